@@ -1,0 +1,98 @@
+"""From a pod as written to the pod that the API server stores, or the reasons that it refuses."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reslint.kube.defaults import with_defaults
+from reslint.kube.limitrange import LimitRange, apply_defaults, violations
+from reslint.kube.objects import PriorityClass, RuntimeClass
+from reslint.kube.pod import Container, Pod
+from reslint.kube.refusal import Refusal
+from reslint.kube.resources import FROM_LIMIT, ResourceList
+from reslint.kube.validation import validate_pod
+from reslint.settings import DEFAULT_VERSION, KubernetesVersion
+
+SIDECARS_SINCE: KubernetesVersion = (1, 29)
+POD_LEVEL_RESOURCES_SINCE: KubernetesVersion = (1, 34)
+
+
+class Admission(NamedTuple):
+    # With every default, whether or not it is refused.
+    pod: Pod
+    refusals: tuple[Refusal, ...] = ()
+
+
+def admit(
+    pod: Pod,
+    limit_ranges: Sequence[LimitRange] = (),
+    runtime_class: RuntimeClass | None = None,
+    default_priority: PriorityClass | None = None,
+    *,
+    proxy: Container | None = None,
+    in_template: bool = False,
+    version: KubernetesVersion = DEFAULT_VERSION,
+) -> Admission:
+    """The verdict, quota aside. A built-in workload's template has to be valid as written, too."""
+    pod = written = _as_served(pod, version)
+    pod = _defaulted(pod, limit_ranges)
+    if proxy:
+        # A webhook's change is followed by one more pass of the whole chain.
+        native = proxy.role == "sidecar" and version >= SIDECARS_SINCE
+        containers = (proxy, *pod.containers) if native else (*pod.containers, proxy._replace(role="app"))
+        pod = _defaulted(pod._replace(containers=containers), limit_ranges)
+    refusals = list(_overhead_refusals(pod, runtime_class))
+    if runtime_class and runtime_class.overhead and not pod.overhead:
+        origin = f"RuntimeClass/{runtime_class.meta.name}"
+        pod = pod._replace(overhead={k: v._replace(origin=origin) for k, v in runtime_class.overhead.items()})
+    if default_priority and not pod.priority_class:
+        pod = pod._replace(priority_class=default_priority.meta.name)
+    refusals += validate_pod(pod, version)
+    # Defaults can mend a template's fault only by supplying a value that it lacks.
+    if in_template and (limit_ranges or pod.resources):
+        known = {refusal[:3] for refusal in refusals}
+        refusals += (refusal for refusal in validate_pod(written, version) if refusal[:3] not in known)
+    for limit_range in limit_ranges:
+        refusals += violations(pod, limit_range)
+    return Admission(pod, _without_echoes(refusals))
+
+
+def _as_served(pod: Pod, version: KubernetesVersion) -> Pod:
+    """The pod without the fields that this version does not have."""
+    if version < POD_LEVEL_RESOURCES_SINCE:
+        pod = pod._replace(resources=None)
+    if version < SIDECARS_SINCE:
+        containers = (
+            c if c.role == "app" else c._replace(role="init", restart_policy=None) for c in pod.containers
+        )
+        pod = pod._replace(containers=tuple(containers))
+    return pod
+
+
+def _defaulted(pod: Pod, limit_ranges: Sequence[LimitRange]) -> Pod:
+    pod = with_defaults(pod)
+    return apply_defaults(pod, limit_ranges) if limit_ranges else pod
+
+
+def _overhead_refusals(pod: Pod, runtime_class: RuntimeClass | None) -> Iterator[Refusal]:
+    def amounts(overhead: ResourceList) -> dict[str, int]:
+        return {name: value.quantity.nanos for name, value in overhead.items()}
+
+    if not pod.overhead:
+        return
+    first = next(iter(pod.overhead.values()))
+    if not pod.runtime_class or (runtime_class and not runtime_class.overhead):
+        yield Refusal("overhead-without-class", "overhead", value=first)
+    elif runtime_class and amounts(pod.overhead) != amounts(runtime_class.overhead):
+        yield Refusal(
+            "overhead-differs", "overhead", None, first, next(iter(runtime_class.overhead.values()))
+        )
+
+
+def _without_echoes(refusals: list[Refusal]) -> tuple[Refusal, ...]:
+    """A request copied from a faulty limit repeats the limit's fault."""
+    of_limits = {(r.reason, r.container, r.resource) for r in refusals if r.side == "limits"}
+    return tuple(
+        r
+        for r in refusals
+        if not (r.value and r.value.origin == FROM_LIMIT and (r.reason, r.container, r.resource) in of_limits)
+    )

@@ -1,0 +1,39 @@
+"""Object identity, and the small objects that pods refer to."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from reslint.kube.resources import ResourceList
+from reslint.span import Span, Text
+
+
+class Meta(NamedTuple):
+    kind: str
+    name: str
+    namespace: str | None = None
+    span: Span = Span("")  # of the name, or else of the kind
+    labels: Mapping[str, Text] = {}
+    annotations: Mapping[str, Text] = {}
+    group: str = ""
+    # The file that a renderer says the object came from.
+    source: str | None = None
+
+
+class Namespace(NamedTuple):
+    meta: Meta
+
+
+class RuntimeClass(NamedTuple):
+    meta: Meta
+    overhead: ResourceList = {}
+
+
+class PriorityClass(NamedTuple):
+    meta: Meta
+    value: int = 0
+    global_default: bool = False
+
+
+class ConfigMap(NamedTuple):
+    meta: Meta
+    data: Mapping[str, Text] = {}

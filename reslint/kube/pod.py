@@ -1,0 +1,109 @@
+"""The parts of a pod that bear on its CPU and memory."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from reslint.kube.resources import ResourceList, Resources, Value
+from reslint.span import Span, Text
+
+Role = Literal["app", "init", "sidecar"]
+
+
+class ResourceFieldRef(NamedTuple):
+    resource: Text  # such as "limits.memory"
+    divisor: Value | None = None
+    container: str | None = None
+
+
+class EnvVar(NamedTuple):
+    """With none of `value`, `resource_field` and `config_map_key`, only the cluster knows the value."""
+
+    name: str
+    span: Span
+    value: Text | None = None
+    # The value is an unquoted number or boolean, which the API server refuses.
+    not_a_string: bool = False
+    resource_field: ResourceFieldRef | None = None
+    config_map_key: tuple[str, str] | None = None  # the ConfigMap's name, and the key
+
+
+class EnvFrom(NamedTuple):
+    config_map: str | None  # None for a Secret
+    prefix: str = ""
+
+
+class ResizePolicy(NamedTuple):
+    resource: Text
+    restart_policy: Text
+
+
+class VolumeMount(NamedTuple):
+    volume: str
+    path: str
+    sub_path: str = ""
+
+
+class Container(NamedTuple):
+    name: str
+    role: Role = "app"
+    resources: Resources = Resources()
+    span: Span = Span("")  # of the name
+    image: str = ""
+    command: tuple[Text, ...] = ()
+    args: tuple[Text, ...] = ()
+    env: tuple[EnvVar, ...] = ()
+    env_from: tuple[EnvFrom, ...] = ()
+    mounts: tuple[VolumeMount, ...] = ()
+    resize_policy: tuple[ResizePolicy, ...] = ()
+    restart_policy: Text | None = None
+    # The mesh that is assumed to add this container; `span` is then what asks for the injection.
+    injected_by: str | None = None
+
+
+class Volume(NamedTuple):
+    """A memory-backed emptyDir, a ConfigMap or a downward-API volume. Others are not kept."""
+
+    name: str
+    in_memory: bool = False
+    size_limit: Value | None = None
+    config_map: str | None = None
+    resource_fields: tuple[ResourceFieldRef, ...] = ()
+
+
+class Pod(NamedTuple):
+    # Init containers and sidecars in their order, then the app containers.
+    containers: tuple[Container, ...]
+    resources: Resources | None = None
+    overhead: ResourceList = {}
+    runtime_class: str | None = None
+    priority_class: str | None = None
+    restart_policy: str = "Always"
+    windows: bool = False
+    host_network: bool = False
+    has_deadline: bool = False
+    cross_namespace_affinity: bool = False
+    node_selector: Mapping[str, str] = {}
+    labels: Mapping[str, Text] = {}
+    annotations: Mapping[str, Text] = {}
+    volumes: tuple[Volume, ...] = ()
+    # Where ephemeral containers set resources, by container.
+    ephemeral_resources: Mapping[str, Span] = {}
+
+    def running(self) -> Iterator[Container]:
+        """The containers that run for the pod's whole life."""
+        return (container for container in self.containers if container.role != "init")
+
+    def container(self, name: str | None) -> Container | None:
+        return next((container for container in self.containers if container.name == name), None)
+
+    def pod_level(self) -> Resources:
+        return self.resources or _NOTHING
+
+    def is_unknown(self, resource: str) -> bool:
+        """Whether some request or limit of this resource cannot be known."""
+        if self.pod_level().is_unknown(resource):
+            return True
+        return any(container.resources.is_unknown(resource) for container in self.containers)
+
+
+_NOTHING = Resources()

@@ -1,0 +1,77 @@
+"""Workloads, and how many pods each runs: at rest, scaled up, and during a rollout."""
+
+from typing import NamedTuple
+
+from reslint.kube.objects import Meta
+from reslint.kube.pod import Pod
+from reslint.span import Span
+
+
+class IntOrPercent(NamedTuple):
+    number: int
+    percent: bool = False
+
+    def of(self, total: int, *, round_up: bool) -> int:
+        if not self.percent:
+            return self.number
+        return -(-self.number * total // 100) if round_up else self.number * total // 100
+
+
+class RollingUpdate(NamedTuple):
+    max_surge: IntOrPercent
+    max_unavailable: IntOrPercent
+    span: Span | None = None  # of the strategy, where one is written
+    # Blue-green: the whole new set must run before any old pod goes.
+    all_at_once: bool = False
+
+
+class Scale(NamedTuple):
+    replicas: int = 1
+    span: Span | None = None  # of the count, where one is written
+    # The count is a placeholder, and `replicas` is the least that it is likely to be.
+    unknown: bool = False
+    per_node: bool = False
+    # A bound that the kind's own controller scales up to.
+    max_replicas: int | None = None
+    rolling_update: RollingUpdate | None = None
+    # Runs now and then (a CronJob, a Helm hook), so not necessarily beside others that do.
+    intermittent: bool = False
+    # A run may start while the last is still going, without bound.
+    overlaps: bool = False
+    # Finished pods that are kept, and that `count/pods` still charges.
+    finished: int = 0
+
+
+class Workload(NamedTuple):
+    meta: Meta
+    pod: Pod
+    scale: Scale = Scale()
+    # The API server validates the pod template when the workload itself is created.
+    validates_template: bool = False
+
+
+class PodCounts(NamedTuple):
+    steady: int
+    autoscaled: int  # at the autoscaler's maximum
+    peak: int  # at that maximum, during a rollout
+
+
+def rollout_step(scale: Scale, replicas: int) -> tuple[int, int]:
+    """How many extra pods a rollout may start, and how many old ones it may stop first."""
+    update = scale.rolling_update
+    if update is None or not replicas:
+        return 0, replicas
+    surge = update.max_surge.of(replicas, round_up=True)
+    unavailable = update.max_unavailable.of(replicas, round_up=scale.per_node)
+    # A rollout never starts more new pods than it will end with.
+    return min(surge, replicas), unavailable if surge or unavailable else 1
+
+
+def pod_counts(scale: Scale, bounds: tuple[int, int] | None = None, nodes: int = 1) -> PodCounts:
+    """`bounds` are an autoscaler's minimum and maximum."""
+    steady = scale.replicas * nodes if scale.per_node else scale.replicas
+    highest = max(steady, scale.max_replicas or 0)
+    # An HPA leaves a target with no replicas alone; KEDA, whose minimum may be zero, wakes it.
+    if bounds and (steady or not bounds[0]):
+        steady, highest = min(max(steady, bounds[0]), bounds[1]), bounds[1]
+    return PodCounts(steady, highest, highest + rollout_step(scale, highest)[0])

@@ -1,0 +1,116 @@
+"""What the command line and the config ask for, as plain data."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from reslint.finding import Level
+
+KubernetesVersion = tuple[int, int]
+DEFAULT_VERSION: KubernetesVersion = (1, 34)
+
+
+class UsageError(Exception):
+    """A mistake in the command line or in a file that configures the run: exit code 2."""
+
+
+class RuleChoice(NamedTuple):
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    levels: Mapping[str, Level] = {}
+    options: Mapping[str, Mapping[str, float]] = {}
+
+
+class Override(NamedTuple):
+    """A choice of rules for the objects that match every condition given."""
+
+    rules: RuleChoice
+    paths: tuple[str, ...] = ()
+    namespaces: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    labels: Mapping[str, str] = {}
+    priority_classes: tuple[str, ...] = ()
+
+
+class Release(NamedTuple):
+    """A chart with one set of values."""
+
+    chart: str
+    values: tuple[str, ...] = ()
+    set: tuple[str, ...] = ()
+
+
+class Environment(NamedTuple):
+    name: str
+    paths: tuple[str, ...] = ()
+    charts: tuple[Release, ...] = ()
+    overlays: tuple[str, ...] = ()
+    namespace: str | None = None
+    node: str | None = None
+
+
+class NodeSpec(NamedTuple):
+    """A node as the user describes it. CPU is in millicores and memory in bytes."""
+
+    name: str
+    cpu: int
+    memory: int
+    platform: str | None = None
+    max_pods: int | None = None
+    reserved_cpu: int | None = None
+    reserved_memory: int | None = None
+    # Known only from a real Node object, and then not computed.
+    allocatable_cpu: int | None = None
+    allocatable_memory: int | None = None
+    labels: Mapping[str, str] = {}
+
+
+class CgroupOptions(NamedTuple):
+    period: int = 100_000  # microseconds
+    weight_conversion: Literal["quadratic", "linear"] = "quadratic"
+
+
+class TemplatePath(NamedTuple):
+    """Where a kind keeps a pod template. Paths are dotted, and `*` stands for each item or key."""
+
+    template: str
+    # Paths of numbers whose product is the count of pods. A `*` takes the template's own item.
+    replicas: tuple[str, ...] = ()
+    max_replicas: str | None = None
+    per_node: bool = False
+
+
+class WorkloadKind(NamedTuple):
+    group: str
+    kind: str
+    templates: tuple[TemplatePath, ...]
+
+
+class Settings(NamedTuple):
+    """Paths from the config are absolute; patterns are relative to `config_folder`."""
+
+    # Later choices refine earlier ones: the config's, then its overrides, then the command line's.
+    rules: RuleChoice = RuleChoice()
+    overrides: tuple[Override, ...] = ()
+    rule_flags: RuleChoice = RuleChoice()
+    fail_on: Level | Literal["never"] = "warning"
+    config_folder: str | None = None
+    exclude: tuple[str, ...] = ()
+    namespace: str | None = None
+    environments: tuple[Environment, ...] = ()
+    context: tuple[str, ...] = ()
+    workload_kinds: tuple[WorkloadKind, ...] = ()
+    kubernetes_version: KubernetesVersion | None = None
+    cgroup: CgroupOptions = CgroupOptions()
+    nodes: tuple[NodeSpec, ...] = ()
+    # How many nodes a DaemonSet runs on.
+    node_count: int | None = None
+    values: tuple[str, ...] = ()
+    set: tuple[str, ...] = ()
+    allow_remote: bool = False
+    cache: bool = True
+    workers: int | None = None
+
+    @property
+    def version(self) -> KubernetesVersion:
+        return self.kubernetes_version or DEFAULT_VERSION
