@@ -46,6 +46,8 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     # What the primary place is, for when it trades roles with an interchangeable related place.
     label: str = ""
+    # Narrows `span` to this text, where it stands once in a long string.
+    word: str = ""
     fix: Fix | None = None
     # The finding is about something not written; `span` is then where it belongs.
     absent: bool = False
@@ -57,10 +59,24 @@ class Finding(NamedTuple):
     severity: Level = "warning"
     object: ObjectRef | None = None
     units: tuple[str, ...] = ()
-    # The container's name or else the object's, where a suppression comment covers the finding too.
-    anchor: Span | None = None
+    # Other places, such as the container's name, where a suppression comment covers the finding too.
+    anchors: tuple[Span, ...] = ()
     # The template that a `# Source:` comment names, in output that Helm has already rendered.
     template: str | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader has to know besides the message."""
+        notes = [f"this assumes that {' and that '.join(self.assumes)}"] if self.assumes else []
+        if self.template:
+            notes.append(f"rendered from {self.template}")
+        if self.span.approximate:
+            notes.append("the place is approximate")
+        return notes
+
+    @property
+    def full_message(self) -> str:
+        return f"{self.message} ({'; '.join(self.notes)})" if self.notes else self.message
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -69,9 +85,3 @@ class Finding(NamedTuple):
         # An absence is one problem, however many of its values are still missing.
         field = "" if self.absent else ",".join(self.fields)
         return self.rule, self.span.path, kind, namespace or "", name, container or "", field
-
-    @property
-    def fingerprint(self) -> str:
-        import hashlib
-
-        return hashlib.sha256("\0".join(self.identity).encode(errors="backslashreplace")).hexdigest()[:32]

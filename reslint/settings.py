@@ -107,6 +107,8 @@ class Settings(NamedTuple):
     node_count: int | None = None
     values: tuple[str, ...] = ()
     set: tuple[str, ...] = ()
+    # Files of measured usage.
+    usage: tuple[str, ...] = ()
     allow_remote: bool = False
     cache: bool = True
     workers: int | None = None

@@ -1,5 +1,6 @@
 """Places in files."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -16,6 +17,16 @@ class Span(NamedTuple):
 
     def roughly(self) -> "Span":
         return self._replace(approximate=True)
+
+    def find(self, word: str, lines: Sequence[str]) -> "Span | None":
+        """The place of a word that stands exactly once within this span of these lines."""
+        places: list[Span] = []
+        for number, line in enumerate(lines[self.line - 1 : self.end_line], self.line):
+            start = self.column - 1 if number == self.line else 0
+            end = self.end_column - 1 if number == self.end_line else len(line)
+            while word and len(places) < 2 and (start := line.find(word, start, end) + 1):
+                places.append(Span(self.path, number, start, number, start + len(word), self.approximate))
+        return places[0] if len(places) == 1 else None
 
 
 class Text(NamedTuple):

@@ -61,9 +61,7 @@ def _as_served(pod: Pod, version: KubernetesVersion) -> Pod:
     if version < POD_LEVEL_RESOURCES_SINCE:
         pod = pod._replace(resources=None)
     if version < SIDECARS_SINCE:
-        containers = (
-            c if c.role == "app" else c._replace(role="init", restart_policy=None) for c in pod.containers
-        )
+        containers = (c if c.role == "app" else c._replace(role="init", restart_policy=None) for c in pod.containers)
         pod = pod._replace(containers=tuple(containers))
     return pod
 
@@ -83,9 +81,7 @@ def _overhead_refusals(pod: Pod, runtime_class: RuntimeClass | None) -> Iterator
     if not pod.runtime_class or (runtime_class and not runtime_class.overhead):
         yield Refusal("overhead-without-class", "overhead", value=first)
     elif runtime_class and amounts(pod.overhead) != amounts(runtime_class.overhead):
-        yield Refusal(
-            "overhead-differs", "overhead", None, first, next(iter(runtime_class.overhead.values()))
-        )
+        yield Refusal("overhead-differs", "overhead", None, first, next(iter(runtime_class.overhead.values())))
 
 
 def _without_echoes(refusals: list[Refusal]) -> tuple[Refusal, ...]:

@@ -13,6 +13,7 @@ from reslint.kube.totals import totals
 from reslint.span import Span
 
 DEFAULT_UTILIZATION = 80
+KEDA_MAX_REPLICAS = 100
 
 
 class Target(NamedTuple):
@@ -69,9 +70,7 @@ def without_request(pod: Pod, metric: Metric) -> list[Container]:
         return []
     containers = measured(pod, metric)
     if not _uses_pod_level(pod, metric):
-        lacking = [
-            container for container in containers if metric.resource not in container.resources.requests
-        ]
+        lacking = [container for container in containers if metric.resource not in container.resources.requests]
         if lacking:
             return lacking
     # An explicit zero passes, unless the total is zero.
@@ -101,6 +100,4 @@ def ceiling(pod: Pod, metric: Metric) -> Quantity | None:
     if not limits or not all(limits):
         return None
     summed = sum((limit.quantity for limit in limits if limit), ZERO)
-    return (
-        summed if metric.resource in unbounded(pod) else min(summed, totals(pod, "limits")[metric.resource])
-    )
+    return summed if metric.resource in unbounded(pod) else min(summed, totals(pod, "limits")[metric.resource])

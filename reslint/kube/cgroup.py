@@ -102,9 +102,7 @@ def _is_limited(pod: Pod, resource: str) -> bool:
     after_sidecar = False
     for container in pod.containers:
         # The kubelet sees an init container together with the sidecars before it.
-        if not container.resources.amount("limits", resource) and not (
-            container.role != "app" and after_sidecar
-        ):
+        if not container.resources.amount("limits", resource) and not (container.role != "app" and after_sidecar):
             return False
         after_sidecar |= container.role == "sidecar"
     return True
@@ -116,6 +114,4 @@ def pod_cgroup(pod: Pod, options: CgroupOptions = DEFAULTS) -> Cgroup:
     limits = {name: amount for name, amount in totals(pod, "limits").items() if name not in free}
     shares = cpu_shares(request.milli)
     quota = cpu_quota(limits.get(CPU, ZERO).milli, options.period)
-    return Cgroup(
-        shares, linear_weight(shares), quota, options.period, limits.get(MEMORY, ZERO).value or None
-    )
+    return Cgroup(shares, linear_weight(shares), quota, options.period, limits.get(MEMORY, ZERO).value or None)

@@ -61,8 +61,6 @@ def _pod_level_defaults(resources: Resources, containers: tuple[Container, ...])
     copied = _copy_limits(resources._replace(requests=requests, limits=limits, unknown=frozenset(unknown)))
     return copied._replace(
         requests={
-            name: value
-            for name, value in copied.requests.items()
-            if name in requests or is_pod_level_resource(name)
+            name: value for name, value in copied.requests.items() if name in requests or is_pod_level_resource(name)
         }
     )

@@ -46,9 +46,7 @@ class LimitRangeItem(NamedTuple):
         if self.type.value == "Container":
             for source in reversed(_DEFAULT_SOURCES[side]):
                 found.update(self.field(source))
-                found.update(
-                    {key.partition(".")[2]: None for key in self.unknown if key.startswith(f"{source}.")}
-                )
+                found.update({key.partition(".")[2]: None for key in self.unknown if key.startswith(f"{source}.")})
         return found
 
 
@@ -84,9 +82,7 @@ def apply_defaults(pod: Pod, limit_ranges: Sequence[LimitRange]) -> Pod:
                     unknown.add(f"{side}.{name}")
                 else:
                     values[side][name] = value
-        filled = written._replace(
-            requests=values["requests"], limits=values["limits"], unknown=frozenset(unknown)
-        )
+        filled = written._replace(requests=values["requests"], limits=values["limits"], unknown=frozenset(unknown))
         return container._replace(resources=filled)
 
     return pod._replace(containers=tuple(map(fill, pod.containers)))
@@ -113,9 +109,7 @@ def _pod_totals(pod: Pod) -> Resources:
     return Resources(requests, limits, unknown)
 
 
-def _bounds(
-    resources: Resources, item: LimitRangeItem, container: str | None, policy: str
-) -> Iterator[Refusal]:
+def _bounds(resources: Resources, item: LimitRangeItem, container: str | None, policy: str) -> Iterator[Refusal]:
     for field in ("min", "max", RATIO):
         for name, bound in item.field(field).items():
             if resources.is_unknown(name):
@@ -189,9 +183,7 @@ def _validate_order(item: LimitRangeItem, name: str) -> Iterator[Refusal]:
     if ratio := item.field(RATIO).get(name):
         if ratio.quantity < ONE:
             yield Refusal("ratio-below-one", f"{RATIO}.{name}", value=ratio)
-        elif {"min", "max"} <= values.keys() and _divide(ratio, Value(ONE)) > _divide(
-            values["max"], values["min"]
-        ):
+        elif {"min", "max"} <= values.keys() and _divide(ratio, Value(ONE)) > _divide(values["max"], values["min"]):
             yield Refusal("ratio-above-range", f"{RATIO}.{name}", None, ratio, values["max"], "max")
     request = item.defaults("requests").get(name) or values.get("defaultRequest")
     limit = item.defaults("limits").get(name) or values.get("default")

@@ -38,13 +38,9 @@ def injected_proxy(pod: Pod, namespace: Namespace | None) -> Container | None:
         resources = _annotated(pod.annotations, "Istio")
         # Any one annotation discards all four defaults.
         if resources == Resources():
-            resources = _resources(
-                {k: Value(parse_quantity(v), origin="Istio") for k, v in _ISTIO_DEFAULTS.items()}
-            )
+            resources = _resources({k: Value(parse_quantity(v), origin="Istio") for k, v in _ISTIO_DEFAULTS.items()})
         native = _value(pod.annotations, "sidecar.istio.io/nativeSidecar") != "false"
-        return Container(
-            "istio-proxy", "sidecar" if native else "app", resources, cause.span, injected_by="Istio"
-        )
+        return Container("istio-proxy", "sidecar" if native else "app", resources, cause.span, injected_by="Istio")
     annotations = {**(namespace.meta.annotations if namespace else {}), **pod.annotations}
     cause = annotations.get("linkerd.io/inject")
     if cause and cause.value in ("enabled", "ingress") and not pod.container("linkerd-proxy"):

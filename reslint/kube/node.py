@@ -65,6 +65,4 @@ def allocatable(node: NodeSpec) -> Allocatable:
         # A Node object does not say how the difference splits, so the default threshold is assumed.
         threshold = min(threshold, node.memory - node.allocatable_memory)
         memory = node.memory - node.allocatable_memory - threshold
-    return Allocatable(
-        max(node.cpu - cpu, 0), max(node.memory - memory - threshold, 0), pods, cpu, memory, threshold
-    )
+    return Allocatable(max(node.cpu - cpu, 0), max(node.memory - memory - threshold, 0), pods, cpu, memory, threshold)

@@ -17,11 +17,7 @@ def oom_score_adj(pod: Pod, container: Container, capacity: int | None) -> int |
         return BEST_EFFORT
     request = container.resources.amount("requests", MEMORY).value
     if container.role == "sidecar":
-        apps = (
-            other.resources.amount("requests", MEMORY).value
-            for other in pod.containers
-            if other.role == "app"
-        )
+        apps = (other.resources.amount("requests", MEMORY).value for other in pod.containers if other.role == "app")
         request = max(request, min(apps, default=0))
     if pod_request := pod.pod_level().amount("requests", MEMORY).value:
         unclaimed = pod_request - aggregate(pod.containers, "requests", MEMORY).amount.value

@@ -59,6 +59,10 @@ class Container(NamedTuple):
     # The mesh that is assumed to add this container; `span` is then what asks for the injection.
     injected_by: str | None = None
 
+    def restarts_on_resize(self) -> list[str]:
+        """The resources whose resize in place restarts the container."""
+        return [resource.value for resource, policy in self.resize_policy if policy.value == "RestartContainer"]
+
 
 class Volume(NamedTuple):
     """A memory-backed emptyDir, a ConfigMap or a downward-API volume. Others are not kept."""

@@ -1,6 +1,6 @@
 """ResourceQuota: which pods it covers, what it charges them, and whether it is valid."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
@@ -100,11 +100,20 @@ def _matches(scope: ScopeRequirement, pod: Pod) -> bool:
 
 def unspecified(quota: ResourceQuota, pod: Pod) -> Iterator[tuple[Container, str]]:
     """Each container and key of `hard` where the container fails to state a value that the quota tracks."""
+    return _unstated(pod, quota.hard)
+
+
+def unstated_keys(pod: Pod) -> set[str]:
+    """The keys that a quota could not track without refusing this pod."""
+    return {key for _, key in _unstated(pod, _MUST_SPECIFY)}
+
+
+def _unstated(pod: Pod, keys: Collection[str]) -> Iterator[tuple[Container, str]]:
     pod_level = pod.pod_level()
     if pod_level.unknown or any(map(is_pod_level_resource, (*pod_level.requests, *pod_level.limits))):
         return
     for container in pod.containers:
-        for key in quota.hard:
+        for key in keys:
             if key in _MUST_SPECIFY and not container.resources.states(*_MUST_SPECIFY[key]):
                 yield container, key
 
@@ -131,9 +140,7 @@ def validate_quota(quota: ResourceQuota) -> Iterator[Refusal]:
     for scope in quota.scopes:
         yield from _validate_scope(scope, quota)
     for in_selector in (False, True):
-        spans: dict[str, Span] = {
-            s.name.value: s.name.span for s in quota.scopes if s.in_selector == in_selector
-        }
+        spans: dict[str, Span] = {s.name.value: s.name.span for s in quota.scopes if s.in_selector == in_selector}
         for one, other in _OPPOSITES:
             if one in spans and other in spans:
                 yield Refusal("conflicting-scopes", "scopes", span=spans[other], text=f"{one} and {other}")
@@ -145,9 +152,7 @@ def _validate_scope(scope: ScopeRequirement, quota: ResourceQuota) -> Iterator[R
     if name not in SCOPES:
         yield Refusal("unknown-scope", field, span=span, text=name)
         return
-    if scope.operator not in (
-        ("Exists",) if name in _EXISTS_ONLY else ("In", "NotIn", "Exists", "DoesNotExist")
-    ):
+    if scope.operator not in (("Exists",) if name in _EXISTS_ONLY else ("In", "NotIn", "Exists", "DoesNotExist")):
         yield Refusal("scope-operator", field, span=span, text=scope.operator)
     elif bool(scope.values) != (scope.operator in ("In", "NotIn")):
         yield Refusal("scope-values", field, span=span, text=scope.operator)

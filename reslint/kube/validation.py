@@ -30,9 +30,7 @@ def validate_pod(pod: Pod, version: KubernetesVersion = DEFAULT_VERSION) -> Iter
         policy = container.restart_policy
         allowed = ("Always", "OnFailure", "Never") if version >= (1, 35) else ("Always",)
         if policy and container.role != "app" and policy.value not in allowed:
-            yield Refusal(
-                "restart-policy", "restartPolicy", container.name, span=policy.span, text=policy.value
-            )
+            yield Refusal("restart-policy", "restartPolicy", container.name, span=policy.span, text=policy.value)
         if container.resize_policy:
             yield from _resize_policy(container, pod)
         for variable in container.env:

@@ -1,0 +1,59 @@
+"""The `reslint` command: the one place where errors become exit codes."""
+
+import gc
+import os
+import signal
+import sys
+from typing import NoReturn
+
+_INTERRUPTED, _CLOSED_PIPE = 130, 141
+
+
+def _interrupt(_number: int, _frame: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def run(words: list[str]) -> int:
+    from reslint.settings import UsageError
+
+    try:
+        # This is how pre-commit calls it. With no option to parse, `click` is not worth its import.
+        if words[:1] == ["check"] and not any(word.startswith("-") for word in words[1:]):
+            from reslint.commands.checking import CheckRequest, run_check
+            from reslint.commands.inputs import Inputs
+
+            return run_check(CheckRequest(Inputs(tuple(words[1:]))))
+        from reslint.commands.cli import run_cli
+
+        return run_cli(words)
+    except UsageError as error:
+        from reslint.commands.terminal import notice
+
+        for line in str(error).split("\n"):
+            notice(f"error: {line}")
+        return 2
+
+
+def main() -> NoReturn:
+    # A run makes many small objects and next to no cycles; looking for them is wasted time.
+    gc.set_threshold(200_000, 50, 100)
+    signal.signal(signal.SIGTERM, _interrupt)
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = _CLOSED_PIPE
+    except Exception as error:
+        if os.environ.get("RESLINT_DEBUG"):
+            raise
+        print(f"reslint: error: a fault in reslint: {error!r}; RESLINT_DEBUG=1 shows where", file=sys.stderr)
+        code = 2
+    gc.freeze()
+    sys.exit(code)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""Rules on whether a document can be read as its author meant it."""
+
+from collections.abc import Iterator
+
+from reslint.checks.wording import quoted
+from reslint.finding import Finding, Fix, Related
+from reslint.kube.admission import POD_LEVEL_RESOURCES_SINCE, SIDECARS_SINCE
+from reslint.kube.resources import SIDES
+from reslint.manifest.misplaced import intended_resource
+from reslint.manifest.records import Flaw, Manifest
+from reslint.sources.applied import Applied
+
+_RENDER_FIRST = "render it first, and pipe the result to `reslint check -`"
+_OUTCOME = "kubectl refuses the object, and Helm 3 drops the field"
+
+
+def invalid_yaml(manifest: Manifest) -> Iterator[Finding]:
+    for flaw in manifest.flaws:
+        if flaw.kind == "syntax":
+            yield Finding(f"this document does not parse: {flaw.text}", flaw.span, "nothing else in it was checked")
+        elif flaw.kind == "shape":
+            message = f"{flaw.text}, so Kubernetes refuses the object"
+            advice = "check the indentation, the dashes and the space after each colon"
+            yield Finding(message, flaw.span, advice, flaw.container, (flaw.text,))
+
+
+def not_checked(manifest: Manifest) -> Iterator[Finding]:
+    for flaw in manifest.flaws:
+        if flaw.kind == "unreadable":
+            yield Finding(flaw.text, flaw.span, flaw.detail)
+    for block in manifest.blocks:
+        for written in block.quantities:
+            if written.state == "too-large":
+                message = "this quantity has too many digits, or too large an exponent, to be checked"
+                yield Finding(
+                    message, written.span, "write the amount that is meant", block.container, (written.field,)
+                )
+
+
+def unrendered_template(manifest: Manifest) -> Iterator[Finding]:
+    for flaw in manifest.flaws:
+        if flaw.kind == "template":
+            yield Finding(f"{flaw.text}, so it was not checked", flaw.span, _RENDER_FIRST, flaw.container)
+    for block in manifest.blocks:
+        # One note a block: its placeholders are filled in by the same step.
+        if written := next((written for written in block.quantities if written.state == "placeholder"), None):
+            message = f"{quoted(written.text)} is a placeholder, so its value was not checked"
+            yield Finding(message, written.span, _RENDER_FIRST, block.container, (written.field,))
+
+
+def duplicate_key(manifest: Manifest) -> Iterator[Finding]:
+    for flaw in manifest.flaws:
+        if flaw.kind == "duplicate" and flaw.other:
+            lost = (
+                "the first value is lost" if flaw.detail == "value" else f"the {flaw.detail} under the first are lost"
+            )
+            yield Finding(
+                f"{quoted(flaw.text)} is written twice: only the last counts, and {lost}",
+                flaw.span,
+                "merge the two" + (", or put `---` between two objects" if flaw.text in ("spec", "items") else ""),
+                fields=(flaw.text,),
+                related=(Related("this one is discarded", flaw.other),),
+            )
+
+
+def misplaced_field(manifest: Manifest) -> Iterator[Finding]:
+    for flaw in manifest.flaws:
+        if flaw.kind == "misplaced":
+            problem, advice, is_renamed = _describe(flaw)
+            fix = Fix(flaw.text, flaw.spelling, safe=True) if is_renamed and flaw.spelling else None
+            field = f"{flaw.detail}.{flaw.text}"
+            yield Finding(f"{problem}: {_OUTCOME}", flaw.span, advice, flaw.container, (field,), fix=fix)
+
+
+def _describe(flaw: Flaw) -> tuple[str, str, bool]:
+    """The problem, the advice, and whether the right spelling is all that it takes."""
+    key, where, meant = quoted(flaw.text), flaw.detail, flaw.spelling or flaw.text
+    if where.startswith(("LimitRange", "ResourceQuota")):
+        advice = f"write `{flaw.spelling}`" if flaw.spelling else "check its spelling and its indentation"
+        return f"{key} is not a field of `{where}`", advice, True
+    if where == "resources":
+        if meant in SIDES:
+            return f"{key} is not a field of `resources`", f"write `{meant}`", True
+        advice = (
+            "put it under `requests` or `limits`" if intended_resource(meant) else "it takes `requests` and `limits`"
+        )
+        return f"{key} is not a field of `resources`", advice, False
+    if where in SIDES:
+        return (
+            f"{key} is indented under `{where}`",
+            "put `requests` and `limits` side by side under `resources`",
+            False,
+        )
+    if where == "container":
+        if meant == "resources":
+            return f"{key} is not a field of a container", "write `resources`", True
+        home = "`resources`" if meant in SIDES else "`resources.requests` or `resources.limits`"
+        return f"{key} is directly in the container, not under `resources`", f"indent it under {home}", False
+    if where in ("containers", "initContainers"):
+        return "the dash makes `resources` a container of its own", "remove the dash", False
+    place = "a pod spec" if where == "pod" else f"`{where}`"
+    return (
+        f"{key} is not a field of {place}",
+        "put `resources` in each container, level with its `image`",
+        False,
+    )
+
+
+def field_too_new(applied: Applied) -> Iterator[Finding]:
+    version, pod = applied.settings.version, applied.workload.pod
+    if version >= POD_LEVEL_RESOURCES_SINCE:
+        return
+
+    def lacks(feature: str, since: tuple[int, int]) -> str:
+        return "Kubernetes {}.{} has no {}: they are on by default from {}.{}".format(*version, feature, *since)
+
+    if pod.resources and pod.resources.span and (pod.resources.requests or pod.resources.limits):
+        message = lacks("pod-level resources", POD_LEVEL_RESOURCES_SINCE)
+        yield Finding(message, pod.resources.span, "set resources on each container", fields=("resources",))
+    for container in pod.containers:
+        if version < SIDECARS_SINCE and container.role == "sidecar" and container.restart_policy:
+            span, advice = container.restart_policy.span, "move it to `containers`"
+            yield Finding(lacks("sidecar containers", SIDECARS_SINCE), span, advice, container.name, ("restartPolicy",))

@@ -1,0 +1,96 @@
+"""Phrases that several rules and views share."""
+
+from collections.abc import Iterable
+
+from reslint.finding import Related
+from reslint.kube.quantity import BINARY_SUFFIXES, KIB, MILLI, NANO, Quantity
+from reslint.kube.resources import CPU, FROM_LIMIT, MANIFEST, MEMORY, Value, is_extended
+from reslint.sources.applied import Applied
+from reslint.span import Span
+
+_LONGEST_QUOTE = 60
+
+
+def decimal(numerator: int, denominator: int, places: int = 2) -> str:
+    """The quotient, rounded, without trailing zeros."""
+    whole, fraction = divmod((abs(numerator) * 10**places * 2 + denominator) // (2 * denominator), 10**places)
+    return f"{'-' if numerator < 0 else ''}{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")
+
+
+def size(bytes_: int) -> str:
+    """Bytes for people: exact in Mi where that is short, else to two decimals of the largest unit."""
+    if abs(bytes_) < 10 * 2**30 and bytes_ % 2**20 == 0 and bytes_ % 2**28:
+        return f"{bytes_ >> 20}Mi"
+    for suffix, bits in reversed(BINARY_SUFFIXES.items()):
+        if abs(bytes_) >= 1 << bits:
+            return decimal(bytes_, 1 << bits) + suffix
+    return str(bytes_)
+
+
+def amount(resource: str, quantity: Quantity) -> str:
+    """A computed amount for people. `resource` may be a quota's key."""
+    name = resource.removeprefix("requests.").removeprefix("limits.")
+    if name == CPU:
+        return f"{quantity.milli}m" if quantity.milli % 1000 else str(quantity.value)
+    if name in ("pods", "count/pods") or is_extended(name):
+        return decimal(quantity.nanos, NANO)
+    if abs(quantity.value) < KIB or (quantity.format == "DecimalSI" and quantity.nanos % (NANO * MILLI) == 0):
+        return str(quantity)
+    return size(quantity.value)
+
+
+def shown(resource: str, value: Value) -> str:
+    return value.written or amount(resource, value.quantity)
+
+
+def noun(resource: str) -> str:
+    return "CPU" if resource == CPU else resource if resource == MEMORY else f"`{resource}`"
+
+
+def field_name(field: str) -> str:
+    """ "CPU request" for "requests.cpu"."""
+    side, _, resource = field.partition(".")
+    return f"{noun(resource)} {side.removesuffix('s')}" if side in ("requests", "limits") else f"`{field}`"
+
+
+def quoted(text: str) -> str:
+    text = text.replace("\n", "\\n")
+    return f"`{text[:_LONGEST_QUOTE]}…`" if len(text) > _LONGEST_QUOTE else f"`{text}`" if text else '`""`'
+
+
+def listing(items: Iterable[str], last: str = "and") -> str:
+    *others, final = list(items) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def refuses(applied: Applied) -> str:
+    return "Kubernetes refuses the pod" if applied.meta.kind == "Pod" else "Kubernetes refuses every pod"
+
+
+def is_own(value: Value | None) -> bool:
+    """Whether the number is written for this workload, and not in a policy that many share."""
+    return value is not None and value.span is not None and not value.origin.startswith(("LimitRange/", "Runtime"))
+
+
+def place_of(applied: Applied, container: str | None, *values: Value | None) -> Span:
+    """The first of these values that the workload writes itself, or else the container's name."""
+    for value in values:
+        if value and value.span and is_own(value):
+            return value.span
+    found = applied.pod.container(container)
+    return found.span if found else applied.pod.pod_level().span or applied.meta.span
+
+
+def source_of(field: str, value: Value | None, *, interchangeable: bool = False) -> tuple[Related, ...]:
+    """Points at where a value comes from."""
+    if value is None or value.span is None:
+        return ()
+    if value.origin.startswith("LimitRange/"):
+        return (Related(f"the container sets no {field_name(field)}, so it gets this one", value.span),)
+    if value.origin == FROM_LIMIT:
+        return (Related(f"with no {field_name(field)} written, this limit is copied to it", value.span),)
+    return (Related(f"the {field_name(field)}", value.span, interchangeable and value.origin == MANIFEST),)

@@ -1,0 +1,32 @@
+"""`reslint budget`."""
+
+import click
+
+from reslint.commands.inputs import Inputs, mention_unchecked
+from reslint.commands.options import format_option, output_option, with_inputs
+from reslint.commands.terminal import emit, wants_colour
+from reslint.output import budget as view
+from reslint.output import budget_data
+from reslint.output.suggested_quota import suggested_quotas
+
+
+@click.command(short_help="Sum each namespace, against its quota.")
+@click.option("--suggest-quota", is_flag=True, help="Print a ResourceQuota that would hold each namespace's peak.")
+@format_option("text", "json", "markdown", "csv")
+@output_option
+@with_inputs
+def budget(inputs: Inputs, suggest_quota: bool, format: str, output: str | None) -> None:
+    """Sum what each namespace in PATHS needs: at rest, scaled up, and during rollouts."""
+    analysis = inputs.analyse()
+    mention_unchecked(analysis)
+    if suggest_quota:
+        report = suggested_quotas(analysis.tenancies, as_json=format == "json")
+    elif format == "json":
+        report = budget_data.render_json(analysis)
+    elif format == "csv":
+        report = budget_data.render_csv(analysis.tenancies)
+    elif format == "markdown":
+        report = view.render_markdown(analysis.tenancies)
+    else:
+        report = view.render_text(analysis.tenancies, wants_colour(output))
+    emit(report, output)

@@ -1,0 +1,39 @@
+"""The group of commands. Each is imported only when it is asked for."""
+
+from importlib import import_module
+
+import click
+
+from reslint import __version__
+
+COMMANDS = ("check", "explain", "budget", "diff", "node", "size", "rule", "init", "completion")
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"reslint.commands.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, "-V", "--version", prog_name="reslint", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Work out what Kubernetes will do with the CPU and memory settings in your manifests.
+
+    Exit codes: 0 clean, 1 findings, 2 wrong usage, a bad config or a fault in reslint.
+    """
+
+
+def run_cli(words: list[str]) -> int:
+    try:
+        return int(cli.main(words, "reslint", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except click.Abort:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,75 @@
+"""From the arguments that every command shares to settings, and to an analysis."""
+
+import os
+import sys
+from typing import NamedTuple
+
+from reslint.commands.terminal import notice, progress
+from reslint.config.find import find_config
+from reslint.engine.analysis import Analysis
+from reslint.manifest.limits import MAX_FILE_BYTES
+from reslint.settings import Settings, UsageError
+
+
+class Inputs(NamedTuple):
+    paths: tuple[str, ...] = ()
+    config: str | None = None
+    no_config: bool = False
+    namespace: str | None = None
+    values: tuple[str, ...] = ()
+    set: tuple[str, ...] = ()
+    allow_remote: bool = False
+    no_cache: bool = False
+    workers: int | None = None
+    # The descriptions given to --node.
+    node: tuple[str, ...] = ()
+    # The count given to --nodes.
+    nodes: int | None = None
+    kubernetes_version: str | None = None
+    cpu_period: int | None = None
+    weight_conversion: str | None = None
+
+    def settings(self) -> Settings:
+        """The config, with the flags over it."""
+        settings = Settings()
+        if config := None if self.no_config else self.config or find_config(self.paths):
+            from reslint.config.read import read_config
+
+            settings = read_config(config)
+        if self.node:
+            from reslint.config.nodes import resolve_nodes
+
+            settings = settings._replace(nodes=resolve_nodes(self.node, settings.nodes))
+        if self.kubernetes_version:
+            from reslint.config.nodes import parse_version
+
+            settings = settings._replace(kubernetes_version=parse_version(self.kubernetes_version))
+        for path in self.values:
+            if not os.path.isfile(path):
+                raise UsageError(f"--values {path}: no such file")
+        cgroup = settings.cgroup._replace(period=self.cpu_period or settings.cgroup.period)
+        if self.weight_conversion:
+            cgroup = cgroup._replace(weight_conversion="linear" if self.weight_conversion == "linear" else "quadratic")
+        return settings._replace(
+            namespace=self.namespace or settings.namespace,
+            values=tuple(map(os.path.realpath, self.values)),
+            set=self.set,
+            allow_remote=self.allow_remote,
+            cache=not self.no_cache,
+            workers=self.workers,
+            node_count=self.nodes or settings.node_count,
+            cgroup=cgroup,
+        )
+
+    def analyse(self, settings: Settings | None = None) -> Analysis:
+        stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if "-" in self.paths else None
+        analysis = Analysis(self.paths or (".",), settings or self.settings(), stdin, progress)
+        if (self.values or self.set) and not any(render.family for render in analysis.renders.values()):
+            notice("--values and --set are for Helm charts, and none was found")
+        return analysis
+
+
+def mention_unchecked(analysis: Analysis) -> None:
+    """A view leaves out what could not be read, and has to say so."""
+    for span, cause in analysis.unchecked():
+        notice(f"left out {analysis.repository.shown(span.path)}:{span.line}: {cause}")

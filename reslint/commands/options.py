@@ -1,0 +1,60 @@
+"""The options that commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from reslint.commands.inputs import Inputs
+
+Command = Callable[..., Any]
+
+_NODE_HELP = (
+    "A node: cpu=4,memory=16Gi[,platform=gke|eks|aks][,max-pods=N][,reserved-cpu=Q][,reserved-memory=Q], "
+    "a name from the config, or a file that holds `kubectl get node -o yaml`."
+)
+_SHARED = (
+    click.argument("paths", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
+    click.option("-n", "--namespace", metavar="NAME", help="The namespace of every object that names none."),
+    click.option("--values", multiple=True, type=click.Path(), help="Render charts with this values file."),
+    click.option("--set", multiple=True, metavar="KEY=VALUE", help="Render charts with this value."),
+    click.option("--allow-remote", is_flag=True, help="Fetch remote bases and chart dependencies."),
+    click.option("--node", multiple=True, metavar="NODE", help=_NODE_HELP),
+    click.option("--nodes", type=click.IntRange(1), metavar="N", help="How many nodes a DaemonSet runs on."),
+    click.option("--kubernetes-version", metavar="1.NN", help="The cluster's version.  [default: 1.34]"),
+    click.option(
+        "--cpu-period",
+        type=click.IntRange(1000, 1_000_000),
+        metavar="MICROSECONDS",
+        help="The kubelet's CPU period.  [default: 100000]",
+    ),
+    click.option(
+        "--weight-conversion",
+        type=click.Choice(["quadratic", "linear"]),
+        help="How the runtime turns a container's shares into cpu.weight.  [default: quadratic]",
+    ),
+    click.option("--config", type=click.Path(), help="The config.  [default: .reslint.yaml, found upwards]"),
+    click.option("--no-config", is_flag=True, help="Read no config."),
+    click.option("--no-cache", is_flag=True, help="Render everything anew, and cache nothing."),
+    click.option("-j", "--workers", type=click.IntRange(1), metavar="N", help="How many cores to use.  [default: all]"),
+)
+
+output_option = click.option("-o", "--output", type=click.Path(), help="Write the report to this file.")
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    return click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True)
+
+
+def with_inputs(command: Command) -> Command:
+    """Adds PATHS and the shared options, and passes them on as one `inputs`. Put it last, next to the function."""
+
+    @wraps(command)
+    def gather(**arguments: Any) -> Any:
+        inputs = Inputs(**{field: arguments.pop(field) for field in Inputs._fields})
+        return command(inputs=inputs, **arguments)
+
+    for option in reversed(_SHARED):
+        gather = option(gather)
+    return gather

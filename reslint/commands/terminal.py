@@ -1,0 +1,66 @@
+"""Reports go to standard output or a file; notices and progress go to standard error."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+
+from reslint.output.escape import printable, without_commands
+from reslint.settings import UsageError
+from reslint.sources.units import Source
+
+_PATIENCE = 0.5  # seconds before a progress bar is worth showing
+
+
+def wants_colour(output: str | None = None) -> bool:
+    if output not in (None, "-") or os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def emit(text: str, output: str | None = None) -> None:
+    """Always UTF-8, whatever the locale."""
+    emit_bytes(text.encode(errors="backslashreplace"), output)
+
+
+def emit_bytes(data: bytes, output: str | None = None) -> None:
+    if output is None or output == "-":
+        view = memoryview(data)
+        try:
+            while view:
+                view = view[sys.stdout.buffer.write(view) or 0 :]
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise ClosedPipe from None
+        except OSError as error:
+            raise UsageError(f"standard output: {(error.strerror or '').lower()}") from None
+        return
+    from reslint.edits import write_atomically
+
+    try:
+        write_atomically(output, data)
+    except OSError as error:
+        raise UsageError(f"{output} cannot be written: {(error.strerror or '').lower()}") from None
+
+
+class ClosedPipe(BrokenPipeError):
+    """Without an error number, which `click` would turn into exit code 1: the code for findings."""
+
+
+def notice(message: str) -> None:
+    print(without_commands(f"reslint: {printable(message)}"), file=sys.stderr)
+
+
+def progress(sources: Iterator[Source], total: int) -> Iterator[Source]:
+    start = time.monotonic()
+    for done, source in enumerate(sources, 1):
+        yield source
+        if done < total and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            with Progress(console=Console(stderr=True), transient=True) as bar:
+                task = bar.add_task("Rendering", total=total, completed=done)
+                for rest in sources:
+                    yield rest
+                    bar.advance(task)

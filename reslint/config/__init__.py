@@ -1,0 +1,1 @@
+"""From `.reslint.yaml`, and from flags with a syntax of their own, to settings."""

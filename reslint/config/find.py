@@ -1,0 +1,30 @@
+"""Finding the config. Apart from reading it, so that a run with none imports nothing more."""
+
+import os
+from collections.abc import Sequence
+
+NAMES = (".reslint.yaml", ".reslint.yml")
+
+
+def find_config(paths: Sequence[str]) -> str | None:
+    """Upwards from the working directory, as far as the repository's root.
+
+    Where that finds none, or the paths lie elsewhere, upwards from the folder that holds them all.
+    """
+    cwd = os.getcwd()
+    named = [os.path.realpath(path) for path in paths if path != "-"]
+    common = os.path.commonpath(named) if named else cwd
+    found = _upwards(cwd)
+    if found and os.path.commonpath([os.path.dirname(found), common]) == os.path.dirname(found):
+        return found
+    return _upwards(common)
+
+
+def _upwards(folder: str) -> str | None:
+    while True:
+        for name in NAMES:
+            if os.path.lexists(path := os.path.join(folder, name)):
+                return path
+        if os.path.lexists(os.path.join(folder, ".git")) or folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)

@@ -1,0 +1,123 @@
+"""Changing files: only the bytes concerned, never half-written, and never over someone else's change."""
+
+import contextlib
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reslint.finding import Finding
+from reslint.manifest.encoding import detect_encoding, split_lines
+from reslint.sources.repository import STDIN, Repository, Unreadable
+from reslint.span import Span
+
+
+class Edit(NamedTuple):
+    """Replaces a span, which may be empty. A newline in `text` becomes the file's own line end."""
+
+    span: Span
+    text: str
+
+
+class Change(NamedTuple):
+    path: str
+    before: bytes
+    after: bytes
+    edits: int
+
+    def diff(self, shown: str) -> str:
+        import difflib
+
+        old, new = (split_lines(detect_encoding(data).decode(data)) for data in (self.before, self.after))
+        if detect_encoding(self.before).codec == "utf-8":  # `patch` has to find the byte order mark too.
+            old, new = (split_lines(data.decode(errors="surrogateescape")) for data in (self.before, self.after))
+        lines = difflib.unified_diff(old, new, f"a/{shown}", f"b/{shown}")
+        return "".join(line if line[-1] in "\r\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def edit_within(span: Span, old: str, new: str, repository: Repository) -> Edit | None:
+    """The edit that replaces `old`, if it stands exactly once within an exact span."""
+    if span.approximate:
+        return None
+    narrowed = span.find(old, repository.lines(span.path))
+    return Edit(narrowed, new) if narrowed else None
+
+
+def edit_of_fix(finding: Finding, repository: Repository) -> Edit | None:
+    return edit_within(finding.span, finding.fix.old, finding.fix.new, repository) if finding.fix else None
+
+
+def plan(edits: Iterable[Edit], repository: Repository) -> list[Change]:
+    """The new content of each file. Of edits that overlap, the first is made."""
+    by_path: dict[str, set[Edit]] = defaultdict(set)
+    for edit in edits:
+        by_path[edit.span.path].add(edit)
+    changes = []
+    for path, own in sorted(by_path.items()):
+        try:
+            before = repository.read_bytes(path)
+        except Unreadable:
+            continue
+        encoding = detect_encoding(before)
+        text = encoding.decode(before)
+        lines = split_lines(text)
+        starts = [0]
+        for line in lines:
+            starts.append(starts[-1] + len(line))
+        newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n" if lines else "\n"
+        pieces, position, made = [], 0, 0
+        for span, new in sorted(own):
+            if span.end_line > len(starts):
+                continue
+            start, end = starts[span.line - 1] + span.column - 1, starts[span.end_line - 1] + span.end_column - 1
+            if start >= position:
+                pieces += [text[position:start], new.replace("\n", newline)]
+                position, made = end, made + 1
+        after = encoding.encode("".join(pieces) + text[position:])
+        if after != before:
+            changes.append(Change(path, before, after, made))
+    return changes
+
+
+def apply(change: Change, repository: Repository) -> str | None:
+    """Writes the change, or returns why it was left."""
+    if change.path == STDIN:
+        return "standard input cannot be changed"
+    if repository.leaves(change.path):
+        return "it lies outside the repository"
+    path = repository.absolute(change.path)
+    try:
+        with open(path, "rb") as file:
+            if file.read() != change.before or repository.has_changed(change.path):
+                return "it changed while it was being checked"
+        if not os.stat(path).st_mode & stat.S_IWUSR:
+            return "it is read-only"
+        write_atomically(path, change.after)
+    except OSError as error:
+        return (error.strerror or "it cannot be written").lower()
+    return None
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """Keeps the mode, the owner and any link to the file. Raises `OSError`."""
+    status = os.stat(path) if os.path.exists(path) else None
+    if status and not stat.S_ISREG(status.st_mode):  # Such as /dev/stdout.
+        with open(path, "wb") as file:
+            file.write(data)
+        return
+    path = os.path.realpath(path)
+    temporary = os.path.join(os.path.dirname(path), f".reslint-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            if status:
+                with contextlib.suppress(OSError, AttributeError):
+                    os.chown(temporary, status.st_uid, status.st_gid)
+                os.chmod(temporary, stat.S_IMODE(status.st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, path)
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(temporary)

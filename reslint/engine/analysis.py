@@ -1,0 +1,131 @@
+"""What every command starts from: the named workloads, each admitted in its namespace."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from reslint.kube.objects import Meta
+from reslint.manifest.records import Manifest
+from reslint.settings import Settings
+from reslint.sources.applied import Applied
+from reslint.sources.context import load_with_context
+from reslint.sources.files import usable_cores
+from reslint.sources.loader import Loader, Progress
+from reslint.sources.namespaces import Tenancy, tenancies
+from reslint.sources.repository import Repository
+from reslint.sources.scope import Matcher
+from reslint.sources.units import Render, Source, Traced, Unit, is_rendered
+from reslint.span import Span
+
+
+class Analysis:
+    def __init__(
+        self, paths: Sequence[str], settings: Settings, stdin: bytes | None = None, progress: Progress | None = None
+    ) -> None:
+        self.settings = settings
+        self.repository = Repository(paths, settings, stdin)
+        loader = Loader(self.repository, settings, progress)
+        load_with_context(loader)
+        loaded = loader.result()
+        self.units = loaded.units
+        self.context = loaded.context
+        self.matcher = Matcher(loaded, settings.namespace)
+        self.renders = {source.path: source.render for unit in self.units for source in unit.sources if source.render}
+        # With those that were loaded only as context.
+        self.all_workloads = [
+            Applied(workload, manifest, source, unit, self.matcher.scope(unit, source, workload), settings)
+            for unit, source, manifest in self.manifests()
+            for workload in manifest.workloads
+        ]
+        if settings.nodes:
+            from reslint.sources.daemon_sets import attach_daemon_sets
+
+            attach_daemon_sets(self.all_workloads)
+        # The pods in the usage files that belong to no workload.
+        self.unmatched: list[str] = []
+        if settings.usage:
+            from reslint.usage.matching import attach_usage
+
+            self.unmatched = attach_usage(settings.usage, self.all_workloads)
+
+    def manifests(self) -> Iterator[tuple[Unit, Source, Manifest]]:
+        return ((unit, source, manifest) for unit in self.units for source, manifest in unit.manifests())
+
+    def is_named(self, source: Source, meta: Meta) -> bool:
+        return any(map(self.repository.is_named, source.inputs_of(meta)))
+
+    @cached_property
+    def workloads(self) -> list[Applied]:
+        """Those that the named files hold or bear on."""
+        return [applied for applied in self.all_workloads if any(map(self.repository.is_named, applied.inputs()))]
+
+    @cached_property
+    def tenancies(self) -> list[Tenancy]:
+        """The namespaces that the named workloads are in, whole."""
+        named = set(self.workloads)
+        found = tenancies(self.all_workloads)
+        homes = {(applied.unit, applied.meta.kind, applied.meta.name) for applied in named}
+        return [
+            tenancy
+            for tenancy in found
+            if any(applied in named for applied in tenancy.workloads)
+            or (
+                tenancy.variant is None
+                and any(
+                    (unit, a.meta.kind, a.meta.name) in homes for a in tenancy.workloads[:1] for unit in tenancy.units
+                )
+            )
+        ]
+
+    @cached_property
+    def variants(self) -> dict[str, list[Source]]:
+        """For each chart, its renders with values other than its own."""
+        found = defaultdict(list)
+        for source in {source: None for unit in self.units for source in unit.sources}:
+            if source.render and source.render.is_variant:
+                found[source.render.family].append(source)
+        return found
+
+    def unchecked(self) -> list[tuple[Span, str]]:
+        """What was named and could not be read or rendered, and why."""
+        found = {
+            (self.locate([flaw.span], exact=False)[flaw.span], flaw.text): None
+            for _, source, manifest in self.manifests()
+            for flaw in manifest.flaws
+            if flaw.kind in ("unreadable", "template", "syntax", "shape") and self.is_named(source, manifest.meta)
+        }
+        return list(found)
+
+    def locate(self, spans: Iterable[Span | None], *, exact: bool = True) -> dict[Span, Span]:
+        """Where each span lies in a real file. Ask for all at once: `exact` may cost each render a second run."""
+        wanted = list(filter(None, spans))
+        traced = self.trace(wanted, lambda render, own: render.trace(own, exact=exact))
+        return {span: traced[span].span if span in traced else span for span in wanted}
+
+    def locate_absent(self, spans: Iterable[Span]) -> dict[Span, Span]:
+        """From the names of containers to where resources that they lack would be written."""
+        wanted = list(spans)
+        traced = self.trace(wanted, lambda render, own: render.trace_absent(own))
+        return {span: traced[span].span if span in traced else span for span in wanted}
+
+    def trace(
+        self, spans: Iterable[Span], how: Callable[[Render, list[Span]], dict[Span, Traced]]
+    ) -> dict[Span, Traced]:
+        by_render: dict[Render, set[Span]] = defaultdict(set)
+        for span in filter(is_rendered, spans):
+            by_render[self.renders[span.path]].add(span)
+        if not by_render:
+            return {}
+        from concurrent.futures import ThreadPoolExecutor
+
+        from reslint.sources.process import stopping_children
+
+        def attempt(render: Render) -> dict[Span, Traced]:
+            own = sorted(by_render[render])
+            try:
+                return how(render, own)
+            except Exception:  # A finding at a rough place is better than none.
+                return dict.fromkeys(own, Traced(Span(render.entry).roughly()))
+
+        with ThreadPoolExecutor(self.settings.workers or usable_cores()) as pool, stopping_children():
+            return {span: traced for found in pool.map(attempt, by_render) for span, traced in found.items()}

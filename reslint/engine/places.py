@@ -1,0 +1,48 @@
+"""Moving findings from rendered text to the line that a person edits."""
+
+from functools import cache
+
+from reslint.engine.analysis import Analysis
+from reslint.engine.rules import Found
+from reslint.finding import Finding, Related
+from reslint.sources.units import Traced, is_rendered
+from reslint.span import Span
+
+
+def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
+    findings = [finding for _, finding in found]
+    written = [finding.span for finding in findings if not finding.absent]
+    written += (related.span for finding in findings for related in finding.related)
+    values = analysis.trace(written, lambda render, spans: render.trace(spans))
+    absent = analysis.locate_absent(finding.span for finding in findings if finding.absent)
+    anchors = analysis.locate((span for finding in findings for span in finding.anchors), exact=False)
+
+    @cache
+    def real(path: str) -> str:
+        resolved = analysis.repository.real(path)
+        return path if resolved != path and analysis.repository.leaves(path) else resolved
+
+    def resolve(span: Span) -> Span:
+        return span._replace(path=real(span.path))
+
+    def move(finding: Finding) -> Finding:
+        primary = Traced(absent[finding.span]) if finding.absent else values.get(finding.span, Traced(finding.span))
+        others = [values.get(related.span, Traced(related.span)) for related in finding.related]
+        related = [one._replace(span=other.span) for one, other in zip(finding.related, others, strict=True)]
+        # Where a values file or a patch overrides one half of a pair, that half is the change at fault.
+        for index, other in enumerate(others):
+            if related[index].interchangeable and is_rendered(finding.span) and other.strength > primary.strength:
+                related[index] = Related(finding.label, primary.span, True)
+                primary, finding = other, finding._replace(fix=None, word="")
+                break
+        span = primary.span
+        if finding.word:
+            span = span.find(finding.word, analysis.repository.lines(span.path)) or span
+        return finding._replace(
+            span=resolve(span),
+            related=tuple(one._replace(span=resolve(one.span)) for one in related if one.span != primary.span),
+            anchors=tuple(resolve(anchors[anchor]) for anchor in finding.anchors),
+            fix=None if span.approximate else finding.fix,
+        )
+
+    return [(subject, move(finding)) for subject, finding in found]

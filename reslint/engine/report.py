@@ -1,0 +1,145 @@
+"""From an analysis to the report of `check`."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reslint.engine.analysis import Analysis
+from reslint.engine.places import relocate
+from reslint.engine.rules import Found, Runner
+from reslint.engine.selection import Selection
+from reslint.engine.suppress import Suppressor
+from reslint.finding import RANK, Finding
+from reslint.sources.repository import STDIN, Repository
+from reslint.sources.units import Source
+
+_FAULT = "reslint failed"
+
+
+class Report(NamedTuple):
+    repository: Repository
+    # One for each unit that reaches a line. `findings` folds them.
+    occurrences: list[Finding]
+    files: int = 0
+    workloads: int = 0
+    # Workloads that are patches or fragments, of which only the values were checked.
+    partial: int = 0
+    not_checked: int = 0
+    suppressed: int = 0
+    # Known from a baseline or from an earlier commit.
+    baselined: int = 0
+    fixed: int = 0
+    # Entries of the baseline that match nothing any more.
+    stale: tuple[str, ...] = ()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return fold(self.occurrences)
+
+    @property
+    def has_fault(self) -> bool:
+        """Whether reslint itself failed on some input."""
+        return any(f.rule == "not-checked" and f.message.startswith(_FAULT) for f in self.occurrences)
+
+
+def place_key(finding: Finding) -> object:
+    """Equal for findings that one edit would mend."""
+    if finding.span.approximate and finding.object:
+        return finding.rule, finding.span, finding.object.kind, finding.object.name, finding.container, finding.fields
+    is_one_of_several = finding.rule in ("unused-suppression", "conflicting-limit-ranges", "limit-range-violation")
+    return finding.rule, finding.span, finding.fields if is_one_of_several or not finding.object else ()
+
+
+def fold(occurrences: Iterable[Finding]) -> list[Finding]:
+    """One finding for each line, however many overlays or values files reach it, in a fixed order."""
+    folded: dict[object, Finding] = {}
+    for finding in occurrences:
+        key = place_key(finding)
+        first = folded.setdefault(key, finding)
+        if first is not finding:
+            best = finding if RANK[finding.severity] > RANK[first.severity] else first
+            folded[key] = best._replace(units=tuple(sorted({*first.units, *finding.units})))
+    return sorted(folded.values(), key=lambda finding: (finding.span, finding.rule, finding.message))
+
+
+def check(analysis: Analysis) -> Report:
+    repository = analysis.repository
+    selection = Selection(analysis.settings, repository)
+    runner = Runner(analysis, selection)
+    found = _without_gaps_of_defaults(runner.run(), analysis)
+    found = _without_repeats_of_renders(relocate(found, analysis))
+    context = {source.path for source in analysis.context}
+    found = [
+        pair for pair in found if pair[1].span.path not in context and not repository.is_excluded(pair[1].span.path)
+    ]
+    suppressor = Suppressor(analysis, selection, runner)
+    kept: list[Finding] = []
+    suppressed: list[Finding] = []
+    for pair in found:
+        (suppressed if suppressor.covers(pair) else kept).append(pair[1])
+    kept += suppressor.unused()
+    subjects = [subject for subject in runner.subjects if not _is_excused(subject.source, analysis)]
+    unchecked = {
+        (flaw.span.path if flaw.kind == "template" else flaw.span)
+        for subject in subjects
+        for flaw in subject.manifest.flaws
+        if flaw.kind in ("unreadable", "template")
+    }
+    unchecked |= {
+        w.span for s in subjects for block in s.manifest.blocks for w in block.quantities if w.state == "too-large"
+    }
+    unread = {subject.source.path for subject in subjects if _is_unread(subject.source)}
+    named = [path for path in repository.manifests if repository.is_named(path) and path not in unread]
+    return Report(
+        repository,
+        kept,
+        files=sum(map(repository.exists, named)) + (repository.has_stdin and STDIN not in unread),
+        workloads=len(analysis.workloads),
+        partial=sum(subject.manifest.partial and not subject.source.is_input for subject in subjects),
+        not_checked=len(unchecked),
+        suppressed=len(fold(suppressed)),
+    )
+
+
+def _is_unread(source: Source) -> bool:
+    return all(
+        any(flaw.kind in ("unreadable", "template") for flaw in m.flaws) and not m.workloads for m in source.manifests
+    )
+
+
+def _variants(source: Source, analysis: Analysis) -> list[Source]:
+    """For a chart's default values: the renders that build on them."""
+    if source.render is None or not source.render.is_default:
+        return []
+    return analysis.variants.get(source.render.family, [])
+
+
+def _is_excused(source: Source, analysis: Analysis) -> bool:
+    """Default values need not render by themselves, if each variant does."""
+    variants = _variants(source, analysis) if source.failed else []
+    return bool(variants) and not any(variant.failed for variant in variants)
+
+
+def _without_gaps_of_defaults(found: list[Found], analysis: Analysis) -> list[Found]:
+    """Default values are like a base: what they lack is not reported if every variant supplies it."""
+
+    def key(source: Source, finding: Finding) -> object:
+        return source, finding.rule, finding.object and finding.object.kind, finding.container
+
+    gaps = {key(subject.source, finding) for subject, finding in found if finding.absent}
+
+    def is_supplied(source: Source, finding: Finding) -> bool:
+        variants = _variants(source, analysis) if finding.absent else []
+        return bool(variants) and not any(variant.failed or key(variant, finding) in gaps for variant in variants)
+
+    return [(s, f) for s, f in found if not _is_excused(s.source, analysis) and not is_supplied(s.source, f)]
+
+
+def _without_repeats_of_renders(found: list[Found]) -> list[Found]:
+    """A patch is checked as written too. Where a render reports the same place, its finding says more."""
+    rendered = {
+        (finding.rule, span)
+        for subject, finding in found
+        if subject.source.render
+        for span in (finding.span, *(related.span for related in finding.related))
+    }
+    return [(s, f) for s, f in found if not s.source.is_input or (f.rule, f.span) not in rendered]

@@ -1,0 +1,97 @@
+"""Autoscalers, from nodes, under every API version."""
+
+from reslint.kube.autoscaling import (
+    DEFAULT_UTILIZATION,
+    KEDA_MAX_REPLICAS,
+    HorizontalAutoscaler,
+    Metric,
+    Target,
+    VerticalAutoscaler,
+)
+from reslint.kube.objects import Meta
+from reslint.kube.resources import COMPUTE, CPU
+from reslint.manifest.nodes import Mapping
+from reslint.manifest.quantities import Reading, read_quantity
+
+# Under autoscaling/v1, further metrics travel in this annotation.
+_V1_METRICS = "autoscaling.alpha.kubernetes.io/metrics"
+
+
+def _target(node: Mapping, default_kind: str = "") -> Target:
+    return Target(node.text("kind") or default_kind, node.text("name"))
+
+
+def read_hpa(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscaler:
+    spec = root.mapping("spec")
+    metrics = [metric for item in spec.mappings("metrics") if (metric := _metric(item, reading))]
+    if spec.get(key := "targetCPUUtilizationPercentage"):
+        metrics.append(Metric(CPU, spec.span_of(key), spec.integer(key)))
+    elif not spec.items("metrics") and _V1_METRICS not in meta.annotations:
+        metrics.append(Metric(CPU, meta.span, DEFAULT_UTILIZATION, implied=True))
+    least = spec.integer("minReplicas")
+    return HorizontalAutoscaler(
+        meta,
+        _target(spec.mapping("scaleTargetRef")),
+        1 if least is None else least,
+        spec.integer("maxReplicas"),
+        spec.span_of("maxReplicas") if spec.get("maxReplicas") else meta.span,
+        tuple(metrics),
+    )
+
+
+def _metric(item: Mapping, reading: Reading) -> Metric | None:
+    field = {"Resource": "resource", "ContainerResource": "containerResource"}.get(item.text("type"), "")
+    source = item.mapping(field)
+    resource, container = source.text("name"), source.text("container") or None
+    if resource not in COMPUTE:
+        return None
+    # A value wins over a utilization. The second spelling of each is that of v2beta1.
+    for node, key in ((source.mapping("target"), "averageValue"), (source, "targetAverageValue")):
+        if node.get(key):
+            value = reading.single_quantity(node, key)
+            return Metric(resource, node.span_of(key), None, value.quantity if value else None, container)
+    for node, key in ((source.mapping("target"), "averageUtilization"), (source, "targetAverageUtilization")):
+        if node.get(key):
+            return Metric(resource, node.span_of(key), node.integer(key), None, container)
+    return None
+
+
+def read_scaled_object(root: Mapping, meta: Meta, _: Reading) -> HorizontalAutoscaler:
+    spec = root.mapping("spec")
+    metrics = []
+    for trigger in spec.mappings("triggers"):
+        settings = trigger.mapping("metadata")
+        if trigger.text("type") in COMPUTE and settings.get("value"):
+            metric = Metric(trigger.text("type"), settings.span_of("value"))
+            metric_type = trigger.text("metricType") or settings.text("type")
+            if metric_type == "Utilization":
+                metric = metric._replace(utilization=settings.integer("value"))
+            elif metric_type == "AverageValue":
+                metric = metric._replace(average_value=read_quantity(settings, "value", "").quantity)
+            metrics.append(metric._replace(container=settings.text("containerName") or None))
+    is_bounded = spec.get("maxReplicaCount") is not None
+    return HorizontalAutoscaler(
+        meta,
+        _target(spec.mapping("scaleTargetRef"), "Deployment"),
+        spec.integer("minReplicaCount") or 0,
+        spec.integer("maxReplicaCount") if is_bounded else KEDA_MAX_REPLICAS,
+        spec.span_of("maxReplicaCount") if is_bounded else meta.span,
+        tuple(metrics),
+    )
+
+
+def _is_off(node: Mapping, key: str) -> bool:
+    # Unquoted, `Off` is a YAML boolean, and Helm and Kustomize print it as `false`.
+    return node.text(key) in ("Off", "false")
+
+
+def read_vpa(root: Mapping, meta: Meta, _: Reading) -> VerticalAutoscaler:
+    spec = root.mapping("spec")
+    policies = {}
+    for policy in spec.mapping("resourcePolicy").mappings("containerPolicies"):
+        listed = tuple(text.value for text in policy.texts("controlledResources"))
+        controlled = listed if policy.get("controlledResources") else COMPUTE
+        policies[policy.text("containerName")] = () if _is_off(policy, "mode") else controlled
+    update = spec.mapping("updatePolicy")
+    mode = "Off" if _is_off(update, "updateMode") else update.text("updateMode") or "Recreate"
+    return VerticalAutoscaler(meta, _target(spec.mapping("targetRef")), mode, policies)

@@ -1,0 +1,86 @@
+"""Splitting a stream into documents, and telling what each is without parsing it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_SEPARATOR = re.compile(r"\n---(.*)")
+_FIRST_CONTENT = re.compile(r"^( *)([^\s#%].*)", re.M)
+_TOP_KIND = re.compile(r"""\n["']?kind["']?[ \t]*:\s*(?:[&!]\S*\s+)*["']?([^\s"']*)""")
+_TOP_API_VERSION = re.compile(r"""\n["']?apiVersion["']?[ \t]*:""")
+_FLOW_KIND = re.compile(r"""[{,\s]["']?kind["']?\s*:\s*["']?(\w*)""")
+_SOURCE = re.compile(r"(?:\s*#.*\n)*?\s*# Source: (.+)")
+
+
+class Document(NamedTuple):
+    text: str
+    line: int = 1
+    # Text after the `---` that opens the document, which kubectl refuses.
+    bad_separator: str = ""
+
+    @property
+    def helm_source(self) -> str | None:
+        source = _SOURCE.match(self.text, 0, 2000) if "# Source: " in self.text else None
+        return source[1].strip() if source else None
+
+
+def split_documents(text: str) -> Iterator[Document]:
+    """By line, before parsing, as kubectl does: one broken document cannot hide the next."""
+    if text.lstrip()[:1] == "{" and (stream := _split_json(text)):
+        yield from stream
+        return
+    text = "\n" + text
+    start, line, trailing = 1, 1, ""
+    for separator in _SEPARATOR.finditer(text):
+        body = text[start : separator.start() + 1]
+        if body.strip():
+            yield Document(body, line, trailing)
+        line += body.count("\n") + 1
+        start, trailing = separator.end() + 1, separator[1].strip()
+        if trailing.startswith("#"):
+            trailing = ""
+    if text[start:].strip() or trailing:
+        yield Document(text[start:], line, trailing)
+
+
+def _split_json(text: str) -> list[Document]:
+    """JSON objects that follow one another, as `jq` prints them."""
+    import json
+
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
+    next_object = re.compile(r"\S")
+    documents: list[Document] = []
+    position, line = 0, 1
+    while found := next_object.search(text, position):
+        start = found.start()
+        try:
+            data, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            return []
+        line += text.count("\n", position, start)
+        is_object = isinstance(data, dict) and "kind" in data and "apiVersion" in data
+        if is_object or not documents:
+            indent = " " * min(start - text.rfind("\n", 0, start) - 1, 1000)
+            documents.append(Document(indent + text[start:end] if is_object else "", line))
+        line += text.count("\n", start, end)
+        position = end
+    return documents
+
+
+def sniff_kinds(text: str) -> list[str]:
+    """The top-level kinds of a document; none unless it looks like Kubernetes.
+
+    There are several where a `---` is missing, and in flow style, where nested kinds look alike.
+    """
+    if "apiVersion" not in text:
+        return []
+    padded = "\n" + text
+    if (kinds := _TOP_KIND.findall(padded)) and _TOP_API_VERSION.search(padded):
+        return kinds
+    first = _FIRST_CONTENT.search(text)
+    if first and first[2].startswith("{") and not first[2].startswith(("{{", "{%", "{#")):
+        return _FLOW_KIND.findall(text)
+    if first and first[1]:
+        padded = padded.replace("\n" + first[1], "\n")
+        return _TOP_KIND.findall(padded) if _TOP_API_VERSION.search(padded) else []
+    return []

@@ -1,0 +1,95 @@
+"""`requests` and `limits` blocks outside complete workloads: in patches, values and custom resources."""
+
+from collections.abc import Iterator
+
+from reslint.kube.resources import COMPUTE, EPHEMERAL_STORAGE, SIDES
+from reslint.manifest.documents import Document
+from reslint.manifest.nodes import Mapping, Node, NodePath, Scalar, Sequence, children
+from reslint.manifest.parse import parse_embedded
+from reslint.manifest.quantities import read_resources
+from reslint.manifest.records import Block, Reader
+
+_CHECKED = (*COMPUTE, EPHEMERAL_STORAGE)
+# Under these keys a chart's values begin, in Flux, Argo CD, Kustomize and their like.
+_VALUES_KEYS = frozenset({"values", "valuesObject", "valuesInline", "valuesContent", "helmValues"})
+_YAML_STRING_KEYS = _VALUES_KEYS | {"patch", "patchesStrategicMerge", "podSpecPatch"}
+_CONTAINER_LISTS = frozenset({"containers", "initContainers", "sidecars", "steps"})
+
+
+def holds_yaml(path: NodePath, node: Node) -> bool:
+    """Whether this is a string that a known tool parses as YAML."""
+    key = next((step for step in reversed(path) if isinstance(step, str)), "")
+    return isinstance(node, Scalar) and key in _YAML_STRING_KEYS and "\n" in node.text
+
+
+def find_blocks(root: Node, document: Document, reader: Reader, skip: set[int] | None = None) -> Iterator[Block]:
+    """`skip` holds the ids of nodes that were read already."""
+    seen = set(skip or ())
+    pending: list[tuple[NodePath, Node, str | None]] = [((), root, None)]
+    # The walk goes by id, so what is parsed or made on the way has to stay alive.
+    made: list[Node] = []
+    while pending:
+        path, node, container = pending.pop()
+        if isinstance(node, Scalar):
+            is_relevant = "cpu" in node.text or "memory" in node.text
+            if is_relevant and holds_yaml(path, node) and (inner := parse_embedded(node, document.text, document.line)):
+                made.append(inner)
+                pending.append((path, inner, container))
+            continue
+        if id(node) in seen or path == ("status",):
+            continue
+        seen.add(id(node))
+        if isinstance(node, Mapping):
+            if operation := _as_merge_patch(node):
+                made.append(operation)
+                pending.append((path, operation, container))
+                continue
+            if len(path) > 1 and path[-2] in _CONTAINER_LISTS:
+                container = node.text("name") or (path[-1] if isinstance(path[-1], str) else None)
+            if block := _block(node, path, container, reader):
+                yield block
+        pending += reversed([((*path, step), child, container) for step, child in children(node)])
+
+
+def _as_merge_patch(node: Mapping) -> Mapping | None:
+    """A JSON patch operation's value, wrapped in the mappings that its path names."""
+    pointer = node.scalar("path")
+    if "op" not in node.values or not pointer or not pointer.text.startswith("/"):
+        return None
+    wrapped = Mapping(node.start, node.place)
+    if node.text("op") in ("add", "replace") and "value" in node.values:
+        value = node.values["value"]
+        for step in reversed(pointer.text.split("/")[1:]):
+            wrapped = Mapping(node.start, node.place)
+            wrapped.keys[step], wrapped.values[step] = pointer, value
+            value = wrapped
+    return wrapped
+
+
+def _block(node: Mapping, path: NodePath, container: str | None, reader: Reader) -> Block | None:
+    if not any(name in node.mapping(side).values for side in SIDES for name in _CHECKED):
+        return None
+    if not _VALUES_KEYS.isdisjoint(path):
+        reader = "values"
+    if not any("resource" in str(step).lower() for step in path[-2:]):
+        reader = "guess"
+    resources, written = read_resources(node)
+
+    def is_meant(side: str, name: str) -> bool:
+        value = node.mapping(side).values[name]
+        # Null deletes or omits. A chart leaves out what is empty or false, and may have a shape of its own.
+        if name not in _CHECKED or value.is_null:
+            return False
+        return reader == "patch" or not (isinstance(value, Mapping | Sequence) or _is_falsy(value))
+
+    kept = tuple(quantity for quantity in written if is_meant(*quantity.field.split(".", 1)))
+    fields = {quantity.field for quantity in kept}
+    requests, limits = (
+        {name: value for name, value in resources.side(side).items() if f"{side}.{name}" in fields} for side in SIDES
+    )
+    names = ".".join(step for step in path if isinstance(step, str) and not step.isdigit())
+    return Block(reader, kept, container, resources._replace(requests=requests, limits=limits), names)
+
+
+def _is_falsy(node: Node) -> bool:
+    return isinstance(node, Scalar) and not node.data

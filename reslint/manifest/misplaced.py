@@ -1,0 +1,63 @@
+"""Resource settings that are misspelt, or indented to a level where Kubernetes has no such field."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from reslint.kube.resources import COMPUTE, CPU, MEMORY, SIDES
+from reslint.manifest.nodes import Mapping, Sequence
+from reslint.manifest.records import Flaw
+
+_FIELDS = ("resources", *SIDES)
+_OTHER_NAMES = {"cpu": CPU, "cpus": CPU, "cores": CPU, "memory": MEMORY, "mem": MEMORY, "ram": MEMORY}
+
+
+@lru_cache(maxsize=1024)
+def intended_field(key: str) -> str | None:
+    """`resources`, `requests` or `limits`, if the key is that or a slip of it."""
+    lower = key.lower()
+    if lower in _FIELDS or f"{lower}s" in _FIELDS:
+        return lower.removesuffix("s") + "s"
+    if not lower.startswith(("re", "li", "rs")) or not 4 < len(key) < 12:
+        return None
+    # The same letters in any order, but for one missing, added or exchanged.
+    letters = Counter(lower)
+    for field in _FIELDS:
+        if max((letters - Counter(field)).total(), (Counter(field) - letters).total()) <= 1:
+            return field
+    return None
+
+
+def intended_resource(key: str) -> str | None:
+    return _OTHER_NAMES.get(key.lower())
+
+
+def is_misplaced_in_list(mapping: Mapping, key: str) -> bool:
+    """`limits` indented under `requests` is a stray block, not a resource."""
+    node = mapping.values[key]
+    return (isinstance(node, Mapping) or node.is_null) and intended_field(key) is not None
+
+
+def find_misplaced(mapping: Mapping, where: str, container: str | None = None) -> Iterator[Flaw]:
+    """The stray keys of a mapping. `where` is "resources", a side, "container", "pod" or another field."""
+    for key, node in mapping.values.items():
+        meant = intended_field(key)
+        if where == "resources":
+            is_stray = key not in (*SIDES, "claims")
+        elif where in SIDES:
+            is_stray = meant is not None and is_misplaced_in_list(mapping, key)
+        elif where in ("container", "pod"):
+            is_stray = key != "resources" and (meant is not None or key in COMPUTE)
+        else:
+            is_stray = meant is not None and (isinstance(node, Mapping) or node.is_null)
+        if is_stray:
+            yield Flaw("misplaced", mapping.keys[key].span, key, where, container, meant if meant != key else None)
+
+
+def find_overindented(container: Mapping, name: str) -> Iterator[Flaw]:
+    """Resources that slipped into the field above them, such as a probe or the last port."""
+    for key, node in container.values.items():
+        if isinstance(node, Mapping | Sequence) and not intended_field(key):
+            for child in node.items if isinstance(node, Sequence) else (node,):
+                if isinstance(child, Mapping) and not child.values.keys().isdisjoint(_FIELDS):
+                    yield from find_misplaced(child, key, name)

@@ -1,0 +1,91 @@
+"""LimitRanges, ResourceQuotas and the other objects that a pod's fate depends on, from nodes."""
+
+from collections.abc import Callable
+
+from reslint.kube import limitrange
+from reslint.kube.limitrange import LimitRange, LimitRangeItem
+from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, RuntimeClass
+from reslint.kube.quota import ResourceQuota, ScopeRequirement
+from reslint.manifest.autoscalers import read_hpa, read_scaled_object, read_vpa
+from reslint.manifest.nodes import Mapping, Scalar, Sequence
+from reslint.manifest.quantities import Reading
+from reslint.manifest.records import Context, Flaw
+from reslint.span import Text
+from reslint.suggestions import closest
+
+# Longer values are files, and only Redis's is read.
+_LONGEST_SETTING = 4096
+
+
+def _unknown_fields(node: Mapping, known: tuple[str, ...], where: str, reading: Reading) -> None:
+    for key in (key for key in node.values if key not in known):
+        spelling = closest(key, known, 0.8)
+        reading.flaws.append(Flaw("misplaced", node.keys[key].span, key, where, spelling=spelling))
+
+
+def _limit_range(root: Mapping, meta: Meta, reading: Reading) -> LimitRange:
+    spec = root.mapping("spec")
+    reading.expect(root, "spec", Mapping)
+    reading.expect(spec, "limits", Sequence)
+    _unknown_fields(spec, ("limits",), "LimitRange.spec", reading)
+    items = []
+    for item in spec.mappings("limits"):
+        _unknown_fields(item, ("type", *limitrange.FIELDS), "LimitRange.spec.limits", reading)
+        fields, unknown = {}, set[str]()
+        for field in limitrange.FIELDS:
+            if field in item.values:
+                fields[field], gaps = reading.resource_list(
+                    item, field, "other" if field == limitrange.RATIO else "policy"
+                )
+                unknown |= gaps
+        kind = item.located("type") or Text("", next(iter(item.keys.values()), item).span)
+        items.append(LimitRangeItem(kind, fields, frozenset(unknown)))
+    return LimitRange(meta, tuple(items))
+
+
+def _quota(root: Mapping, meta: Meta, reading: Reading) -> ResourceQuota:
+    spec = root.mapping("spec")
+    reading.expect(root, "spec", Mapping)
+    reading.expect(spec, "scopes", Sequence)
+    _unknown_fields(spec, ("hard", "scopes", "scopeSelector"), "ResourceQuota.spec", reading)
+    scopes = [ScopeRequirement(name) for name in spec.texts("scopes")]
+    for item in spec.mapping("scopeSelector").mappings("matchExpressions"):
+        name = item.located("scopeName") or Text("", next(iter(item.keys.values()), item).span)
+        values = tuple(text.value for text in item.texts("values"))
+        scopes.append(ScopeRequirement(name, item.text("operator"), values, in_selector=True))
+    return ResourceQuota(meta, reading.resource_list(spec, "hard", "policy")[0], tuple(scopes))
+
+
+def _runtime_class(root: Mapping, meta: Meta, reading: Reading) -> RuntimeClass:
+    return RuntimeClass(meta, reading.resource_list(root.mapping("overhead"), "podFixed", "policy")[0])
+
+
+def _priority_class(root: Mapping, meta: Meta, _: Reading) -> PriorityClass:
+    value = root.scalar("value")
+    number = value.data if value else None
+    is_number = isinstance(number, int | float) and abs(number) < 2**31
+    return PriorityClass(meta, int(number or 0) if is_number else 0, root.is_true("globalDefault"))
+
+
+def _config_map(root: Mapping, meta: Meta, _: Reading) -> ConfigMap:
+    data = {
+        key: node.located()
+        for key, node in root.mapping("data").values.items()
+        if isinstance(node, Scalar) and (len(node.text) <= _LONGEST_SETTING or "maxmemory" in node.text)
+    }
+    return ConfigMap(meta, data)
+
+
+CONTEXT_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Context | None]] = {
+    ("", "LimitRange"): _limit_range,
+    ("", "ResourceQuota"): _quota,
+    ("", "Namespace"): lambda _, meta, __: Namespace(meta),
+    ("", "ConfigMap"): _config_map,
+    ("node.k8s.io", "RuntimeClass"): _runtime_class,
+    ("scheduling.k8s.io", "PriorityClass"): _priority_class,
+    ("autoscaling", "HorizontalPodAutoscaler"): read_hpa,
+    ("keda.sh", "ScaledObject"): read_scaled_object,
+    ("autoscaling.k8s.io", "VerticalPodAutoscaler"): read_vpa,
+}
+CONTEXT_KINDS = frozenset(kind for _, kind in CONTEXT_READERS)
+CLUSTER_WIDE_KINDS = frozenset({"Namespace", "RuntimeClass", "PriorityClass"})

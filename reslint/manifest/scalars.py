@@ -1,0 +1,42 @@
+"""What an unquoted scalar means to kubectl: YAML 1.1 as go-yaml reads it."""
+
+import re
+
+Data = str | int | float | bool | None
+
+_WORDS: dict[str, Data] = {"": None, "~": None}
+for _words, _meaning in (("y yes on true", True), ("n no off false", False), ("null", None)):
+    _WORDS |= {case(word): _meaning for word in _words.split() for case in (str.lower, str.title, str.upper)}
+_WORDS |= {f"{sign}.{word}": float(f"{sign}inf") for sign in ("", "+", "-") for word in ("inf", "Inf", "INF")}
+_WORDS |= dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan"))
+
+_INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0[bB]([01]+)|0[oO]?([0-7]+)|([1-9][0-9]*|0))")
+_FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_LONGEST_INTEGER = 80
+
+
+def resolve(text: str) -> Data:
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] not in "0123456789+-.":
+        return text
+    plain = text if text[0] == "." else text.replace("_", "")
+    if len(plain) <= _LONGEST_INTEGER and (integer := _INTEGER.fullmatch(plain)):
+        index = integer.lastindex or 0
+        number = int(integer[1] + integer[index], {2: 16, 3: 2, 4: 8, 5: 10}[index])
+        if -(2**63) <= number < 2**63:
+            return number
+        if 0 <= number < 2**64:
+            return float(number)
+    if _FLOAT.fullmatch(plain) and abs(real := float(plain)) != float("inf"):
+        return real
+    return text
+
+
+def as_sent(data: Data) -> str:
+    """A scalar's text in the JSON that kubectl sends, without quotes."""
+    if isinstance(data, str):
+        return data
+    if data is None or isinstance(data, bool):
+        return {None: "null", True: "true", False: "false"}[data]
+    return repr(data).removesuffix(".0")

@@ -1,0 +1,1 @@
+"""One file for each format of `check`, and for each view."""

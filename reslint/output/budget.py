@@ -1,0 +1,101 @@
+"""`budget` for people, in a terminal and as Markdown."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from reslint.checks.wording import amount
+from reslint.kube.quantity import ZERO, Quantity
+from reslint.output import markdown_table
+from reslint.output.budget_figures import MAIN_KEYS, heading, origin, overview, remarks, summed_keys
+from reslint.output.escape import markdown
+from reslint.output.views import bar, indented, show, table, text
+from reslint.sources.applied import Applied
+from reslint.sources.namespaces import STAGES, Account, Tenancy, usage
+
+_NONE = "No workloads were found."
+_STAGES = ("at rest", "scaled up", "in rollouts")
+_WORKLOAD_HEADINGS = ("workload", "pods", "CPU each", "memory each", "CPU", "memory")
+_LEGEND = "pods: at rest / scaled up / in rollouts. each: request / limit. CPU, memory: pods at rest × request."
+
+
+def _workload_row(applied: Applied) -> tuple[str, ...]:
+    counts = applied.counts
+    pods = "/".join(map(str, counts)) if counts.peak != counts.steady else str(counts.steady)
+    each = {key: amount(key, found) if (found := applied.charge.get(key)) else "-" for key in MAIN_KEYS}
+    used = usage([applied], "steady")
+    return (
+        f"{applied.meta.kind} {applied.meta.name}",
+        pods if applied.creates_pods else "refused",
+        f"{each['requests.cpu']}/{each['limits.cpu']}",
+        f"{each['requests.memory']}/{each['limits.memory']}",
+        *(amount(key, used[key]) if used.get(key) else "-" for key in MAIN_KEYS[:2]),
+    )
+
+
+def _sum_rows(tenancy: Tenancy) -> list[tuple[str, ...]]:
+    stages = [usage(tenancy.workloads, stage) for stage in STAGES]
+    return [(key, *(amount(key, used.get(key, ZERO)) for used in stages)) for key in summed_keys(stages[-1])]
+
+
+def _quota_rows(account: Account) -> Iterator[tuple[str, Quantity, list[Quantity]]]:
+    stages = [account.used(stage) for stage in STAGES]
+    return ((key, account.quota.hard[key].quantity, [used[key] for used in stages]) for key in account.keys)
+
+
+def percent(used: Quantity, hard: Quantity) -> str:
+    """Anything over the quota shows as more than 100%."""
+    if not hard:
+        return "over" if used else "0%"
+    rounded = (used.nanos * 200 + hard.nanos) // (2 * hard.nanos)
+    return f"{max(rounded, 101) if used > hard else rounded}%"
+
+
+def _quota_title(account: Account) -> str:
+    scopes = [" ".join((s.name.value, s.operator, *s.values)).removesuffix(" Exists") for s in account.quota.scopes]
+    return f"ResourceQuota {account.quota.meta.name}" + (f" ({', '.join(scopes)})" if scopes else "")
+
+
+def render_text(tenancies: Sequence[Tenancy], colour: bool) -> str:
+    parts = [part for tenancy in tenancies for part in _tenancy(tenancy)]
+    return show([*parts, text(_LEGEND, "dim")] if parts else [text(_NONE)], colour)
+
+
+def _tenancy(tenancy: Tenancy) -> Iterator[RenderableType]:
+    yield Text.assemble(text(heading(tenancy), "bold"), "  ", text(f"from {origin(tenancy)}", "dim"), overflow="fold")
+    yield indented(table(_WORKLOAD_HEADINGS, map(_workload_row, tenancy.workloads), right=range(1, 6)))
+    yield ""
+    yield indented(table(("sum", *_STAGES), _sum_rows(tenancy), right=range(1, 4)))
+    for account in tenancy.accounts:
+        rows = []
+        for key, hard, stages in _quota_rows(account):
+            for index, (stage, used) in enumerate(zip(_STAGES, stages, strict=True)):
+                if not index or used != stages[index - 1]:
+                    share = text(percent(used, hard), "red" if used > hard else "")
+                    of = f"{amount(key, used)} of {amount(key, hard)}"
+                    rows.append(("" if index else key, stage, of, bar(used.nanos, hard.nanos), share))
+        if rows:
+            yield ""
+            yield indented(text(_quota_title(account), "bold"))
+            yield indented(table(("",) * 5, rows, right=(2, 3, 4)))
+    yield ""
+    yield from (indented(text(line)) for line in overview(tenancy))
+    yield from (indented(text(line, "yellow")) for line in remarks(tenancy))
+    yield ""
+
+
+def render_markdown(tenancies: Sequence[Tenancy]) -> str:
+    lines = []
+    for tenancy in tenancies:
+        lines += [f"### {markdown(heading(tenancy))}", "", f"From {markdown(origin(tenancy))}.", ""]
+        lines += markdown_table.table(_WORKLOAD_HEADINGS, list(map(_workload_row, tenancy.workloads)), None)
+        lines += markdown_table.table(("sum", *_STAGES), _sum_rows(tenancy))
+        for account in tenancy.accounts:
+            rows = [
+                (key, amount(key, hard), *(f"{amount(key, used)} ({percent(used, hard)})" for used in stages))
+                for key, hard, stages in _quota_rows(account)
+            ]
+            lines += markdown_table.table((_quota_title(account), "hard", *_STAGES), rows)
+        lines += [*(f"- {markdown(line)}" for line in (*overview(tenancy), *remarks(tenancy))), ""]
+    return "\n".join([*lines, _LEGEND if lines else _NONE, ""])

@@ -1,0 +1,32 @@
+"""Keeping text from a repository text, in a terminal, a CI log, Markdown and a spreadsheet."""
+
+import re
+
+# Control characters, line ends, and the marks that reorder what a terminal shows.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_COMMAND_START = re.compile(r"^([^\S\n]*):(?=:)", re.M)
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]()#!|~$]")
+_ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
+# A mention, a reference, an emoji code or a bare address would come alive.
+_AUTOLINK = re.compile(r"(@|:(?=//|\w+:)|(?<=www)\.)")
+
+
+def printable(text: str) -> str:
+    """One line, with no character that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def without_commands(text: str) -> str:
+    """GitHub's runner and Azure's obey a line that starts with `::`, and `##[` or `##vso[` anywhere."""
+    return _COMMAND_START.sub(r"\1\\:", text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+
+
+def markdown(text: str) -> str:
+    escaped = _MARKDOWN.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
+    return _AUTOLINK.sub("\\1\u200b", escaped)
+
+
+def spreadsheet(text: str) -> str:
+    """A cell that starts like a formula gets a leading apostrophe."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text

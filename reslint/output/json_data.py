@@ -1,0 +1,29 @@
+"""What the JSON of every command shares."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from reslint.kube.quantity import Quantity
+from reslint.span import Span
+
+VERSION = 1
+
+
+def dump(data: object) -> str:
+    # A CI runner obeys `##[` anywhere in a line; the escape means the same to a JSON reader.
+    return json.dumps(data, indent=2).replace("##[", "#\\u0023[") + "\n"
+
+
+def location(span: Span) -> dict[str, object]:
+    data: dict[str, object] = span._asdict()
+    if not span.approximate:
+        del data["approximate"]
+    return data
+
+
+def quantities(amounts: Mapping[str, Quantity]) -> dict[str, str]:
+    return {name: str(amounts[name]) for name in sorted(amounts)}
+
+
+def not_checked(unchecked: Iterable[tuple[Span, str]]) -> list[dict[str, object]]:
+    return [{"location": location(span), "message": cause} for span, cause in unchecked]

@@ -1,0 +1,141 @@
+"""Units: the sets of manifests that get applied together."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from reslint.kube.objects import Meta
+from reslint.manifest.read import Mode
+from reslint.manifest.records import Manifest
+from reslint.span import Span
+
+
+def is_rendered(span: Span) -> bool:
+    """Whether the span lies in rendered text, and has yet to be traced."""
+    return span.path.startswith("\0")
+
+
+class RenderError(Exception):
+    def __init__(self, span: Span, cause: str, remedy: str = "") -> None:
+        super().__init__(span, cause, remedy)
+        self.span = span
+        self.cause = cause
+        self.remedy = remedy
+
+
+class Traced(NamedTuple):
+    span: Span
+    # Higher for a file that overrides others: a values file over the chart's own, a patch over its base.
+    strength: int = 0
+
+
+class Render(ABC):
+    """A chart with one set of values, or a Kustomize root."""
+
+    name: str
+    # The file that stands for the render: its kustomization, its last values file, or Chart.yaml.
+    entry: str
+    # Renders of one family are alternatives of one another.
+    family: str
+    # The namespace of objects that name none, and the made-up one that stands for "none".
+    namespace: str | None = None
+    unnamed_namespace: str | None = None
+    # Like a base: what it lacks matters only if a variant of the same family lacks it too.
+    is_default: bool = False
+    is_variant: bool = False
+    # The environment of the config that asks for exactly this render.
+    environment: str | None = None
+
+    @property
+    def path(self) -> str:
+        """What spans in the rendered text carry until they are traced. No file has such a name."""
+        return f"\0{self.name}"
+
+    @property
+    @abstractmethod
+    def inputs(self) -> Collection[str]:
+        """Every file that the result depends on."""
+
+    @abstractmethod
+    def run(self) -> str:
+        """The rendered text. Raises `RenderError`."""
+
+    @abstractmethod
+    def inputs_of(self, meta: Meta) -> Iterable[str]:
+        """The files that one rendered object depends on."""
+
+    @abstractmethod
+    def file_of(self, meta: Meta) -> str:
+        """The template or the resource file that an object comes from."""
+
+    @abstractmethod
+    def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
+        """The files whose values are to be checked as they are written."""
+
+    @abstractmethod
+    def trace(self, spans: Collection[Span], *, exact: bool = True) -> dict[Span, Traced]:
+        """From places in the rendered text to the files. Without `exact`, nothing is rendered again."""
+
+    @abstractmethod
+    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
+        """From the names of rendered containers to where their resources would be written."""
+
+
+class Source:
+    """One file, or one render."""
+
+    def __init__(self, path: str, manifests: list[Manifest], render: Render | None = None) -> None:
+        self.path = path
+        self.manifests = manifests
+        self.render = render
+        self.failed = False
+        # A patch or a values file, checked as it is written besides being rendered.
+        self.is_input = False
+
+    def inputs_of(self, meta: Meta) -> Iterable[str]:
+        if self.render is None:
+            return (self.path,)
+        return self.render.inputs if self.failed else self.render.inputs_of(meta)
+
+    def file_of(self, meta: Meta) -> str:
+        if self.render is None:
+            return self.path
+        return self.render.entry if self.failed else self.render.file_of(meta)
+
+
+class Unit:
+    def __init__(
+        self,
+        name: str,
+        sources: list[Source],
+        namespace: str | None = None,
+        *,
+        is_environment: bool = False,
+        node: str | None = None,
+    ) -> None:
+        self.name = name
+        self.sources = sources
+        # For objects that name none.
+        self.namespace = namespace
+        # The user has said that all of these sources go together, and with no others.
+        self.is_environment = is_environment
+        self.node = node
+
+    def manifests(self) -> Iterator[tuple[Source, Manifest]]:
+        return ((source, manifest) for source in self.sources for manifest in source.manifests)
+
+    def namespace_of(self, source: Source, meta: Meta) -> str | None:
+        render = source.render
+        if render is None:
+            return meta.namespace or self.namespace
+        if meta.namespace in (None, render.unnamed_namespace):
+            return render.namespace or self.namespace
+        return meta.namespace
+
+
+class Loaded(NamedTuple):
+    units: list[Unit]
+    # Policies written in files that only Kustomize applies. They can match objects of other units.
+    literal: list[Source]
+    # The config's `context`.
+    context: list[Source]
