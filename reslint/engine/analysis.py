@@ -62,20 +62,7 @@ class Analysis:
     @cached_property
     def tenancies(self) -> list[Tenancy]:
         """The namespaces that the named workloads are in, whole."""
-        named = set(self.workloads)
-        found = tenancies(self.all_workloads)
-        homes = {(applied.unit, applied.meta.kind, applied.meta.name) for applied in named}
-        return [
-            tenancy
-            for tenancy in found
-            if any(applied in named for applied in tenancy.workloads)
-            or (
-                tenancy.variant is None
-                and any(
-                    (unit, a.meta.kind, a.meta.name) in homes for a in tenancy.workloads[:1] for unit in tenancy.units
-                )
-            )
-        ]
+        return tenancies(self.all_workloads, self.workloads)
 
     @cached_property
     def variants(self) -> dict[str, list[Source]]:

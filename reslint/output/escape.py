@@ -4,7 +4,8 @@ import re
 
 # Control characters, line ends, and the marks that reorder what a terminal shows.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_COMMAND_START = re.compile(r"^([^\S\n]*):(?=:)", re.M)
+# No command's name starts with a colon, so `:::` is harmless.
+_COMMAND_START = re.compile(r"^([^\S\n]*):(?=:(?!:))", re.M)
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]()#!|~$]")
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 # A mention, a reference, an emoji code or a bare address would come alive.

@@ -90,7 +90,9 @@ def _home(applied: Applied) -> str | None:
     return applied.namespace or next(quotas, None)
 
 
-def tenancies(workloads: Iterable[Applied]) -> list[Tenancy]:
+def tenancies(workloads: Iterable[Applied], named: Iterable[Applied]) -> list[Tenancy]:
+    """Those that hold one of the named workloads, or a copy of it."""
+    named = set(named)
     groups: dict[tuple[str | None, Unit | None], list[Applied]] = defaultdict(list)
     for applied in workloads:
         name = _home(applied)
@@ -98,7 +100,10 @@ def tenancies(workloads: Iterable[Applied]) -> list[Tenancy]:
     found: list[Tenancy] = []
     for (name, _), members in groups.items():
         seen: dict[object, Tenancy] = {}
-        for chosen, home, variant in _choices(members):
+        wanted = {(applied.unit, _identity(applied)) for applied in members if applied in named}
+        for chosen, home, variant in _choices(members) if wanted else ():
+            if named.isdisjoint(chosen) and (variant or wanted.isdisjoint((a.unit, _identity(a)) for a in chosen)):
+                continue
             units = list(dict.fromkeys(applied.unit for applied in chosen))
             tenancy = Tenancy(name, units, chosen, _accounts(name, chosen, home), variant)
             # Folders that are copies of each other give the same figures, and are listed once.
