@@ -1,5 +1,6 @@
 """What a container was seen to use."""
 
+import math
 from typing import NamedTuple
 
 
@@ -10,3 +11,20 @@ class Measured(NamedTuple):
     memory: tuple[int, ...] = ()  # bytes of working set
     # The share of CPU periods in which it was throttled, from 0 to 1.
     throttled: tuple[float, ...] = ()
+    # The metrics of which no pod has a second sample.
+    thin: frozenset[str] = frozenset()
+    # The metrics whose only "sample" is a VerticalPodAutoscaler's target.
+    estimated: frozenset[str] = frozenset()
+
+    def cpu_at(self, percentile: float) -> int | None:
+        """By nearest rank: the least sample that this percentage of the samples do not exceed."""
+        rank = math.ceil(len(self.cpu) * percentile / 100)
+        return sorted(self.cpu)[min(max(rank, 1), len(self.cpu)) - 1] if self.cpu else None
+
+    @property
+    def peak_memory(self) -> int | None:
+        return max(self.memory, default=None)
+
+    @property
+    def mean_throttled(self) -> float | None:
+        return math.fsum(self.throttled) / len(self.throttled) if self.throttled else None

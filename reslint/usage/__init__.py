@@ -1,0 +1,1 @@
+"""Measured usage: reading what people export, and matching it to workloads."""

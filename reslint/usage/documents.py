@@ -1,0 +1,84 @@
+"""JSON or YAML documents as plain data, whose parts can still name their line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reslint.manifest.documents import Document, split_documents
+from reslint.manifest.nodes import NodePath, Place, descend, to_data
+from reslint.manifest.parse import ParseError, parse
+from reslint.usage.amounts import read_amount
+from reslint.usage.series import Malformed, MalformedLine, Metric
+
+_CONTENT = re.compile(r"\S")
+
+
+class Part(NamedTuple):
+    data: object
+    document: Document
+    path: NodePath = ()
+
+    def get(self, key: str) -> "Part":
+        return Part(self.data.get(key) if isinstance(self.data, dict) else None, self.document, (*self.path, key))
+
+    def items(self) -> Iterator["Part"]:
+        """Raises `MalformedLine` unless this is a list, or absent."""
+        if self.data is not None and not isinstance(self.data, list):
+            raise self.fault(f"`{self.path[-1]}` must be a list")
+        return (Part(item, self.document, (*self.path, index)) for index, item in enumerate(self.data or ()))
+
+    @property
+    def text(self) -> str:
+        return str(self.data) if isinstance(self.data, str | int | float) else ""
+
+    def required(self, key: str) -> str:
+        if not (text := self.get(key).text):
+            raise self.fault(f"`{key}` is missing")
+        return text
+
+    def amount(self, metric: Metric) -> float:
+        try:
+            return read_amount(metric, self.text)
+        except Malformed as error:
+            raise self.fault(str(error)) from None
+
+    def fault(self, problem: str) -> MalformedLine:
+        """Positions cost several times the parsing, so they are looked up only now."""
+        try:
+            root = parse(self.document.text, Place("", self.document.line)).root
+        except ParseError:
+            root = None
+        nodes = (descend(root, self.path[:length]) for length in range(len(self.path), -1, -1))
+        return MalformedLine(next((node.span.line for node in nodes if node), self.document.line), problem)
+
+
+def read_json(text: str) -> Iterator[Part]:
+    """Any number of values, as `>>` joins them. Raises `MalformedLine`."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+    position, line = 0, 1
+    while found := _CONTENT.search(text, position):
+        start = found.start()
+        line += text.count("\n", position, start)
+        try:
+            data, position = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise MalformedLine(error.lineno, f"this is not valid JSON: {error.msg.lower()}") from None
+        except RecursionError:
+            raise MalformedLine(line, "this JSON is nested too deeply") from None
+        yield Part(data, Document(text[start:position], line))
+        line += text.count("\n", start, position)
+
+
+def read_yaml(text: str) -> Iterator[Part]:
+    """Raises `MalformedLine`."""
+    for document in split_documents(text):
+        try:
+            root, duplicates = parse(document.text, Place("", document.line))
+        except ParseError as error:
+            raise MalformedLine(error.span.line, f"this is not valid YAML: {error.problem}") from None
+        for duplicate in duplicates:
+            key = duplicate.key
+            raise MalformedLine(key.span.line, f"`{key.text}` is repeated: put `---` between documents")
+        if root is not None:
+            yield Part(to_data(root), document)

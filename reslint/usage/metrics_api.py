@@ -1,0 +1,23 @@
+"""PodMetrics objects of the metrics API."""
+
+from collections.abc import Iterator
+
+from reslint.usage.documents import Part
+from reslint.usage.series import METRICS, Owner, Series
+
+
+def read_pod_metrics(pod: Part, seen: set[tuple[Owner, str]]) -> Iterator[Series]:
+    """Asked twice between two scrapes, the API gives the same sample again; `seen` keeps it from counting twice."""
+    metadata = pod.get("metadata")
+    owner = Owner(metadata.get("namespace").text or None, metadata.required("name"))
+    if stamp := pod.get("timestamp").text:
+        if (owner, stamp) in seen:
+            return
+        seen.add((owner, stamp))
+    for container in pod.get("containers").items():
+        name, usage = container.required("name"), container.get("usage")
+        if not isinstance(usage.data, dict):
+            raise container.fault("`usage` is missing")
+        for metric in METRICS[:2]:
+            if metric in usage.data:
+                yield Series(owner, name, metric, (usage.get(metric).amount(metric),))
