@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from reslint.kube.node import PLATFORMS, allocatable
+from reslint.kube.node import PLATFORMS, allocatable, guesses_max_pods
 from reslint.kube.quantity import MIB, InvalidQuantity, Quantity, QuantityTooLarge, parse_quantity
 from reslint.manifest.documents import split_documents
 from reslint.manifest.nodes import Mapping as MappingNode
@@ -15,6 +15,7 @@ from reslint.sources.user_files import read_user_file
 from reslint.suggestions import nearest
 
 KEYS = ("cpu", "memory", "platform", "max-pods", "reserved-cpu", "reserved-memory")
+_LABEL = "label."
 
 
 def parse_version(text: str) -> KubernetesVersion:
@@ -32,15 +33,27 @@ def resolve_nodes(descriptions: Sequence[str], configured: Sequence[NodeSpec]) -
         elif os.path.isfile(description):
             nodes += nodes_in_file(description)
         elif "=" in description:
-            pairs = (part.partition("=") for part in description.split(",") if part.strip())
-            fields = {key.strip(): value.strip() for key, _, value in pairs}
-            nodes.append(node_of_fields(description, fields, f"--node {description}"))
+            nodes.append(_described(description))
         else:
             raise UsageError(
                 f"--node {description}: this is no file, no node of the config, and not of the form cpu=4,memory=16Gi"
                 + nearest(description, (node.name for node in configured))
             )
     return tuple(nodes)
+
+
+def _described(description: str) -> NodeSpec:
+    where = f"--node {description}"
+    fields: dict[str, str] = {}
+    for part in filter(str.strip, description.split(",")):
+        key, equals, value = (word.strip() for word in part.partition("="))
+        if not equals or not key.removeprefix(_LABEL):
+            raise UsageError(f"{where}: `{part.strip()}` is not of the form KEY=VALUE")
+        if key in fields:
+            raise UsageError(f"{where}: `{key}` is given twice")
+        fields[key] = value
+    labels = {key.removeprefix(_LABEL): fields.pop(key) for key in list(fields) if key.startswith(_LABEL)}
+    return node_of_fields(description, fields, where)._replace(labels=labels)
 
 
 def _quantity(fields: Mapping[str, str], key: str, where: str) -> Quantity:
@@ -55,6 +68,27 @@ def _quantity(fields: Mapping[str, str], key: str, where: str) -> Quantity:
     return quantity
 
 
+def _count(fields: Mapping[str, str], key: str, where: str) -> int:
+    quantity = _quantity(fields, key, where)
+    if not quantity or not quantity.is_whole:
+        raise UsageError(f"{where}: {key} `{fields[key]}` must be a whole number above zero")
+    return quantity.value
+
+
+def _millicores(fields: Mapping[str, str], key: str, where: str) -> int:
+    quantity = _quantity(fields, key, where)
+    if quantity.format == "BinarySI" or quantity.value >= 10**6:
+        raise UsageError(f"{where}: {key} `{fields[key]}` reads as memory; write cores or millicores, as in 4 or 80m")
+    return quantity.milli
+
+
+def _bytes(fields: Mapping[str, str], key: str, where: str) -> int:
+    quantity = _quantity(fields, key, where)
+    if 0 < quantity.value < MIB:
+        raise UsageError(f"{where}: {key} `{fields[key]}` is under 1Mi; write a unit, as in 512Mi or 16Gi")
+    return quantity.value
+
+
 def node_of_fields(name: str, fields: Mapping[str, str], where: str) -> NodeSpec:
     for key in fields:
         if key not in KEYS:
@@ -64,18 +98,23 @@ def node_of_fields(name: str, fields: Mapping[str, str], where: str) -> NodeSpec
         raise UsageError(f"{where}: the platform must be one of {', '.join(PLATFORMS)}")
     node = NodeSpec(
         name,
-        _quantity(fields, "cpu", where).milli,
-        _quantity(fields, "memory", where).value,
+        _millicores(fields, "cpu", where),
+        _bytes(fields, "memory", where),
         platform,
-        _quantity(fields, "max-pods", where).value if "max-pods" in fields else None,
-        _quantity(fields, "reserved-cpu", where).milli if "reserved-cpu" in fields else None,
-        _quantity(fields, "reserved-memory", where).value if "reserved-memory" in fields else None,
+        _count(fields, "max-pods", where) if "max-pods" in fields else None,
+        _millicores(fields, "reserved-cpu", where) if "reserved-cpu" in fields else None,
+        _bytes(fields, "reserved-memory", where) if "reserved-memory" in fields else None,
     )
-    if node.memory < MIB:
-        raise UsageError(f"{where}: memory `{fields['memory']}` is in bytes; write a unit, as in 16Gi")
+    return _with_room(node, where)
+
+
+def _with_room(node: NodeSpec, where: str) -> NodeSpec:
     room = allocatable(node)
+    if room.reserved_cpu < 0 or room.eviction_threshold < 0:
+        raise UsageError(f"{where}: more is allocatable than the node has")
     if not room.cpu or not room.memory:
-        raise UsageError(f"{where}: what is reserved leaves no {'memory' if room.cpu else 'CPU'} for pods")
+        hint = "; give its max-pods, which sets how much is reserved" if room.cpu and guesses_max_pods(node) else ""
+        raise UsageError(f"{where}: this leaves no {'memory' if room.cpu else 'CPU'} for pods{hint}")
     return node
 
 
@@ -104,12 +143,13 @@ def _node(item: MappingNode) -> NodeSpec:
         for path in (("status", "capacity"), ("status", "allocatable"), ("metadata", "labels"))
     )
     room = room or capacity
-    return NodeSpec(
-        item.mapping("metadata").text("name"),
+    node = NodeSpec(
+        item.mapping("metadata").text("name") or where,
         _quantity(capacity, "cpu", f"{where}: status.capacity").milli,
         _quantity(capacity, "memory", f"{where}: status.capacity").value,
-        max_pods=_quantity(room, "pods", where).value if "pods" in room else None,
+        max_pods=_count(room, "pods", where) if "pods" in room else None,
         allocatable_cpu=_quantity(room, "cpu", f"{where}: status.allocatable").milli,
         allocatable_memory=_quantity(room, "memory", f"{where}: status.allocatable").value,
         labels=labels,
     )
+    return _with_room(node, where)

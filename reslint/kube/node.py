@@ -7,14 +7,16 @@ from reslint.kube.quantity import GIB, MIB, Quantity
 from reslint.kube.resources import CPU, MEMORY
 from reslint.settings import NodeSpec
 
-PLATFORMS = ("gke", "eks", "aks")
+# `gke` is for pools created up to 1.36, and `aks` for 1.29 and later.
+PLATFORMS = ("gke", "eks", "aks", "gke-1.37", "aks-1.28")
 EVICTION_THRESHOLD = 100 * MIB
 DEFAULT_MAX_PODS = 110
 
 # (size of the tier, parts in 10,000 reserved of it); the last tier has no end.
 _CPU_TIERS = ((1000, 600), (1000, 100), (2000, 50), (0, 25))
 _AKS_CPU_TIERS = ((1000, 600), (1000, 400), (2000, 200), (0, 100))
-_GKE_MEMORY_TIERS = ((4 * GIB, 2500), (4 * GIB, 2000), (8 * GIB, 1000), (112 * GIB, 600), (0, 200))
+_MEMORY_TIERS = ((4 * GIB, 2500), (4 * GIB, 2000), (8 * GIB, 1000), (112 * GIB, 600), (0, 200))
+_OLD_AKS_THRESHOLD = 750 * MIB
 
 
 class Allocatable(NamedTuple):
@@ -40,21 +42,22 @@ def _tiered(amount: int, tiers: Sequence[tuple[int, int]]) -> int:
 
 
 def _platform_reserves(node: NodeSpec, pods: int) -> tuple[int, int]:
-    """GKE for pools created up to 1.36, the EKS AMI, and AKS from 1.29."""
-    if node.platform == "gke":
-        memory = 255 * MIB if node.memory < GIB else _tiered(node.memory, _GKE_MEMORY_TIERS)
-        return _tiered(node.cpu, _CPU_TIERS), -(-memory // MIB) * MIB
-    if node.platform == "eks":
-        return _tiered(node.cpu, _CPU_TIERS), (11 * pods + 255) * MIB
-    if node.platform == "aks":
-        return _tiered(node.cpu, _AKS_CPU_TIERS), min((20 * pods + 50) * MIB, node.memory // 4)
-    return 0, 0
+    by_size = -(-_tiered(node.memory, _MEMORY_TIERS) // MIB) * MIB
+    gke_memory = 255 * MIB if node.memory < GIB else by_size
+    cpu, aks_cpu = _tiered(node.cpu, _CPU_TIERS), _tiered(node.cpu, _AKS_CPU_TIERS)
+    return {
+        "gke": (cpu, gke_memory),
+        "gke-1.37": (min(cpu, 1000), min(gke_memory, (15 * pods + 500) * MIB)),
+        "eks": (cpu, (11 * pods + 255) * MIB),
+        "aks": (aks_cpu, min((20 * pods + 50) * MIB, node.memory // 4)),
+        "aks-1.28": (aks_cpu, by_size),
+    }.get(node.platform or "", (0, 0))
 
 
 def allocatable(node: NodeSpec) -> Allocatable:
     pods = DEFAULT_MAX_PODS if node.max_pods is None else node.max_pods
     cpu, memory = _platform_reserves(node, pods)
-    threshold = EVICTION_THRESHOLD
+    threshold = _OLD_AKS_THRESHOLD if node.platform == "aks-1.28" else EVICTION_THRESHOLD
     if node.reserved_cpu is not None:
         cpu = node.reserved_cpu
     if node.reserved_memory is not None:
@@ -66,3 +69,13 @@ def allocatable(node: NodeSpec) -> Allocatable:
         threshold = min(threshold, node.memory - node.allocatable_memory)
         memory = node.memory - node.allocatable_memory - threshold
     return Allocatable(max(node.cpu - cpu, 0), max(node.memory - memory - threshold, 0), pods, cpu, memory, threshold)
+
+
+def at_best(node: NodeSpec) -> NodeSpec:
+    """The node with the least that it may reserve. Platforms reserve memory for each pod, and max-pods varies."""
+    return node._replace(max_pods=1) if node.max_pods is None else node
+
+
+def guesses_max_pods(node: NodeSpec) -> bool:
+    """Whether the memory reserved rests on a max-pods that was not given."""
+    return allocatable(at_best(node)).memory != allocatable(node).memory

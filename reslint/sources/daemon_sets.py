@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from reslint.kube.objects import PriorityClass
+from reslint.kube.priority import priority
 from reslint.sources.alternatives import are_copies
 from reslint.sources.applied import Applied
 from reslint.sources.units import Source, Unit
@@ -12,6 +14,11 @@ def is_daemon_set(applied: Applied) -> bool:
     """One pod on every node, for good. A BroadcastJob's pods finish."""
     scale = applied.workload.scale
     return scale.per_node and not scale.intermittent and applied.meta.kind != "BroadcastJob"
+
+
+def priority_of(applied: Applied) -> int | None:
+    """None where the pod names a PriorityClass that was not found."""
+    return priority(applied.pod, applied.scope.first(PriorityClass))
 
 
 def are_alternatives(one: Applied, other: Applied) -> bool:

@@ -1,0 +1,163 @@
+"""`reslint node`."""
+
+import os
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+import click
+
+from reslint.checks.wording import listing
+from reslint.commands.explain import has_name, name_option, with_names
+from reslint.commands.inputs import Inputs, mention_unchecked
+from reslint.commands.options import format_option, output_option, with_inputs
+from reslint.commands.terminal import emit, notice, wants_colour
+from reslint.engine.analysis import Analysis
+from reslint.engine.placement import Load, Placed, Placement
+from reslint.kube.cgroup_tree import SLICES
+from reslint.kube.fit import operating_system
+from reslint.kube.pod import Container
+from reslint.settings import NodeSpec, UsageError
+from reslint.sources.applied import Applied
+from reslint.sources.daemon_sets import is_daemon_set
+from reslint.sources.one_cluster import Choice, choose
+from reslint.sources.units import Unit
+from reslint.suggestions import nearest
+
+SECTIONS = ("fit", "cgroups", "cpu", "memory")
+_MOST_PODS, _MOST_THREADS = 1000, 100_000
+_DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+
+
+@click.command(short_help="Show how pods share one node.")
+@name_option
+@click.option("--unit", "units", multiple=True, metavar="UNIT", help="Only this folder, overlay, chart or environment.")
+@click.option("--node-name", metavar="NAME", help="Which node, where a file or the config gives several.")
+@click.option("--replicas", multiple=True, metavar="NAME=N", help="Place N pods of this workload.  [default: 1]")
+@click.option(
+    "--busy",
+    multiple=True,
+    metavar="NAME[=THREADS]",
+    help="Only this is busy: a workload, WORKLOAD:CONTAINER, system.slice or user.slice.  [default: every container]",
+)
+@click.option("--usage", multiple=True, type=click.Path(), help="Measured usage, for the order of eviction.")
+@click.option("--show", multiple=True, type=click.Choice(SECTIONS), help="Only this part of the text.  [default: all]")
+@format_option("text", "json")
+@output_option
+@with_inputs
+def node(
+    inputs: Inputs,
+    names: tuple[str, ...],
+    units: tuple[str, ...],
+    node_name: str | None,
+    replicas: tuple[str, ...],
+    busy: tuple[str, ...],
+    usage: tuple[str, ...],
+    show: tuple[str, ...],
+    format: str,
+    output: str | None,
+) -> None:
+    """Place the workloads in PATHS on one node, and show whether they fit, their cgroups, who gets the CPU
+    under load, and who goes first when memory runs short.
+    """
+    settings = inputs.settings()
+    if not settings.nodes:
+        raise UsageError("this needs a node: give one such as --node cpu=4,memory=16Gi, or list nodes in the config")
+    analysis = inputs.analyse(settings._replace(usage=usage or settings.usage))
+    mention_unchecked(analysis)
+    choice = _choice(analysis, names, units)
+    chosen = _node(settings.nodes, node_name, choice.units)
+    placement = Placement(chosen, _replicas([*choice.workloads, *choice.daemon_sets], replicas), settings.cgroup)
+    loads = _loads(placement, busy)
+    if usage and placement.running and not any(placed.applied.usage for placed in placement.running):
+        notice("the usage files say nothing about these pods")
+    if format == "json":
+        from reslint.output.node_json import render_json
+
+        emit(render_json(analysis, choice, placement, loads), output)
+    else:
+        from reslint.output.node import render_text
+
+        emit(render_text(analysis, choice, placement, loads, show or SECTIONS, wants_colour(output)), output)
+
+
+def _choice(analysis: Analysis, names: Sequence[str], patterns: Sequence[str]) -> Choice:
+    known = list(dict.fromkeys(applied.unit for applied in analysis.workloads))
+    asked: list[Unit] = []
+    for pattern in patterns:
+        # A unit's name is a path from the repository's root, and the user may be elsewhere.
+        spellings = (pattern, os.path.normpath(pattern), analysis.repository.relative(os.path.realpath(pattern)))
+        matching = ([unit for unit in known if fnmatchcase(unit.name, spelling)] for spelling in spellings)
+        if not (found := next(filter(None, matching), None)):
+            hint = nearest(pattern, (unit.name for unit in known))
+            hint = hint or (f"; there is {listing(f'`{unit.name}`' for unit in known[:8])}" if known else "")
+            raise UsageError(f"--unit {pattern}: the paths hold no workloads in such a unit{hint}")
+        asked += (unit for unit in found if unit not in asked)
+    named = [applied for applied in analysis.workloads if not asked or applied.unit in asked]
+    return choose(named, set(with_names(named, names)), asked)
+
+
+def _node(nodes: Sequence[NodeSpec], name: str | None, units: Sequence[Unit]) -> NodeSpec:
+    wanted = name or next((unit.node for unit in units if unit.node), None)
+    chosen = next((found for found in nodes if found.name == wanted), None)
+    if name and chosen is None:
+        raise UsageError(f"--node-name {name}: there is no such node{nearest(name, (found.name for found in nodes))}")
+    if chosen is None:
+        chosen = next((found for found in nodes if operating_system(found) == "linux"), nodes[0])
+        if len(nodes) > 1:
+            notice(f"showing {chosen.name}, of {len(nodes)} nodes; --node-name chooses another")
+    if operating_system(chosen) != "linux":
+        raise UsageError(f"node {chosen.name} does not run Linux, and so has no cgroups to show")
+    return chosen
+
+
+def _number(text: str, least: int, most: int, where: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
+        raise UsageError(f"{where}: after `=` there must be a whole number from {least} to {most}")
+    return int(text)
+
+
+def _replicas(workloads: Sequence[Applied], options: Sequence[str]) -> dict[Applied, int]:
+    replicas = dict.fromkeys(workloads, 1)
+    for option in options:
+        name, _, number = option.partition("=")
+        pods = _number(number, 0, _MOST_PODS, f"--replicas {option}")
+        named = [applied for applied in with_names(workloads, [name]) if pods < 2 or not is_daemon_set(applied)]
+        if not named:
+            raise UsageError(f"--replicas {option}: a DaemonSet has one pod on a node")
+        replicas.update(dict.fromkeys(named, pods))
+    return replicas
+
+
+def _loads(placement: Placement, options: Sequence[str]) -> list[Load]:
+    if not options:
+        return [placement.load_of(*pair, placement.every_thread) for pair in placement.containers()]
+    loads: dict[str, Load] = {}
+    for option in options:
+        where = f"--busy {option}"
+        target, equals, number = option.partition("=")
+        threads = _number(number, 1, _MOST_THREADS, where) if equals else placement.every_thread
+        name, _, container = target.partition(":")
+        if target in SLICES:
+            loads[target] = Load(target, threads)
+            continue
+        with_names([*(placed.applied for placed in placement.pods), *placement.not_placed], [name])
+        named = [placed for placed in placement.running if has_name(placed.applied, name)]
+        if not named:
+            raise UsageError(f"{where}: no pod of it runs on this node; without --busy, the output says why")
+        busy = [placement.load_of(placed, c, threads) for placed in named for c in _containers(placed, container)]
+        if not busy:
+            known = (c.name for placed in named for c in placed.applied.pod.running())
+            raise UsageError(f"{where}: it keeps no container `{container}` running{nearest(container, known)}")
+        loads.update((load.path, load) for load in busy)
+    return list(loads.values())
+
+
+def _containers(placed: Placed, pattern: str) -> list[Container]:
+    """With none named, the one that `kubectl exec` would pick."""
+    pod = placed.applied.pod
+    if pattern:
+        return [container for container in pod.running() if fnmatchcase(container.name, pattern)]
+    default = pod.annotations.get(_DEFAULT_CONTAINER)
+    annotated = [container for container in pod.running() if default and container.name == default.value]
+    return (annotated or [container for container in pod.containers if container.role == "app"])[:1]

@@ -1,0 +1,84 @@
+"""One choice among the alternatives in the named paths, for a view that puts workloads side by side."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from reslint.sources.alternatives import are_copies
+from reslint.sources.applied import Applied
+from reslint.sources.daemon_sets import are_alternatives, is_daemon_set
+from reslint.sources.units import Unit
+
+
+class Choice(NamedTuple):
+    units: list[Unit]
+    workloads: list[Applied]
+    # From other units or files that were not named.
+    daemon_sets: list[Applied]
+    # Units that are alternatives of the chosen ones.
+    other_units: list[Unit]
+    # Workloads of the chosen units that lost to one of the same name, which differs.
+    other_workloads: list[Applied]
+
+
+class _Taken:
+    def __init__(self) -> None:
+        self._by_name: dict[str, list[Applied]] = defaultdict(list)
+
+    def rival_of(self, applied: Applied) -> Applied | None:
+        return next((other for other in self._by_name[applied.meta.name] if are_alternatives(applied, other)), None)
+
+    def add(self, applied: Applied) -> None:
+        self._by_name[applied.meta.name].append(applied)
+
+
+def choose(named: Sequence[Applied], wanted: Collection[Applied], asked: Sequence[Unit] = ()) -> Choice:
+    """Of the named workloads, the wanted ones and the DaemonSets.
+
+    It takes the units that are asked for, or else each unit, whole, that is no alternative of one before it.
+    """
+    by_unit: dict[Unit, list[Applied]] = defaultdict(list)
+    for applied in named:
+        if applied in wanted or is_daemon_set(applied):
+            by_unit[applied.unit].append(applied)
+    homes = {applied.unit for applied in wanted}
+    taken = _Taken()
+    choice = Choice([], [], [], [], [])
+    for unit in asked or sorted(by_unit, key=lambda unit: (unit not in homes, _preference(unit))):
+        own = by_unit[unit]
+        if not asked and (any(_exclude(unit, other) for other in choice.units) or any(map(taken.rival_of, own))):
+            choice.other_units.append(unit)
+            continue
+        choice.units.append(unit)
+        for applied in own:
+            if (rival := taken.rival_of(applied)) is None:
+                taken.add(applied)
+                choice.workloads.append(applied)
+            elif not are_copies([rival.workload, applied.workload]):
+                choice.other_workloads.append(applied)
+    for applied in _daemon_sets(choice.workloads):
+        if applied.unit not in choice.other_units and taken.rival_of(applied) is None:
+            taken.add(applied)
+            choice.daemon_sets.append(applied)
+    return choice
+
+
+def _daemon_sets(workloads: Iterable[Applied]) -> list[Applied]:
+    return list({other: None for applied in workloads for other in applied.daemon_sets})
+
+
+def _preference(unit: Unit) -> tuple[bool, bool, int, bool, str]:
+    """What the user declared, then the plainest: a chart's own values, the topmost folder, files as written."""
+    renders = [source.render for source in unit.sources if source.render]
+    is_variant = any(render.is_variant for render in renders)
+    depth = 0 if unit.name == "." else unit.name.count("/") + 1
+    return not unit.is_environment, is_variant, depth, bool(renders), unit.name
+
+
+def _exclude(unit: Unit, other: Unit) -> bool:
+    """An environment goes with nothing else, and a chart or an overlay with none of its family."""
+    return unit.is_environment or other.is_environment or not _families(unit).isdisjoint(_families(other))
+
+
+def _families(unit: Unit) -> set[str]:
+    return {source.render.family for source in unit.sources if source.render and source.render.family}
