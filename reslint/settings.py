@@ -38,6 +38,7 @@ class Release(NamedTuple):
     chart: str
     values: tuple[str, ...] = ()
     set: tuple[str, ...] = ()
+    name: str | None = None
 
 
 class Environment(NamedTuple):
@@ -95,6 +96,7 @@ class Settings(NamedTuple):
     rule_flags: RuleChoice = RuleChoice()
     fail_on: Level | Literal["never"] = "warning"
     config_folder: str | None = None
+    baseline: str | None = None
     exclude: tuple[str, ...] = ()
     namespace: str | None = None
     environments: tuple[Environment, ...] = ()

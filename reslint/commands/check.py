@@ -36,6 +36,7 @@ _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": 
     help="Exit 1 on a finding of this level or above.  [default: warning]",
 )
 @click.option("--baseline", type=click.Path(), help="Report only what this file does not list.")
+@click.option("--no-baseline", is_flag=True, help="Report what the config's baseline lists, too.")
 @click.option("--write-baseline", type=click.Path(), help="List today's findings in this file, and exit 0.")
 @click.option("--since", metavar="REF", help="Report only what the merge base with REF did not have.")
 @click.option("--fix", is_flag=True, help="Make the fixes that have one plain meaning.")

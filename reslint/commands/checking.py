@@ -3,13 +3,13 @@
 import os
 from typing import Literal, NamedTuple
 
-from reslint.commands.inputs import Inputs
-from reslint.commands.terminal import emit, wants_colour
-from reslint.engine.report import check
+from reslint.commands.inputs import Inputs, mention_unmatched
+from reslint.commands.terminal import emit, progress, wants_colour
+from reslint.engine.report import Report, check
 from reslint.engine.selection import choose
 from reslint.finding import RANK, Level
 from reslint.output.formats import render
-from reslint.settings import RuleChoice
+from reslint.settings import RuleChoice, Settings, UsageError
 
 
 class CheckRequest(NamedTuple):
@@ -22,6 +22,7 @@ class CheckRequest(NamedTuple):
     ignore: tuple[str, ...] = ()
     fail_on: Level | Literal["never"] | None = None
     baseline: str | None = None
+    no_baseline: bool = False
     write_baseline: str | None = None
     since: str | None = None
     fix: bool = False
@@ -31,10 +32,26 @@ class CheckRequest(NamedTuple):
 
 
 def run_check(request: CheckRequest) -> int:
+    _refuse_contradictions(request)
     flags = RuleChoice(request.select or None, request.extend_select, request.ignore)
     choose([flags])
     settings = request.inputs.settings()._replace(rule_flags=flags, usage=request.usage)
-    report = check(request.inputs.analyse(settings))
+    if request.fix or request.diff:
+        from reslint.commands import fixing
+
+        if request.diff:
+            return fixing.show_fixes(_report(request, settings), request.unsafe_fixes, request.output)
+        report = fixing.fix_all(lambda: _report(request, settings), request.unsafe_fixes)
+    else:
+        report = _report(request, settings)
+    if request.write_baseline:
+        from reslint.commands.baselines import write_baseline
+
+        report = write_baseline(report, settings, request.write_baseline)
+    if report.stale:
+        from reslint.commands.baselines import mention_stale
+
+        mention_stale(report, request.baseline or settings.baseline or "")
     is_github = os.environ.get("GITHUB_ACTIONS") == "true" and request.output is None
     format = request.format or ("github" if is_github else "text")
     emit(render(report, format, colour=wants_colour(request.output)), request.output)
@@ -44,3 +61,32 @@ def run_check(request: CheckRequest) -> int:
         return 2
     threshold = RANK.get(request.fail_on or settings.fail_on)
     return int(threshold is not None and any(RANK[finding.severity] >= threshold for finding in report.occurrences))
+
+
+def _refuse_contradictions(request: CheckRequest) -> None:
+    if request.fix and request.diff:
+        raise UsageError("--diff shows what --fix would do: give one of them")
+    if request.unsafe_fixes and not (request.fix or request.diff):
+        raise UsageError("--unsafe-fixes needs --fix or --diff")
+    if request.fix and "-" in request.inputs.paths:
+        raise UsageError("--fix cannot change standard input; --diff shows the fixes")
+    if request.write_baseline and (request.baseline or request.since or request.diff):
+        raise UsageError("--write-baseline lists every finding, so it cannot go with --baseline, --since or --diff")
+
+
+def _report(request: CheckRequest, settings: Settings) -> Report:
+    """Without what a baseline or the merge base has."""
+    analysis = request.inputs.analyse(settings)
+    mention_unmatched(analysis)
+    report = check(analysis)
+    baseline = None if request.write_baseline or request.no_baseline else request.baseline or settings.baseline
+    if baseline:
+        from reslint.commands.baselines import apply_baseline
+
+        report = apply_baseline(report, settings, baseline)
+    if request.since:
+        from reslint.baseline import subtract
+        from reslint.changes.since import earlier_entries
+
+        report = subtract(report, earlier_entries(report, settings, request.since, progress))[0]
+    return report

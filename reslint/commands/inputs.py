@@ -9,6 +9,7 @@ from reslint.config.find import find_config
 from reslint.engine.analysis import Analysis
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.settings import Settings, UsageError
+from reslint.sources.repository import Repository
 
 
 class Inputs(NamedTuple):
@@ -35,7 +36,7 @@ class Inputs(NamedTuple):
         if config := None if self.no_config else self.config or find_config(self.paths):
             from reslint.config.read import read_config
 
-            settings = read_config(config)
+            settings = read_config(config, cached=not self.no_cache)
         if self.node:
             from reslint.config.nodes import resolve_nodes
 
@@ -62,9 +63,10 @@ class Inputs(NamedTuple):
         )
 
     def analyse(self, settings: Settings | None = None) -> Analysis:
+        settings = settings or self.settings()
         stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if "-" in self.paths else None
-        analysis = Analysis(self.paths or (".",), settings or self.settings(), stdin, progress)
-        if (self.values or self.set) and not any(render.family for render in analysis.renders.values()):
+        analysis = Analysis(Repository(self.paths or (".",), settings, stdin), settings, progress)
+        if (self.values or self.set) and not any(render.unnamed_namespace for render in analysis.renders.values()):
             notice("--values and --set are for Helm charts, and none was found")
         return analysis
 
@@ -73,3 +75,9 @@ def mention_unchecked(analysis: Analysis) -> None:
     """A view leaves out what could not be read, and has to say so."""
     for span, cause in analysis.unchecked():
         notice(f"left out {analysis.repository.shown(span.path)}:{span.line}: {cause}")
+
+
+def mention_unmatched(analysis: Analysis) -> None:
+    """A run on some files is bound to leave pods over, so it says so only when none matched at all."""
+    if analysis.unmatched and not any(applied.usage for applied in analysis.all_workloads):
+        notice("no pod in the usage files matches a workload; `reslint size` lists them")

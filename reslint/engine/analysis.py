@@ -1,7 +1,7 @@
 """What every command starts from: the named workloads, each admitted in its namespace."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from reslint.kube.objects import Meta
@@ -19,11 +19,9 @@ from reslint.span import Span
 
 
 class Analysis:
-    def __init__(
-        self, paths: Sequence[str], settings: Settings, stdin: bytes | None = None, progress: Progress | None = None
-    ) -> None:
+    def __init__(self, repository: Repository, settings: Settings, progress: Progress | None = None) -> None:
         self.settings = settings
-        self.repository = Repository(paths, settings, stdin)
+        self.repository = repository
         loader = Loader(self.repository, settings, progress)
         load_with_context(loader)
         loaded = loader.result()
@@ -72,6 +70,16 @@ class Analysis:
             if source.render and source.render.is_variant:
                 found[source.render.family].append(source)
         return found
+
+    @cached_property
+    def unjudged(self) -> frozenset[str]:
+        """Files that could not be read in full, or that go into a render that failed."""
+        return frozenset(
+            path
+            for _, source, manifest in self.manifests()
+            if any(flaw.kind in ("unreadable", "template", "syntax") for flaw in manifest.flaws)
+            for path in source.inputs_of(manifest.meta)
+        )
 
     def unchecked(self) -> list[tuple[Span, str]]:
         """What was named and could not be read or rendered, and why."""

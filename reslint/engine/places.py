@@ -3,6 +3,7 @@
 from functools import cache
 
 from reslint.engine.analysis import Analysis
+from reslint.engine.fixes import fitted
 from reslint.engine.rules import Found
 from reslint.finding import Finding, Related
 from reslint.sources.units import Traced, is_rendered
@@ -13,7 +14,8 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
     findings = [finding for _, finding in found]
     written = [finding.span for finding in findings if not finding.absent]
     written += (related.span for finding in findings for related in finding.related)
-    values = analysis.trace(written, lambda render, spans: render.trace(spans))
+    words = {finding.span: finding.word for finding in findings if finding.word}
+    values = analysis.trace(written, lambda render, spans: render.trace(spans, words))
     absent = analysis.locate_absent(finding.span for finding in findings if finding.absent)
     anchors = analysis.locate((span for finding in findings for span in finding.anchors), exact=False)
 
@@ -42,7 +44,7 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
             span=resolve(span),
             related=tuple(one._replace(span=resolve(one.span)) for one in related if one.span != primary.span),
             anchors=tuple(resolve(anchors[anchor]) for anchor in finding.anchors),
-            fix=None if span.approximate else finding.fix,
+            fix=finding.fix and fitted(finding.fix, span, analysis.repository),
         )
 
     return [(subject, move(finding)) for subject, finding in found]

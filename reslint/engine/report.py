@@ -10,7 +10,7 @@ from reslint.engine.selection import Selection
 from reslint.engine.suppress import Suppressor
 from reslint.finding import RANK, Finding
 from reslint.sources.repository import STDIN, Repository
-from reslint.sources.units import Source
+from reslint.sources.units import NOT_ON_PATH, Source
 
 _FAULT = "reslint failed"
 
@@ -30,6 +30,8 @@ class Report(NamedTuple):
     fixed: int = 0
     # Entries of the baseline that match nothing any more.
     stale: tuple[str, ...] = ()
+    # Files on which there is no full verdict, since they or their renders could not be read.
+    unjudged: frozenset[str] = frozenset()
 
     @property
     def findings(self) -> list[Finding]:
@@ -43,6 +45,8 @@ class Report(NamedTuple):
 
 def place_key(finding: Finding) -> object:
     """Equal for findings that one edit would mend."""
+    if finding.rule == "not-checked" and finding.message.endswith(NOT_ON_PATH):
+        return finding.message
     if finding.span.approximate and finding.object:
         return finding.rule, finding.span, finding.object.kind, finding.object.name, finding.container, finding.fields
     is_one_of_several = finding.rule in ("unused-suppression", "conflicting-limit-ranges", "limit-range-violation")
@@ -97,6 +101,7 @@ def check(analysis: Analysis) -> Report:
         partial=sum(subject.manifest.partial and not subject.source.is_input for subject in subjects),
         not_checked=len(unchecked),
         suppressed=len(fold(suppressed)),
+        unjudged=analysis.unjudged,
     )
 
 

@@ -155,6 +155,8 @@ def _stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> It
     unit, source, manifest, applied = subject
     for finding in findings:
         meta = applied.meta if applied else manifest.meta
+        if source.render and source.render.assumes and (finding.absent or finding.related):
+            finding = finding._replace(assumes=(*finding.assumes, *source.render.assumes))
         level = RULES[finding.rule].level if finding.rule else chosen.level
         container = applied.pod.container(finding.container) if applied and finding.container else None
         anchors = [container.span if container and not container.injected_by else meta.span]

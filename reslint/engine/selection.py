@@ -44,6 +44,12 @@ def choose(choices: Iterable[RuleChoice]) -> dict[str, Chosen]:
     }
 
 
+def dormant(settings: Settings) -> set[str]:
+    """Rules that lack their input in this run, so that their silence proves nothing."""
+    need_usage = ("under-provisioned", "over-provisioned", "cpu-throttling")
+    return {*(() if settings.usage else need_usage), *(() if settings.nodes else ("does-not-fit-node",))}
+
+
 class Selection:
     def __init__(self, settings: Settings, repository: Repository) -> None:
         self._settings = settings

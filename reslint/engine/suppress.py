@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reslint.checks.registry import RULES
 from reslint.engine.analysis import Analysis
 from reslint.engine.rules import Found, Runner, Subject
-from reslint.engine.selection import Selection
+from reslint.engine.selection import Selection, dormant
 from reslint.finding import Finding
 from reslint.kube.objects import Meta
 from reslint.span import Span
@@ -13,8 +13,6 @@ from reslint.suggestions import nearest
 from reslint.suppressions import Suppression, from_annotations, from_comments
 
 _UNUSED = "unused-suppression"
-# Without measured usage these find nothing, so a suppression of one cannot be called unused.
-_NEED_USAGE = ("under-provisioned", "over-provisioned", "cpu-throttling")
 
 
 class Suppressor:
@@ -49,12 +47,7 @@ class Suppressor:
         """Ask only after every finding has been through `covers`."""
         analysis, repository = self._analysis, self._analysis.repository
         # What could not be checked may well need its suppressions.
-        unchecked = {
-            path
-            for _, source, manifest in analysis.manifests()
-            if any(flaw.kind in ("unreadable", "template", "syntax") for flaw in manifest.flaws)
-            for path in source.inputs_of(manifest.meta)
-        }
+        unchecked = analysis.unjudged
         paths = {path for path in repository.marked if repository.is_named(path)} - unchecked
         for path in sorted(paths - {source.path for source in analysis.context}):
             chosen = self._selection.for_object([path], Meta("", ""), None, None)
@@ -73,8 +66,7 @@ class Suppressor:
                     yield finding._replace(severity=chosen[_UNUSED].level)
 
     def _idle(self, one: Suppression, span: Span, enabled: set[str], used: set[tuple[Span, str]]) -> Iterator[Finding]:
-        settings = self._analysis.settings
-        enabled -= {*(() if settings.usage else _NEED_USAGE), *(() if settings.nodes else ("does-not-fit-node",))}
+        enabled -= dormant(self._analysis.settings)
         if not one.rules:
             advice = "name the rules: `# reslint: ignore[rule-id] reason`"
             yield Finding("this suppression names no rule, so it suppresses nothing", span, advice, rule=_UNUSED)

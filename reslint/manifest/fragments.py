@@ -1,11 +1,12 @@
 """`requests` and `limits` blocks outside complete workloads: in patches, values and custom resources."""
 
+import re
 from collections.abc import Iterator
 
 from reslint.kube.resources import COMPUTE, EPHEMERAL_STORAGE, SIDES
 from reslint.manifest.documents import Document
-from reslint.manifest.nodes import Mapping, Node, NodePath, Scalar, Sequence, children
-from reslint.manifest.parse import parse_embedded
+from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, Sequence, children
+from reslint.manifest.parse import ParseError, parse, parse_embedded
 from reslint.manifest.quantities import read_resources
 from reslint.manifest.records import Block, Reader
 
@@ -14,6 +15,8 @@ _CHECKED = (*COMPUTE, EPHEMERAL_STORAGE)
 _VALUES_KEYS = frozenset({"values", "valuesObject", "valuesInline", "valuesContent", "helmValues"})
 _YAML_STRING_KEYS = _VALUES_KEYS | {"patch", "patchesStrategicMerge", "podSpecPatch"}
 _CONTAINER_LISTS = frozenset({"containers", "initContainers", "sidecars", "steps"})
+_RESOURCES_BLOCK = re.compile(r"^( +)resources:.*(?:\n\1 +.*)*", re.M)
+_TEMPLATE_COMMENT = re.compile(r"\{\{-?\s*/\*.*?(?:\*/|\Z)", re.S)
 
 
 def holds_yaml(path: NodePath, node: Node) -> bool:
@@ -49,6 +52,18 @@ def find_blocks(root: Node, document: Document, reader: Reader, skip: set[int] |
             if block := _block(node, path, container, reader):
                 yield block
         pending += reversed([((*path, step), child, container) for step, child in children(node)])
+
+
+def literal_blocks(document: Document, path: str) -> Iterator[Block]:
+    """The `resources` blocks of a template that have no action in them."""
+    comments = [found.span() for found in _TEMPLATE_COMMENT.finditer(document.text)]
+    for found in _RESOURCES_BLOCK.finditer(document.text):
+        if "{{" not in found[0] and not any(start < found.start() < end for start, end in comments):
+            try:
+                root = parse(found[0], Place(path, document.line + document.text.count("\n", 0, found.start()))).root
+            except ParseError:
+                continue
+            yield from find_blocks(root, document, "patch") if root else ()
 
 
 def _as_merge_patch(node: Mapping) -> Mapping | None:

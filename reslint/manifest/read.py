@@ -7,7 +7,7 @@ from typing import Literal
 from reslint.kube.objects import Meta
 from reslint.manifest import kinds
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
-from reslint.manifest.fragments import find_blocks
+from reslint.manifest.fragments import find_blocks, literal_blocks
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.parse import LimitError, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import template_syntax, ytt_annotation
@@ -21,7 +21,8 @@ from reslint.span import Span
 
 # plain: a file that is applied as it is. rendered: a renderer's output, where nothing is a patch or a
 # template. patch, values: a file whose values alone are checked. context: only policies and the like.
-Mode = Literal["plain", "rendered", "patch", "values", "context"]
+# template: a chart's template, of which only the blocks that are written out in full can be read.
+Mode = Literal["plain", "rendered", "patch", "values", "context", "template"]
 
 KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
 _BARE_POD_SPEC = re.compile(r"^containers:\s*\n\s*- ", re.M)
@@ -52,6 +53,11 @@ class ManifestReader:
 
     def _read(self, document: Document, path: str, mode: Mode) -> Iterator[Manifest]:
         text, place = document.text, Place(path, document.line)
+        if mode == "template":
+            yield Manifest(
+                Meta("", "", span=_line_span(path, document.line)), blocks=tuple(literal_blocks(document, path))
+            )
+            return
         if document.bad_separator and (sniff_kinds(text) or sniff_kinds(document.bad_separator)):
             span = _line_span(path, document.line - 1)._replace(end_column=4)
             flaw = Flaw("syntax", span, "only a comment may follow `---` on its line")

@@ -25,7 +25,7 @@ def render(report: Report) -> str:
         "fixed": report.fixed,
     }
     listed = list(map(_finding, findings, unique_fingerprints(findings)))
-    return dump({"version": VERSION, "findings": listed, "summary": summary})
+    return dump({"version": VERSION, "findings": listed, "summary": summary, "stale": report.stale})
 
 
 def _finding(finding: Finding, fingerprint: str) -> dict[str, object]:

@@ -13,7 +13,7 @@ def summary(report: Report, findings: Sequence[Finding]) -> str:
     found = listing(counted(levels[level], level) for level in ("error", "warning", "note") if levels[level])
     asides = [
         f"{count:,} {what}"
-        for count, what in ((report.fixed, "fixed"), (report.suppressed, "suppressed"), (report.baselined, "known"))
+        for count, what in ((report.fixed, "fixed"), (report.suppressed, "suppressed"), (report.baselined, "not new"))
         if count
     ]
     if fixable := sum(1 for finding in findings if finding.fix and finding.fix.safe):

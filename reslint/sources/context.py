@@ -27,6 +27,9 @@ def load_with_context(loader: Loader) -> None:
     templates = [path for path in repository.files if path.endswith(".tpl") and repository.is_named(path)]
     loader.load([*named, *templates, *([STDIN] if repository.has_stdin else [])])
     if len(named) < len(repository.manifests):
+        # They take their share of every node.
+        if loader.settings.nodes:
+            loader.load(repository.mentioning(["DaemonSet"]))
         _Search(loader).run()
 
 

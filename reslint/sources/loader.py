@@ -104,7 +104,7 @@ class Loader:
             return member.environment == environment.name
         if self.repository.absolute(folder_of(member.entry)) in environment.overlays:
             return True
-        return not member.is_variant and self.repository.matches(environment.paths, member.entry)
+        return member.joins_by_path and self.repository.matches(environment.paths, member.entry)
 
     def _members(self, environment: Environment) -> list[str]:
         repository = self.repository

@@ -44,11 +44,15 @@ def choose(named: Sequence[Applied], wanted: Collection[Applied], asked: Sequenc
     homes = {applied.unit for applied in wanted}
     taken = _Taken()
     choice = Choice([], [], [], [], [])
-    for unit in asked or sorted(by_unit, key=lambda unit: (unit not in homes, _preference(unit))):
+    others = sorted(by_unit.keys() - asked, key=lambda unit: (unit not in homes, _preference(unit)))
+    for unit in (*asked, *others):
         own = by_unit[unit]
-        if not asked and (any(_exclude(unit, other) for other in choice.units) or any(map(taken.rival_of, own))):
-            choice.other_units.append(unit)
-            continue
+        if unit not in asked:
+            if any(_exclude(unit, other) for other in choice.units) or any(map(taken.rival_of, own)):
+                choice.other_units.append(unit)
+                continue
+            if asked:
+                continue
         choice.units.append(unit)
         for applied in own:
             if (rival := taken.rival_of(applied)) is None:

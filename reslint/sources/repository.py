@@ -50,14 +50,18 @@ def _is_below(path: str, folder: str) -> bool:
 class Repository:
     """A git repository, or else the named folders and the neighbours of the named files."""
 
-    def __init__(self, paths: Sequence[str], settings: Settings, stdin: bytes | None = None) -> None:
+    def __init__(
+        self, paths: Sequence[str], settings: Settings, stdin: bytes | None = None, export: str | None = None
+    ) -> None:
+        """`export` is a folder that holds a commit's files, and stands for the repository."""
         self._settings = settings
         self._stdin = stdin
         named = [self._locate(path) for path in paths if path != "-"]
         folders = {path if os.path.isdir(path) else os.path.dirname(path) for path in named}
         cwd = os.getcwd()
         roots = {git.find_root(folder) for folder in folders or [cwd]}
-        git_root = roots.pop() if len(roots) == 1 else None
+        git_root = export or (roots.pop() if len(roots) == 1 else None)
+        self._is_export = export is not None
         self.is_git = git_root is not None
         self.root = git_root or cwd
         self._bounds = [git_root] if git_root else [cwd, *folders]
@@ -151,7 +155,7 @@ class Repository:
     @cached_property
     def _git_files(self) -> list[str] | None:
         try:
-            return git.list_files(self.root)
+            return None if self._is_export else git.list_files(self.root)
         except git.GitError:
             return None
 

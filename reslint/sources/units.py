@@ -1,13 +1,16 @@
 """Units: the sets of manifests that get applied together."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.read import Mode
 from reslint.manifest.records import Manifest
 from reslint.span import Span
+
+# How the cause ends when a renderer is missing. However many renders that stops, it is one finding.
+NOT_ON_PATH = "is not on PATH"
 
 
 def is_rendered(span: Span) -> bool:
@@ -45,6 +48,10 @@ class Render(ABC):
     is_variant: bool = False
     # The environment of the config that asks for exactly this render.
     environment: str | None = None
+    # An environment whose paths hold `entry` takes the render. Not so a chart's many values files.
+    joins_by_path: bool = True
+    # Values that it takes from elsewhere, and that could change any finding on what is missing.
+    assumes: tuple[str, ...] = ()
 
     @property
     def path(self) -> str:
@@ -73,8 +80,13 @@ class Render(ABC):
         """The files whose values are to be checked as they are written."""
 
     @abstractmethod
-    def trace(self, spans: Collection[Span], *, exact: bool = True) -> dict[Span, Traced]:
-        """From places in the rendered text to the files. Without `exact`, nothing is rendered again."""
+    def trace(
+        self, spans: Collection[Span], words: Mapping[Span, str] = {}, *, exact: bool = True
+    ) -> dict[Span, Traced]:
+        """From places in the rendered text to the files. Without `exact`, nothing is rendered again.
+
+        `words` says which part of a long string matters.
+        """
 
     @abstractmethod
     def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:

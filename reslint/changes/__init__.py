@@ -1,0 +1,1 @@
+"""What a change does, against the commit that it started from."""

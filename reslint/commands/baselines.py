@@ -1,0 +1,44 @@
+"""`--baseline` and `--write-baseline`."""
+
+import os
+
+from reslint import baseline
+from reslint.checks.wording import counted
+from reslint.commands.terminal import emit, notice
+from reslint.engine.report import Report
+from reslint.engine.selection import choose, dormant
+from reslint.settings import Settings
+
+_MOST_NAMED = 20
+
+
+def _rules_run(settings: Settings) -> set[str]:
+    choices = (
+        (settings.rules, *refinement, settings.rule_flags)
+        for refinement in ((), *([o.rules] for o in settings.overrides))
+    )
+    return {rule for choice in choices for rule in choose(choice)} - dormant(settings)
+
+
+def apply_baseline(report: Report, settings: Settings, path: str) -> Report:
+    report, unused = baseline.subtract(report, baseline.read(path))
+    return report._replace(stale=tuple(map(str, filter(baseline.was_judged(report, _rules_run(settings)), unused))))
+
+
+def mention_stale(report: Report, path: str) -> None:
+    for entry in report.stale[:_MOST_NAMED]:
+        notice(f"stale in the baseline, no longer found: {entry}")
+    notice(f"`--write-baseline {os.path.relpath(path)}` drops what is stale ({len(report.stale):,} in all)")
+
+
+def write_baseline(report: Report, settings: Settings, path: str) -> Report:
+    """Entries on files and rules that this run did not judge are kept."""
+    current = baseline.entries_of(report.occurrences)
+    is_judged, found = baseline.was_judged(report, _rules_run(settings)), {entry[:7] for entry in current}
+    kept = [entry for entry in baseline.read_for_update(path) if not is_judged(entry) and entry[:7] not in found]
+    emit(baseline.dump([*current, *kept]), path)
+    notice(
+        f"{path} now lists {counted(len(report.findings), 'finding')}"
+        + (f", and {len(kept):,} from before" if kept else "")
+    )
+    return baseline.subtract(report, current)[0]

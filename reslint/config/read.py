@@ -1,0 +1,207 @@
+"""From the config file to settings."""
+
+import os
+from typing import NoReturn, cast
+
+from reslint.checks.registry import EXCLUSIVE
+from reslint.config.find import NAMES
+from reslint.config.nodes import node_of_fields, nodes_in_file, parse_version
+from reslint.config.schema import schema
+from reslint.finding import Level
+from reslint.manifest.documents import split_documents
+from reslint.manifest.nodes import Mapping, Node, Place, Scalar
+from reslint.manifest.parse import ParseError, parse
+from reslint.settings import (
+    CgroupOptions,
+    Environment,
+    NodeSpec,
+    Override,
+    Release,
+    RuleChoice,
+    Settings,
+    TemplatePath,
+    UsageError,
+    WorkloadKind,
+)
+from reslint.sources import cache
+from reslint.sources.git import find_root
+from reslint.sources.patterns import is_valid
+from reslint.sources.repository import KUSTOMIZATION_NAMES
+from reslint.sources.user_files import read_user_file
+from reslint.span import Span, Text
+from reslint.suggestions import nearest
+
+
+def _where(span: Span) -> str:
+    return f"{span.path}:{span.line}:{span.column}"
+
+
+def _fail(span: Span, message: str) -> NoReturn:
+    raise UsageError(f"{_where(span)}: {message}")
+
+
+def read_config(path: str, *, cached: bool = True) -> Settings:
+    shown = os.path.relpath(path)
+    text = read_user_file(shown)
+    try:
+        documents = [parse(document.text, Place(shown, document.line)) for document in split_documents(text)]
+    except ParseError as error:
+        _fail(error.span, error.problem)
+    for duplicate in (duplicate for parsed in documents for duplicate in parsed.duplicates):
+        _fail(duplicate.key.span, f"`{duplicate.key.text}` is written twice")
+    roots = [parsed.root for parsed in documents if parsed.root and not parsed.root.is_null]
+    if len(roots) > 1:
+        _fail(roots[1].span, "the config must be one document")
+    # A config of another name, such as ci/reslint.yaml, is not at the top of what it describes.
+    folder = os.path.realpath(os.path.dirname(os.path.abspath(path)) if os.path.basename(path) in NAMES else ".")
+    if not roots:
+        return Settings(config_folder=folder)
+    _validate(roots[0], text, cached)
+    assert isinstance(roots[0], Mapping)
+    return _Reader(folder).settings(roots[0])
+
+
+def _validate(root: Node, text: str, cached: bool) -> None:
+    # Importing jsonschema takes longer than checking a file, so a pass is remembered.
+    rules = schema()
+    key = cache.digest(("config", text, repr(rules)))
+    if cached and cache.recall(key) is not None:
+        return
+    from reslint.config.validate import mistakes
+
+    if found := mistakes(root, rules):
+        raise UsageError("\n".join(f"{_where(span)}: {message}" for span, message in found))
+    if cached:
+        cache.keep(key, b"")
+
+
+def _words(node: Mapping, key: str) -> tuple[str, ...]:
+    return tuple(text.value for text in node.texts(key))
+
+
+def _labels(node: Mapping) -> dict[str, str]:
+    return {key: text.value for key, text in node.mapping("labels").entries().items()}
+
+
+def _patterns(node: Mapping, key: str) -> tuple[str, ...]:
+    for pattern, span in node.texts(key):
+        if not is_valid(pattern):
+            _fail(span, f"`{pattern}` is not a pattern")
+    return tuple("/" + p[2:] if p.startswith("./") else "*" if p == "." else p for p in _words(node, key))
+
+
+def _rule_choice(node: Mapping) -> RuleChoice:
+    added, ignored = list(_words(node, "extend-select")), list(_words(node, "ignore"))
+    levels: dict[str, Level] = {}
+    options = {}
+    rules = node.mapping("rules")
+    for rule in filter(rules.get, rules.values):
+        details = rules.mapping(rule)
+        level = rules.scalar(rule) or details.scalar("level")
+        if level and level.data in ("off", False):
+            ignored.append(rule)
+            continue
+        added.append(rule)
+        if level:
+            levels[rule] = cast(Level, level.text)
+        numbers = {key: value.data for key, value in details.values.items() if isinstance(value, Scalar)}
+        options[rule] = {
+            key: value for key, value in numbers.items() if isinstance(value, int | float) and key != "level"
+        }
+    select = _words(node, "select") if node.get("select") else None
+    if {*added, *(select or ())} - set(ignored) >= set(EXCLUSIVE):
+        _fail(node.span, "{} and {} exclude each other: choose one".format(*EXCLUSIVE))
+    return RuleChoice(select, tuple(added), tuple(ignored), levels, options)
+
+
+def _override(node: Mapping) -> Override:
+    conditions = (_words(node, "namespaces"), _words(node, "kinds"), _labels(node), _words(node, "priority-classes"))
+    return Override(_rule_choice(node), _patterns(node, "paths"), *conditions)
+
+
+def _workload_kind(node: Mapping) -> WorkloadKind:
+    templates = (
+        TemplatePath(
+            item.text("path"),
+            (item.text("replicas"),) if item.text("replicas") else (),
+            item.text("max-replicas") or None,
+            item.is_true("per-node"),
+        )
+        for item in node.mappings("templates")
+    )
+    return WorkloadKind(node.text("group"), node.text("kind"), tuple(templates))
+
+
+class _Reader:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._root = find_root(folder)
+
+    def _path(self, text: Text, *holding: str, must_exist: bool = True) -> str:
+        """A path that exists, in the repository. With `holding`, a folder that has one of those files."""
+        path = os.path.realpath(os.path.join(self._folder, text.value.replace("\0", "")))
+        if self._root and not (path + os.sep).startswith(self._root + os.sep):
+            _fail(text.span, f"{text.value} lies outside the repository")
+        if must_exist and not os.path.exists(path):
+            _fail(text.span, f"{text.value} does not exist")
+        if holding and not any(os.path.exists(os.path.join(path, name)) for name in holding):
+            _fail(text.span, f"{text.value} is not a folder with a {holding[0]}")
+        return path
+
+    def settings(self, root: Mapping) -> Settings:
+        listed = root.mapping("nodes")
+        nodes = tuple(node for name in listed.values for node in self._nodes(name, listed))
+        environments = root.mapping("environments")
+        cgroup, baseline = root.mapping("cgroup"), root.located("baseline")
+        version = root.located("kubernetes-version")
+        try:
+            kubernetes_version = parse_version(version.value) if version else None
+        except UsageError as error:
+            _fail(root.span_of("kubernetes-version"), str(error))
+        return Settings(
+            rules=_rule_choice(root),
+            overrides=tuple(map(_override, root.mappings("overrides"))),
+            fail_on=cast(Level, root.text("fail-on") or "warning"),
+            config_folder=self._folder,
+            baseline=os.path.relpath(self._path(baseline, must_exist=False)) if baseline else None,
+            exclude=_patterns(root, "exclude"),
+            namespace=root.text("namespace") or None,
+            environments=tuple(
+                self._environment(name, environments.mapping(name), nodes) for name in environments.values
+            ),
+            context=tuple(map(self._path, root.texts("context"))),
+            workload_kinds=tuple(map(_workload_kind, root.mappings("workload-kinds"))),
+            kubernetes_version=kubernetes_version,
+            cgroup=CgroupOptions(
+                cgroup.integer("period") or CgroupOptions().period,
+                "linear" if cgroup.text("weight-conversion") == "linear" else "quadratic",
+            ),
+            nodes=nodes,
+            node_count=root.integer("node-count"),
+        )
+
+    def _nodes(self, name: str, listed: Mapping) -> list[NodeSpec]:
+        node = listed.mapping(name)
+        if file := node.located("file"):
+            if len(node.values) > 1:
+                _fail(file.span, "`file` gives the whole node, so it takes no other keys")
+            return [found._replace(name=name) for found in nodes_in_file(os.path.relpath(self._path(file)))]
+        fields = {key: text.value for key, text in node.entries().items() if node.get(key)}
+        return [node_of_fields(name, fields, _where(listed.keys[name].span))._replace(labels=_labels(node))]
+
+    def _environment(self, name: str, node: Mapping, nodes: tuple[NodeSpec, ...]) -> Environment:
+        known = [one.name for one in nodes]
+        if (wanted := node.located("node")) and wanted.value not in known:
+            _fail(wanted.span, f"`nodes` has no `{wanted.value}`{nearest(wanted.value, known)}")
+        charts = (
+            Release(
+                self._path(Text(item.text("chart"), item.span_of("chart")), "Chart.yaml"),
+                tuple(map(self._path, item.texts("values"))),
+                _words(item, "set"),
+                item.text("release-name") or None,
+            )
+            for item in node.mappings("charts")
+        )
+        overlays = (self._path(text, *KUSTOMIZATION_NAMES) for text in node.texts("overlays"))
+        paths, namespace = _patterns(node, "paths"), node.text("namespace") or None
+        return Environment(name, paths, tuple(charts), tuple(overlays), namespace, node.text("node") or None)

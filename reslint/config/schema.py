@@ -1,0 +1,120 @@
+"""The config's JSON Schema. `reslint init --schema` prints it, and docs/config.schema.json is a copy."""
+
+from typing import Any
+
+from reslint.checks.registry import RULES
+from reslint.kube.node import PLATFORMS
+
+Schema = dict[str, Any]
+
+_TEXT: Schema = {"type": "string", "minLength": 1}
+_QUANTITY: Schema = {"type": ["string", "number"]}
+_LABELS: Schema = {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean"]}}
+# Unquoted, `off` is the boolean false to kubectl's kind of YAML.
+_LEVEL: Schema = {"enum": ["error", "warning", "note", "off", False]}
+
+
+def _about(description: str, schema: Schema) -> Schema:
+    return {"description": description, **schema}
+
+
+def _list(items: Schema = _TEXT) -> Schema:
+    return {"type": "array", "items": items}
+
+
+def _named(values: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": values}
+
+
+def _record(properties: Schema, *required: str) -> Schema:
+    record = {"type": "object", "properties": properties, "additionalProperties": False}
+    return record | {"required": list(required)} if required else record
+
+
+def _rule_settings(rule: str) -> Schema:
+    options = {
+        name: {"type": "number", "minimum": 0, "maximum": 10**9, "default": value}
+        for name, value in RULES[rule].options.items()
+    }
+    level = {"$ref": "#/definitions/level"}
+    return {"if": {"type": "object"}, "then": _record({"level": level, **options}), "else": level}
+
+
+def schema() -> Schema:
+    rule_list = _list({"$ref": "#/definitions/rule"})
+    choice = {
+        "select": _about("Run only these rules.", rule_list),
+        "extend-select": _about("Run these rules as well.", rule_list),
+        "ignore": _about("Do not run these rules.", rule_list),
+        "rules": {"$ref": "#/definitions/rules"},
+    }
+    override = {
+        "paths": _about("Patterns, as in .gitignore.", _list()),
+        "namespaces": _list(),
+        "kinds": _list(),
+        "labels": _about("Of the object or its pod template.", _LABELS),
+        "priority-classes": _list(),
+        **choice,
+    }
+    chart = {
+        "chart": _TEXT,
+        "values": _list(),
+        "set": _about("KEY=VALUE, as for Helm.", _list()),
+        "release-name": _TEXT,
+    }
+    environment = {
+        "paths": _about("Patterns, as in .gitignore.", _list()),
+        "overlays": _about("Folders that hold a kustomization.", _list()),
+        "charts": _list(_record(chart, "chart")),
+        "namespace": _about("For objects that name none.", _TEXT),
+        "node": _about("A name from `nodes`.", _TEXT),
+    }
+    node = {
+        **dict.fromkeys(("cpu", "memory", "reserved-cpu", "reserved-memory"), _QUANTITY),
+        "platform": {"enum": list(PLATFORMS)},
+        "max-pods": {"type": "integer", "minimum": 1},
+        "labels": _LABELS,
+        "file": _about("What `kubectl get node NAME -o yaml` prints, in place of all the rest.", _TEXT),
+    }
+    template = {
+        "path": _about("Of the pod template, dotted; `*` stands for each item or key.", _TEXT),
+        "replicas": _about("The path of the count of pods.", _TEXT),
+        "max-replicas": _TEXT,
+        "per-node": {"type": "boolean"},
+    }
+    kind = {"group": {"type": "string"}, "kind": _TEXT, "templates": _list(_record(template, "path")) | {"minItems": 1}}
+    cgroup = {
+        "period": _about(
+            "The kubelet's CPU period in microseconds.", {"type": "integer", "minimum": 1000, "maximum": 10**6}
+        ),
+        "weight-conversion": _about("The container runtime's.", {"enum": ["quadratic", "linear"]}),
+    }
+    top = {
+        "version": _about("Of this format.", {"enum": [1]}),
+        **choice,
+        "fail-on": _about("The lowest level that gives exit code 1.", {"enum": ["error", "warning", "note", "never"]}),
+        "baseline": _about("A file from --write-baseline.", _TEXT),
+        "exclude": _about("Files that are not read. Patterns, as in .gitignore.", _list()),
+        "overrides": _about("Rules for the objects that meet every condition given.", _list(_record(override))),
+        "namespace": _about("For objects that name none.", _TEXT),
+        "environments": _about("What is applied together, by name.", _named(_record(environment))),
+        "context": _about("Files and folders of policies that live in the cluster. Never reported on.", _list()),
+        "nodes": _about("The cluster's kinds of node, by name.", _named(_record(node))),
+        "node-count": _about("How many nodes a DaemonSet runs on.", {"type": "integer", "minimum": 1}),
+        "workload-kinds": _about(
+            "Custom kinds with complete pod templates.", _list(_record(kind, "group", "kind", "templates"))
+        ),
+        "cgroup": _record(cgroup),
+        "kubernetes-version": _about("The cluster's, such as 1.34.", _QUANTITY),
+    }
+    rules = _record({rule: _rule_settings(rule) for rule in RULES})
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": ".reslint.yaml",
+        **_record(top),
+        "definitions": {
+            "rule": {"enum": list(RULES)},
+            "level": _LEVEL,
+            "rules": _about("A level, `off`, or a level and options, by rule. Naming a rule turns it on.", rules),
+        },
+    }

@@ -1,0 +1,1 @@
+"""Helm: finding charts and their values, rendering them, and tracing what was rendered."""

@@ -1,0 +1,218 @@
+"""From a place in a chart's output to the values file or the template that wrote it."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from reslint.manifest.nodes import Mapping as MappingNode
+from reslint.manifest.nodes import NodePath, Scalar, descend, to_data
+from reslint.sources.helm.layers import Layer
+from reslint.sources.helm.template_places import place_in_template
+from reslint.sources.markers import (
+    Candidate,
+    Probe,
+    fresh_numbers,
+    is_same,
+    probe_for,
+    sent_text,
+    text_candidates,
+    token,
+    trace_by_markers,
+)
+from reslint.sources.process import ChildError
+from reslint.sources.spots import RenderedText, Spot, spots_below
+from reslint.sources.tools import ToolFailed
+from reslint.sources.units import RenderError, Traced
+from reslint.span import Span
+
+if TYPE_CHECKING:
+    from reslint.sources.helm.release import Release
+
+
+class _Value(NamedTuple):
+    """A node of some layer of values."""
+
+    spot: Spot
+    # The keys that the layer lies under: a subchart's alias.
+    prefix: NodePath
+    # 0 for the charts' own values, and rising through the release's layers.
+    strength: int
+
+    @property
+    def path(self) -> NodePath:
+        return (*self.prefix, *self.spot.path)
+
+
+class Tracer:
+    def __init__(self, release: "Release") -> None:
+        self._release = release
+        self._chart = release.chart
+        self._read = release.chart.repository.text_or_empty
+        self._rendered = RenderedText(release.text, release.path)
+
+    @cached_property
+    def _values(self) -> list[_Value]:
+        """The weakest first."""
+        layers = [
+            (Layer(chart.path("values.yaml")), prefix, 0) for chart, prefix in reversed(list(self._chart.family()))
+        ]
+        layers += ((layer, (), strength) for strength, layer in enumerate(self._release.layers, 1))
+        roots = ((layer.spot(self._read), prefix, strength) for layer, prefix, strength in layers)
+        return [
+            _Value(spot, prefix, strength) for root, prefix, strength in roots if root for spot in spots_below(root)
+        ]
+
+    @cached_property
+    def _scalars(self) -> list[Candidate]:
+        return [
+            Candidate(v.spot.node.span, text, v.strength, v.spot) for v in self._values if (text := sent_text(v.spot))
+        ]
+
+    @cached_property
+    def _templates(self) -> dict[str, str]:
+        return {path: self._read(path) for name, path in self._chart.files.items() if "templates/" in name}
+
+    def _roughly(self, span: Span) -> Traced:
+        """In the template; for a packaged subchart, at its values or else at its entry in Chart.yaml."""
+        source, wanted = self._rendered.document_at(span).helm_source, self._rendered.find(span)
+        if template := self._chart.template(source):
+            return Traced(
+                place_in_template(wanted, template, self._read(template)) if wanted else Span(template).roughly()
+            )
+        alias = (source or "").partition("/charts/")[2].partition("/")[0]
+        places = [value.spot.place for value in self._values if value.path == (alias,) and value.spot.key]
+        places += (dependency.span for dependency in self._chart.dependencies if dependency.alias == alias)
+        return Traced((places[0] if places else Span(self._chart.manifest)).roughly())
+
+    def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
+        traced = {span: self._roughly(span) for span in spans}
+        probes = {}
+        for span in spans if exact else ():
+            wanted = self._rendered.find(span)
+            # Templates look things up by name, so a marker in one could change anything.
+            is_name = wanted is not None and wanted.spot.path[-1:] in (("name",), ("kind",), ("apiVersion",))
+            if wanted and not is_name and (probe := probe_for(wanted, words.get(span, ""))):
+                probes[span] = probe
+        for candidates in (self._near, self._far):
+            found = trace_by_markers(
+                {span: (probe, list(candidates(probe))) for span, probe in probes.items()},
+                self._rendered,
+                self._read,
+                self._release.render,
+            )
+            for span, place in found.items():
+                del probes[span]
+                # A key that is written out in the template is found best by its path.
+                if not place.span.approximate or traced[span].span.approximate:
+                    traced[span] = place
+        for span in spans if exact else ():
+            if traced[span].span.approximate and (empty := self._empty_value(span)):
+                traced[span] = empty
+        return {s: t._replace(span=t.span.roughly()) if s.approximate else t for s, t in traced.items()}
+
+    def _near(self, probe: Probe) -> Iterator[Candidate]:
+        """The same value under the same key. A number such as 1 stands all over a values file."""
+        is_distinct = not probe.text.isdigit()
+        for candidate in self._scalars:
+            key = candidate.spot.key.text if candidate.spot and candidate.spot.key else None
+            if is_same(candidate.text, probe.text) and (
+                is_distinct or (key or "").lower()[:7] == (probe.key or "")[:7]
+            ):
+                yield candidate
+        pattern = (
+            token(probe.word) if probe.word else rf"""{re.escape(probe.key or "-")}:? *["']?({token(probe.text)})"""
+        )
+        for path, text in self._templates.items():
+            if (probe.word or probe.text) in text:
+                yield from text_candidates(pattern, path, text)
+
+    def _far(self, probe: Probe) -> Iterator[Candidate]:
+        """Any value that is a part of it or that holds it, and the same text anywhere in a template."""
+        target = probe.word or probe.text
+        for candidate in self._scalars:
+            text = candidate.text
+            is_part = any(map(str.isdigit, text)) and re.search(rf"(?<![0-9.]){re.escape(text)}(?![0-9.])", target)
+            if is_same(text, probe.text) or (is_part and (probe.word or " " not in target)):
+                yield candidate
+            elif target in text:
+                path, span = candidate.span.path, candidate.span
+                within = text_candidates(token(target), path, self._read(path), candidate.strength)
+                yield from (one for one in within if span[1:3] <= one.span[1:3] < span[3:5])
+        for path, text in self._templates.items():
+            if target in text and not target.isdigit():
+                yield from text_candidates(token(target), path, text)
+
+    def _empty_value(self, span: Span) -> Traced | None:
+        """Nothing cannot be marked. A single empty value under the same two keys is very likely its source."""
+        wanted = self._rendered.find(span)
+        if wanted is None or not isinstance(wanted.spot.node, Scalar) or any(map(str.isdigit, wanted.spot.node.text)):
+            return None
+        found = [
+            v
+            for v in self._values
+            if v.path[-2:] == wanted.spot.path[-2:] and isinstance(v.spot.node, Scalar) and not v.spot.node.data
+        ]
+        return Traced(found[0].spot.place.roughly(), found[0].strength) if len(found) == 1 else None
+
+    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
+        """Plants a request in every `resources` block of the values, and sees which one each container gets."""
+        traced = {span: self._roughly(span) for span in spans}
+        blocks: dict[NodePath, list[_Value]] = {}
+        for value in self._values:
+            is_block = isinstance(value.spot.node, MappingNode) or value.spot.node.is_null
+            if is_block and value.spot.key and value.spot.key.text.lower().endswith("resources"):
+                blocks.setdefault(value.path, []).append(value)
+        markers = {
+            f"{number}Ki": path for number, path in zip(fresh_numbers(self._rendered.text), blocks, strict=False)
+        }
+        try:
+            second = RenderedText(self._release.render({}, self._overlay(markers)) if markers else "", "")
+        except (RenderError, ToolFailed, ChildError):
+            return traced
+        for span in spans:
+            wanted = self._rendered.find(span)
+            path = (*wanted.spot.path[:-1], "resources", "requests", "memory") if wanted else ()
+            spot = second.counterpart(self._rendered, wanted.document, path) if wanted else None
+            if spot and (block := markers.get(sent_text(spot) or "")):
+                traced[span] = _place_of_block(blocks[block])
+        return traced
+
+    def _overlay(self, markers: Mapping[str, NodePath]) -> bytes:
+        overlay: dict[str | int, Any] = {}
+        # Helm replaces lists whole, so the overlay has to repeat the strongest layer's.
+        lists = {
+            value.path: value.spot.node
+            for value in self._values
+            if not isinstance(value.spot.node, MappingNode | Scalar)
+        }
+        for marker, path in markers.items():
+            outermost = next((path[:depth] for depth in range(len(path)) if path[:depth] in lists), None)
+            if outermost and descend(lists[outermost], path[len(outermost) :]) is None:
+                continue
+            holder: Any = overlay
+            for depth, step in enumerate((*path, "requests"), 1):
+                if isinstance(holder, dict) and not isinstance(holder.get(step), dict | list):
+                    holder[step] = to_data(lists[outermost]) if outermost and depth == len(outermost) else {}
+                holder = holder[step]
+            if isinstance(holder, dict):
+                holder["memory"] = marker
+        return json.dumps(overlay, ensure_ascii=False).encode(errors="replace")
+
+
+def _place_of_block(layers: list[_Value]) -> Traced:
+    """The strongest layer that changes which values are set; else the chart's own block, which serves all."""
+
+    def shape(value: _Value) -> set[object]:
+        below = spots_below(value.spot._replace(path=()))
+        return {(spot.path, spot.node.is_null) for spot in below if isinstance(spot.node, Scalar)}
+
+    chosen, known = layers[0], shape(layers[0])
+    for value in layers[1:]:
+        # A subchart's block is not the user's to edit if the parent has one.
+        if not value.strength or shape(value) - known:
+            chosen = value
+        known |= shape(value)
+    key = chosen.spot.key
+    return Traced(key.span if key else chosen.spot.place, chosen.strength)

@@ -1,0 +1,1 @@
+"""Kustomize: finding the roots, building them, and tracing what was built."""

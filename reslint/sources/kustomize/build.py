@@ -1,0 +1,194 @@
+"""Building one Kustomize root."""
+
+import json
+import os
+import posixpath
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reslint.kube.objects import Meta
+from reslint.manifest.nodes import Mapping as MappingNode
+from reslint.manifest.nodes import Place
+from reslint.manifest.parse import ParseError, parse
+from reslint.manifest.read import Mode, mentions_resources
+from reslint.sources.kustomize.graph import Edge, Graph
+from reslint.sources.kustomize.kustomization import Role
+from reslint.sources.process import ChildError
+from reslint.sources.repository import Unreadable, folder_of, join
+from reslint.sources.tools import Job, ToolFailed, find_tool, run_job, shortened
+from reslint.sources.units import NOT_ON_PATH, Render, RenderError, Traced
+from reslint.span import Span
+
+if TYPE_CHECKING:
+    from reslint.sources.kustomize.trace import Tracer
+
+_TREE = "tree"
+_WORTH_BUILDING = ("LimitRange", "ResourceQuota", "Autoscaler", "ScaledObject", "RuntimeClass", "Template")
+_BY_HAND = "build it yourself, and pipe the result to `reslint check -`"
+
+
+class Build(Render):
+    def __init__(self, graph: Graph, root: str) -> None:
+        self.repository = graph.repository
+        self._graph = graph
+        self.entry = self.family = root
+        self.name = folder_of(root)
+        # Each file, in the order that Kustomize applies them: a later one overrides an earlier.
+        self.files: dict[str, Role | None] = {}
+        self.has_replacements = False
+        self._links: dict[str, str] = {}
+        self._obstacle: RenderError | None = None
+        self._is_remote = False
+        self._visit(root, set())
+        self.text = ""
+
+    def _visit(self, path: str, entered: set[str]) -> None:
+        kustomization = self._graph.kustomization(path)
+        entered.add(path)
+        if kustomization and kustomization.error:
+            self._refuse(kustomization.error.span, kustomization.error.problem, f"mend that, or {_BY_HAND}")
+        keys = kustomization.keys if kustomization else {}
+        self.has_replacements |= not keys.keys().isdisjoint(("replacements", "vars", "transformers"))
+        for key in keys.keys() & {"helmcharts", "helmchartinflationgenerator"}:
+            self._refuse(keys[key], "it needs Kustomize's Helm plugin, which reslint never enables", _BY_HAND)
+        for edge in sorted(self._graph.edges[path], key=lambda edge: edge.reference.role != "resource"):
+            if edge.file is None:
+                self._dangle(edge)
+            elif not edge.is_folder:
+                self.files.setdefault(edge.file, edge.reference.role)
+            else:
+                if folder_of(edge.file) != edge.path:
+                    self._links[edge.path] = folder_of(edge.file)
+                if edge.file not in entered:
+                    self._visit(edge.file, entered)
+        self.files[path] = None
+
+    def _dangle(self, edge: Edge) -> None:
+        text, span = edge.reference.target
+        if edge.reference.is_remote:
+            self._is_remote = True
+            if not self._graph.settings.allow_remote:
+                self._refuse(
+                    span, f"{shortened(text)} is remote", "pass --allow-remote to fetch it, or keep a copy here"
+                )
+        elif "\0" in text or os.path.isabs(text) or self.repository.leaves(edge.path):
+            self._refuse(span, f"{text} lies outside the repository", f"keep a copy here, or {_BY_HAND}")
+        else:
+            problem = "has no kustomization" if edge.is_folder else "does not exist"
+            self._refuse(span, f"{shortened(text)} {problem}", "add it, or remove this entry")
+
+    def _refuse(self, span: Span, cause: str, remedy: str) -> None:
+        self._obstacle = self._obstacle or RenderError(span, f"this kustomization was not built: {cause}", remedy)
+
+    @property
+    def inputs(self) -> Collection[str]:
+        return self.files
+
+    @cached_property
+    def _top(self) -> str:
+        """The folder whose tree is copied."""
+        paths = (*self.files, *self._links)
+        return os.path.commonpath(
+            [self.repository.root, *(os.path.dirname(self.repository.absolute(p)) for p in paths)]
+        )
+
+    def _staged(self, path: str) -> str:
+        return join(_TREE, os.path.relpath(self.repository.absolute(path), self._top).replace(os.sep, "/"))
+
+    @cached_property
+    def _is_idle(self) -> bool:
+        """Nothing in it bears on CPU or memory, so the build would be time lost."""
+        texts = map(self.repository.text_or_empty, self.files)
+        return not self._is_remote and not any(
+            not text or mentions_resources(text) or any(word in text for word in _WORTH_BUILDING) for text in texts
+        )
+
+    def run(self) -> str:
+        if self._obstacle:
+            raise self._obstacle
+        try:
+            self.text = "" if self._is_idle else self.build({})
+        except (ToolFailed, ChildError) as error:
+            lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("# Warning")]
+            # Each level of inclusion wraps the message again; the cause comes last.
+            cause = " ".join(lines).replace(f"{_TREE}/", "").removeprefix("Error: ")
+            cause = cause.rpartition("recursed accumulation of path ")[2].partition("': ")[2] or cause
+            remedy = f"`kustomize build {self.repository.shown(self.name)}` shows more"
+            raise RenderError(
+                Span(self.entry), f"this kustomization does not build: {shortened(cause)}", remedy
+            ) from None
+        return self.text
+
+    def build(self, edited: Mapping[str, str]) -> str:
+        """With new text for some files. Raises `RenderError`, `ToolFailed` or `ChildError`."""
+        settings = self._graph.settings
+        kustomize = find_tool("kustomize", "version")
+        tool = kustomize or find_tool("kubectl", "version", "--client")
+        if tool is None:
+            cause = f"this kustomization was not built: kustomize (or kubectl) {NOT_ON_PATH}"
+            raise RenderError(Span(self.entry), cause, "install either")
+        files = {}
+        for path in self.files:
+            try:
+                files[self._staged(path)] = (
+                    edited[path].encode() if path in edited else self.repository.read_bytes(path)
+                )
+            except Unreadable as error:
+                raise RenderError(Span(path), error.cause, error.remedy) from None
+        # Only a kustomization can ask for origins, so one is put around the root.
+        wrapper = {"resources": [f"../{self._staged(self.name)}"], "buildMetadata": ["originAnnotations"]}
+        files["wrapper/kustomization.yaml"] = json.dumps(wrapper, ensure_ascii=False).encode(errors="replace")
+
+        def environment(folder: str) -> dict[str, str]:
+            offline = {} if settings.allow_remote else {"GIT_ALLOW_PROTOCOL": "none"}
+            return {
+                "KUSTOMIZE_PLUGIN_HOME": folder,
+                "TMPDIR": folder,
+                "KUBERC": "off",
+                "GIT_TERMINAL_PROMPT": "0",
+            } | offline
+
+        links = {self._staged(link): self._staged(target) for link, target in self._links.items()}
+        job = Job(tool, ("build" if kustomize else "kustomize", "wrapper"), files, environment, links)
+        return run_job(job, cached=settings.cache and not self._is_remote)
+
+    def origin(self, annotation: str | None) -> str:
+        """The file that Kustomize's origin annotation names, or else the root's kustomization."""
+        try:
+            root = parse(annotation or "", Place("")).root
+        except ParseError:
+            root = None
+        if not isinstance(root, MappingNode) or root.text("repo"):
+            return self.entry
+        staged = posixpath.relpath(join("wrapper", root.text("path") or root.text("configuredIn")), _TREE)
+        path = self.repository.relative(os.path.normpath(os.path.join(self._top, staged)))
+        return next((file for file in (path, self.repository.real(path)) if file in self.files), self.entry)
+
+    def file_of(self, meta: Meta) -> str:
+        return self.origin(meta.source)
+
+    def inputs_of(self, meta: Meta) -> Iterable[str]:
+        yield self.entry
+        yield self.file_of(meta)
+        for path, role in self.files.items():
+            if role != "resource" and (role != "patch" or self.tracer.may_patch(path, meta)):
+                yield path
+
+    def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
+        roles = ("patch", None, "resource") if failed or self._is_idle else ("patch", None)
+        return ((path, "patch") for path, role in self.files.items() if role in roles)
+
+    @cached_property
+    def tracer(self) -> "Tracer":
+        from reslint.sources.kustomize.trace import Tracer
+
+        return Tracer(self)
+
+    def trace(
+        self, spans: Collection[Span], words: Mapping[Span, str] = {}, *, exact: bool = True
+    ) -> dict[Span, Traced]:
+        return self.tracer.trace(spans, words, exact)
+
+    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
+        return self.tracer.trace(spans, {}, exact=False)

@@ -1,0 +1,115 @@
+"""What a kustomization refers to. Kustomize fetches any URL without asking, so every field that loads is here."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from reslint.manifest.documents import split_documents
+from reslint.manifest.nodes import Mapping, Node, Place, Scalar, Sequence, walk
+from reslint.manifest.parse import ParseError, parse
+from reslint.span import Span, Text
+
+# plugin: the configuration of a generator or a transformer, which may refer to further files.
+Role = Literal["resource", "patch", "plugin", "data"]
+
+_LISTS: dict[str, Role] = {
+    **dict.fromkeys(("resources", "bases", "components"), "resource"),
+    **dict.fromkeys(("generators", "transformers", "validators"), "plugin"),
+    **dict.fromkeys(("crds", "configurations"), "data"),
+    "patchesstrategicmerge": "patch",
+}
+_HOLDERS: dict[str, Role] = {
+    **dict.fromkeys(("patches", "patchesjson6902"), "patch"),
+    **dict.fromkeys(("replacements", "openapi", "configmapgenerator", "secretgenerator"), "data"),
+}
+_FILE_KEYS = ("path", "paths", "files", "envs", "env", "targetfilepath")
+_REMOTE = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:[:/]|[\w.-]+@[\w.-]+[:/]|(?:github|gitlab|bitbucket)\.\w+[/:])", re.I)
+
+
+class Reference(NamedTuple):
+    target: Text
+    role: Role
+
+    @property
+    def is_remote(self) -> bool:
+        return _REMOTE.match(self.target.value) is not None
+
+
+class Kustomization(NamedTuple):
+    path: str
+    references: tuple[Reference, ...] = ()
+    is_component: bool = False
+    # The keys that it has, in lower case, and where.
+    keys: dict[str, Span] = {}
+    # Set if it cannot be read. It is then not built, since what it would load is unknown.
+    error: ParseError | None = None
+
+
+def _fields(node: Node) -> Iterator[tuple[str, Node]]:
+    # Go matches field names whatever their case.
+    return ((key.casefold(), value) for key, value in node.values.items()) if isinstance(node, Mapping) else iter(())
+
+
+def _items(node: Node) -> list[Node]:
+    return node.items if isinstance(node, Sequence) else [node]
+
+
+def _strings(node: Node) -> Iterator[Text]:
+    return (Text(str(item.data), item.span) for item in _items(node) if isinstance(item, Scalar) and item.data)
+
+
+def _is_inline(text: str) -> bool:
+    return ("\n" in text.strip() or text.lstrip().startswith("{")) and not _REMOTE.match(text)
+
+
+def _files_in(holder: Node, role: Role) -> Iterator[Reference]:
+    for key, value in _fields(holder):
+        for text, span in _strings(value) if key in _FILE_KEYS else ():
+            if not _is_inline(text):
+                # A generator's file may be given a key: `key=path`.
+                yield Reference(Text(text.partition("=")[2] or text if key == "files" else text, span), role)
+
+
+def plugin_references(text: str, path: str, at: Span | None = None) -> list[Reference]:
+    """The files that built-in generators and transformers load. `at` is the place of an inline one.
+
+    Raises `ParseError`.
+    """
+    found: list[Reference] = []
+    for document in split_documents(text):
+        root = parse(document.text, Place(path, document.line)).root
+        for steps, node in walk(root) if root else ():
+            # Elsewhere, `path` names a field and no file.
+            if not steps or str(steps[-2:][0]).casefold() in ("replacements", "items"):
+                kind = node.text("kind") if isinstance(node, Mapping) else ""
+                found += _files_in(node, "patch" if "Patch" in kind else "data")
+    return [Reference(Text(target.value, at or target.span), role) for target, role in found]
+
+
+def read_kustomization(text: str, path: str) -> Kustomization | None:
+    """None for a Flux object in a file of this name."""
+    try:
+        return _read(text, path)
+    except ParseError as error:
+        return Kustomization(path, error=error)
+
+
+def _read(text: str, path: str) -> Kustomization | None:
+    documents = [parse(document.text, Place(path, document.line)) for document in split_documents(text)]
+    roots = [parsed.root for parsed in documents if isinstance(parsed.root, Mapping)]
+    if roots and roots[0].text("apiVersion").startswith("kustomize.toolkit.fluxcd.io"):
+        return None
+    references: list[Reference] = []
+    for key, value in (field for root in roots for field in _fields(root)):
+        if key in _LISTS:
+            for target in _strings(value):
+                if not _is_inline(target.value):
+                    references.append(Reference(target, _LISTS[key]))
+                elif _LISTS[key] == "plugin":
+                    references += plugin_references(target.value, path, target.span)
+        elif key in _HOLDERS:
+            references += (found for item in _items(value) for found in _files_in(item, _HOLDERS[key]))
+            # Once, `patches` was a list of paths.
+            references += (Reference(target, "patch") for target in _strings(value) if key == "patches")
+    keys = {key.casefold(): node.span for root in roots for key, node in root.keys.items() if root.get(key)}
+    return Kustomization(path, tuple(references), any(root.text("kind") == "Component" for root in roots), keys)
