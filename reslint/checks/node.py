@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from reslint.checks.wording import amount, listing, noun, place_of, source_of
+from reslint.checks.wording import amount, amount_of, listing, place_of, source_of
 from reslint.finding import Finding, Related
 from reslint.kube.fit import Amounts, copies, less, needs_of, room_of, selects, tightest
 from reslint.kube.node import DEFAULT_MAX_PODS, at_best, guesses_max_pods
@@ -39,23 +39,25 @@ def does_not_fit_node(applied: Applied) -> Iterator[Finding]:
         rooms.append(_room(applied, node, applied.daemon_sets))
         if not rooms[-1].lacks(needs):
             return
+    assumes = tuple(dict.fromkeys(doubt for room in rooms for doubt in _doubts(applied, needs, room)))
+    if not assumes:
+        rooms = [_room(applied, room.node, _sure(applied, room)) for room in rooms]
     closest = min(rooms, key=lambda room: tightest(needs, room.left))
     lacking = closest.lacks(needs)
     resource, field = lacking[0], f"requests.{lacking[0]}"
     container = _largest(applied.pod, resource)
     name = container.name if container else None
     value = (container.resources if container else applied.pod.pod_level()).requests.get(resource)
-    asked = listing(f"{amount(r, applied.requests[r])} of {noun(r)}" for r in lacking)
+    asked = listing(amount_of(r, applied.requests[r]) for r in lacking)
     where = f"node {closest.node.name}" if len(nodes) == 1 else f"the closest node, {closest.node.name},"
     yield Finding(
-        f"the pod requests {asked}, and {where} has {listing(_left(closest, r) for r in lacking)}, so it stays Pending",
+        f"the pod requests {asked}, and {where} has {_left(closest, lacking)}, so it stays Pending",
         place_of(applied, name, value),
-        f"request at most {listing(f'{_exact(r, closest.left[r])} of {noun(r)}' for r in lacking)} in the whole pod, "
-        "or add a larger node",
+        f"request at most {_amounts(closest.left, lacking)} in the whole pod, or add a larger node",
         name,
         tuple(f"requests.{resource}" for resource in lacking),
         (*(source_of(field, value) if value and value.origin != MANIFEST else ()), *_takers(closest, resource)),
-        assumes=tuple(dict.fromkeys(doubt for room in rooms for doubt in _doubts(applied, needs, room)))[:_MOST_NAMED],
+        assumes=assumes[:_MOST_NAMED],
     )
 
 
@@ -84,17 +86,20 @@ def _room(applied: Applied, node: NodeSpec, daemon_sets: Sequence[Applied]) -> _
     return _Room(node, taken, left)
 
 
+def _sure(applied: Applied, room: _Room) -> list[Applied]:
+    return [other for other in room.daemon_sets if _doubt(applied, other, room.node) is None]
+
+
 def _doubts(applied: Applied, needs: Amounts, room: _Room) -> Iterator[str]:
     """What has to hold for this node to be too small. Nothing, where what is sure is enough."""
-    doubts = {other: _doubt(applied, other, room.node) for other in room.daemon_sets}
-    sure = [other for other, doubt in doubts.items() if doubt is None]
+    sure = _sure(applied, room)
     if _room(applied, at_best(room.node), sure).lacks(needs):
         return
     if guesses_max_pods(room.node) and not _room(applied, at_best(room.node), room.daemon_sets).lacks(needs):
         yield f"max-pods is {DEFAULT_MAX_PODS}"
         if _room(applied, room.node, sure).lacks(needs):
             return
-    yield from filter(None, reversed(doubts.values()))
+    yield from filter(None, (_doubt(applied, other, room.node) for other in reversed(room.daemon_sets)))
 
 
 def _doubt(applied: Applied, daemon_set: Applied, node: NodeSpec) -> str | None:
@@ -119,18 +124,18 @@ def _largest(pod: Pod, resource: str) -> Container | None:
     return aggregate(pod.containers, "requests", resource).peak or largest
 
 
-def _exact(resource: str, number: int) -> str:
+def _amounts(amounts: Amounts, resources: Sequence[str]) -> str:
     """Rounded down, so that a request of this size fits."""
-    if resource == MEMORY:
-        return str(Quantity.of(number // MIB * MIB, "BinarySI"))
-    return amount(CPU, Quantity.of_milli(number))
+    texts = {
+        CPU: amount_of(CPU, Quantity.of_milli(amounts[CPU])),
+        MEMORY: f"{Quantity.of(amounts[MEMORY] // MIB * MIB, 'BinarySI')} of memory",
+    }
+    return listing(texts[resource] for resource in resources)
 
 
-def _left(room: _Room, resource: str) -> str:
-    whole, left = room_of(room.node)[resource], room.left[resource]
-    if left == whole:
-        return f"{_exact(resource, whole)} allocatable"
-    return f"{_exact(resource, left)} left of {_exact(resource, whole)} after DaemonSets"
+def _left(room: _Room, resources: Sequence[str]) -> str:
+    whole, left = (_amounts(amounts, resources) for amounts in (room_of(room.node), room.left))
+    return f"{whole} allocatable" if left == whole else f"{left} left after DaemonSets"
 
 
 def _takers(room: _Room, resource: str) -> list[Related]:

@@ -93,8 +93,9 @@ def _choice(analysis: Analysis, names: Sequence[str], patterns: Sequence[str]) -
             hint = hint or (f"; there is {listing(f'`{unit.name}`' for unit in known[:8])}" if known else "")
             raise UsageError(f"--unit {pattern}: the paths hold no workloads in such a unit{hint}")
         asked += (unit for unit in found if unit not in asked)
-    named = [applied for applied in analysis.workloads if not asked or applied.unit in asked]
-    return choose(named, set(with_names(named, names)), asked)
+    # A name has to be found in the units that are asked for.
+    with_names([applied for applied in analysis.workloads if not asked or applied.unit in asked], names)
+    return choose(analysis.workloads, set(with_names(analysis.workloads, names)), asked)
 
 
 def _node(nodes: Sequence[NodeSpec], name: str | None, units: Sequence[Unit]) -> NodeSpec:

@@ -16,6 +16,7 @@ from reslint.output.node_words import Section
 from reslint.output.views import indented, place, show, text
 from reslint.sources.applied import Applied
 from reslint.sources.one_cluster import Choice
+from reslint.sources.units import Unit
 
 _MOST_LISTED = 6
 _REASONS = {
@@ -56,6 +57,11 @@ def _some(names: Sequence[str]) -> str:
     return listing([*names[:_MOST_LISTED], f"{rest} more"] if rest > 1 else names)
 
 
+def _names(units: Sequence[Unit]) -> list[str]:
+    """A Kustomize root and the files beside it that it does not use are two units of one name."""
+    return list({f"`{unit.name}`": None for unit in units})
+
+
 def _caveats(analysis: Analysis, choice: Choice, placement: Placement) -> Section:
     """What was chosen, left out or assumed."""
     placed = [pods.applied for pods in placement.pods]
@@ -72,11 +78,11 @@ def _caveats(analysis: Analysis, choice: Choice, placement: Placement) -> Sectio
         yield caveat("No workloads were found.")
     elif not placement.running:
         yield caveat("No pod runs on this node.")
-    if choice.other_units:
-        yield caveat(
-            f"This shows {_some([f'`{unit.name}`' for unit in choice.units])}. Alternatives are not added to it; "
-            f"--unit chooses among them: {_some([f'`{unit.name}`' for unit in choice.other_units])}."
-        )
+    shown, others = _names(choice.units), _names(choice.other_units)
+    if others:
+        yield caveat(f"This shows {_some(shown)}. Alternatives are left out; --unit chooses one: {_some(others)}.")
+    elif len(shown) > 1:
+        yield text(f"This puts together {_some(shown)}; --unit chooses among them.")
     if choice.other_workloads:
         yield caveat(
             f"Left out as alternatives of workloads that are shown: {located(choice.other_workloads)}. "

@@ -44,15 +44,19 @@ def choose(named: Sequence[Applied], wanted: Collection[Applied], asked: Sequenc
     homes = {applied.unit for applied in wanted}
     taken = _Taken()
     choice = Choice([], [], [], [], [])
-    others = sorted(by_unit.keys() - asked, key=lambda unit: (unit not in homes, _preference(unit)))
+    origins: set[str] = set()
+    others = sorted(by_unit.keys() - asked, key=lambda unit: (unit not in homes, _preference(unit, by_unit[unit])))
     for unit in (*asked, *others):
         own = by_unit[unit]
         if unit not in asked:
-            if any(_exclude(unit, other) for other in choice.units) or any(map(taken.rival_of, own)):
+            # An environment goes with nothing else.
+            stands_alone = any(unit.is_environment or other.is_environment for other in choice.units)
+            if stands_alone or not origins.isdisjoint(_origins(own)) or any(map(taken.rival_of, own)):
                 choice.other_units.append(unit)
                 continue
             if asked:
                 continue
+        origins |= _origins(own)
         choice.units.append(unit)
         for applied in own:
             if (rival := taken.rival_of(applied)) is None:
@@ -71,18 +75,19 @@ def _daemon_sets(workloads: Iterable[Applied]) -> list[Applied]:
     return list({other: None for applied in workloads for other in applied.daemon_sets})
 
 
-def _preference(unit: Unit) -> tuple[bool, bool, int, bool, str]:
-    """What the user declared, then the plainest: a chart's own values, the topmost folder, files as written."""
+def _preference(unit: Unit, workloads: Sequence[Applied]) -> tuple[bool, bool, int, int, bool, str]:
+    """What the user declared, then a chart's own values, the topmost folder, the fullest, files as written."""
     renders = [source.render for source in unit.sources if source.render]
     is_variant = any(render.is_variant for render in renders)
     depth = 0 if unit.name == "." else unit.name.count("/") + 1
-    return not unit.is_environment, is_variant, depth, bool(renders), unit.name
+    return not unit.is_environment, is_variant, depth, -len(workloads), bool(renders), unit.name
 
 
-def _exclude(unit: Unit, other: Unit) -> bool:
-    """An environment goes with nothing else, and a chart or an overlay with none of its family."""
-    return unit.is_environment or other.is_environment or not _families(unit).isdisjoint(_families(other))
-
-
-def _families(unit: Unit) -> set[str]:
-    return {source.render.family for source in unit.sources if source.render and source.render.family}
+def _origins(workloads: Sequence[Applied]) -> set[str]:
+    """What renders are made from. Two values files of a chart share it, and so do two overlays of a base."""
+    return {
+        origin
+        for applied in workloads
+        if (render := applied.source.render)
+        for origin in (render.family, render.file_of(applied.manifest.meta))
+    }

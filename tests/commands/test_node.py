@@ -97,7 +97,7 @@ def test_alternatives_are_not_added_up(project):
     report = project.json("node", *NODE)
     assert (report["units"], report["other_units"]) == (["dev", "tools"], ["prod"])
     assert list(pods(report)) == ["debug", "api", "cron"]
-    assert "--unit chooses among them: `prod`" in prose(project.run("node", *NODE))
+    assert "--unit chooses one: `prod`" in prose(project.run("node", *NODE))
     chosen = project.json("node", *NODE, "--unit", "./prod/")
     assert (list(pods(chosen)), chosen["requests"]["cpu"]) == (["logs", "api"], "2100m")
 
@@ -200,6 +200,23 @@ def test_one_of_several_nodes(project):
     assert "showing a, of 3 nodes" in project.run("node", "--node", "nodes.txt").err
     assert project.json("node", "--node", "nodes.txt", "--node-name", "b")["node"] == "b"
     assert "does not run Linux" in project.run("node", "--node", "nodes.txt", "--node-name", "w").err
+
+
+def test_an_environment_brings_its_node(project):
+    project.write("prod/api.yaml", deployment())
+    project.write("samples/web.yaml", workload("web"))
+    project.write(
+        ".reslint.yaml",
+        """
+        nodes:
+          small: {cpu: 1, memory: 2Gi}
+          large: {cpu: 8, memory: 32Gi}
+        environments:
+          prod: {paths: [prod], node: large}
+        """,
+    )
+    report = project.json("node")
+    assert (report["node"], pods(report), report["other_units"]) == ("large", {"api": 1}, ["samples"])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from reslint.engine.analysis import Analysis
+from reslint.commands.inputs import Inputs
 from reslint.settings import Environment, Settings
 from tests.node_support import asking, daemon_set, node
 from tests.support import deployment, documents, needs
@@ -8,7 +8,7 @@ SETTINGS = Settings(nodes=(node("cpu=4,memory=8Gi"),))
 
 def beside(name="api", settings=SETTINGS):
     """For each workload of this name, the CPU requests of its DaemonSets."""
-    named = (applied for applied in Analysis(["."], settings).workloads if applied.meta.name == name)
+    named = (applied for applied in Inputs().analyse(settings).workloads if applied.meta.name == name)
     return [sorted(other.requests["cpu"].milli for other in applied.daemon_sets) for applied in named]
 
 
