@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from reslint.checks.wording import amount, amount_of, listing, place_of, source_of
+from reslint.checks.wording import amount_of, listing, place_of, source_of
 from reslint.finding import Finding, Related
 from reslint.kube.fit import Amounts, copies, less, needs_of, room_of, selects, tightest
 from reslint.kube.node import DEFAULT_MAX_PODS, at_best, guesses_max_pods
@@ -143,7 +143,8 @@ def _takers(room: _Room, resource: str) -> list[Related]:
     takers.sort(key=lambda other: other.requests[resource], reverse=True)
     return [
         Related(
-            f"{other.meta.kind} {other.meta.name} takes {amount(resource, other.requests[resource])}", other.meta.span
+            f"{other.meta.kind} {other.meta.name} takes {amount_of(resource, other.requests[resource])}",
+            other.meta.span,
         )
         for other in takers[:_MOST_NAMED]
     ]
