@@ -3,28 +3,22 @@
 from collections.abc import Iterator
 
 from reslint.checks.quantities import finding_on, may_get_a_unit
-from reslint.checks.wording import (
-    field_name,
-    is_own,
-    listing,
-    noun,
-    place_of,
-    quoted,
-    refuses,
-    shown,
-    source_of,
-)
+from reslint.checks.requests import how_to_set
+from reslint.checks.spelling import is_bytes, likely_resource
+from reslint.checks.units import MANY_CORES, follows_from_unit
+from reslint.checks.wording import field_name, is_own, listing, noun, place_of, quoted, refuses, shown, source_of, whose
 from reslint.finding import Finding, Fix, Related
 from reslint.kube import downward
+from reslint.kube.limitrange import LimitRange
 from reslint.kube.refusal import Refusal
-from reslint.kube.resources import FROM_CONTAINERS, HUGEPAGES, Value
+from reslint.kube.resources import CPU, FROM_CONTAINERS, HUGEPAGES, Value
 from reslint.kube.validation import validate_resources
-from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Manifest
 from reslint.sources.applied import Applied
 
 # The refusals that other rules own.
 _OWNED = ("negative", "request-above-limit", "below-min", "above-max", "above-ratio")
+_KEEPS_NULLS = "it is not sent by a client-side `kubectl apply`, which drops an empty value"
 
 
 def _pair(resource: str) -> tuple[str, str]:
@@ -34,13 +28,35 @@ def _pair(resource: str) -> tuple[str, str]:
 def _above(resource: str, request: Value, limit: Value) -> tuple[str, str]:
     """The problem and the advice."""
     asked, allowed = shown(resource, request), shown(resource, limit)
-    if request.quantity.format != limit.quantity.format and asked[-1] in "iMG" and allowed[-1] in "iMG":
-        asked, allowed = (
-            f"{asked} ({request.quantity.value:,} bytes)",
-            f"{allowed} ({limit.quantity.value:,})",
-        )
-    problem = f"{noun(resource)} request {asked} is above the limit of {allowed}"
-    return problem, f"set limits.{resource} to {shown(resource, request)} or more, or lower the request"
+    advice = f"set limits.{resource} to {asked} or more, or lower the request"
+    if not limit.quantity:
+        advice = "write a limit, or leave the key out: zero or an empty value is not the same as none"
+    elif resource == CPU and asked.isdigit() and MANY_CORES <= request.quantity.value <= limit.quantity.milli:
+        advice = f"write {asked}m if millicores are meant"
+    # Between 1Gi and 1G, only the bytes show which is larger.
+    is_close = request.quantity.nanos * 10 <= limit.quantity.nanos * 11
+    if is_close and is_bytes(resource) and request.quantity.format != limit.quantity.format:
+        asked, allowed = f"{asked} ({request.quantity.value:,} bytes)", f"{allowed} ({limit.quantity.value:,})"
+    return f"{noun(resource)} request {asked} is above the limit of {allowed}", advice
+
+
+def _advice_in_namespace(applied: Applied, refusal: Refusal, request: Value, limit: Value) -> str | None:
+    """Where raising the limit, or lowering the request, is not for the workload to do as it stands."""
+    resource, allowed = refusal.resource, shown(refusal.resource, limit)
+    container = applied.pod.container(refusal.container)
+    if container and container.injected_by:
+        return f"{how_to_set(container, [f'limits.{resource}'])} to {shown(resource, request)} or more"
+    if not limit.quantity:
+        return None
+    if request.origin == FROM_CONTAINERS:
+        return f"raise the pod's limit to {shown(resource, request)} or more, or lower the containers' requests"
+    if not is_own(request):
+        return f"set requests.{resource} to {allowed} or less, or raise the limit"
+    for policy in applied.scope.all(LimitRange) if container else ():
+        for most in (item.field("max").get(resource) for item in policy.items if item.type.value == "Container"):
+            if most and most.quantity < request.quantity:
+                return f"lower the request: LimitRange {policy.meta.name} allows no limit above {most}"
+    return None
 
 
 def request_exceeds_limit(applied: Applied) -> Iterator[Finding]:
@@ -48,28 +64,38 @@ def request_exceeds_limit(applied: Applied) -> Iterator[Finding]:
         request, limit, resource = refusal.value, refusal.bound, refusal.resource
         if refusal.reason != "request-above-limit" or not request or not limit:
             continue
+        if follows_from_unit(applied, resource, *(value for value in (request, limit) if not is_own(value))):
+            continue
         problem, advice = _above(resource, request, limit)
         fields = _pair(resource)
         if request.origin == FROM_CONTAINERS:
             problem += " (with none written, it is the containers' total)"
-        if not limit.quantity:
-            advice = "remove the limit: zero or an empty value is not the same as none"
-        elif not is_own(request):
-            advice = f"set requests.{resource} to {shown(resource, limit)} or less, or raise the limit"
+        # Nobody means a limit of zero, so that is the half to change.
+        span = place_of(applied, refusal.container, *((request, limit) if limit.quantity else (limit, request)))
         yield Finding(
-            f"{'' if refusal.container is not None else 'pod-level '}{problem}, so {refuses(applied)}",
-            span := place_of(applied, refusal.container, request, limit),
-            advice,
+            f"{whose(applied, refusal.container)}{problem}, so {refuses(applied)}",
+            span,
+            _advice_in_namespace(applied, refusal, request, limit) or advice,
             refusal.container,
             fields,
             tuple(
                 related
                 for field, value in zip(fields, (request, limit), strict=True)
-                for related in source_of(field, value, interchangeable=True)
+                for related in source_of(field, value, interchangeable=bool(limit.quantity))
                 if related.span != span
             ),
-            label=f"the {field_name(fields[0])}",
+            label=f"the {field_name(fields[span == limit.span])}",
+            assumes=(_KEEPS_NULLS,) if _may_be_pruned(applied, limit) else (),
         )
+
+
+def _may_be_pruned(applied: Applied, limit: Value) -> bool:
+    """Helm and a server-side apply send an empty value, which is stored as 0. A client-side apply drops its key."""
+    if limit.quantity or (applied.source.render and applied.meta.source):
+        return False
+    return any(
+        w.state == "empty" and w.span == limit.span for block in applied.manifest.blocks for w in block.quantities
+    )
 
 
 def request_exceeds_limit_in_fragment(manifest: Manifest) -> Iterator[Finding]:
@@ -100,11 +126,38 @@ def invalid_resources(applied: Applied) -> Iterator[Finding]:
             related += (Related("measured against this", refusal.bound.span, is_own(refusal.bound)),)
         fix = None
         if refusal.reason in ("unknown-resource", "not-a-pod-level-resource") and value and value.key:
-            span = value.key
-            if meant := intended_resource(refusal.resource):
-                fix = Fix(refusal.resource, meant, safe=refusal.resource.lower() == meant)
+            span, fix = value.key, _rename(applied, refusal)
         message = f"{problem}, so {refuses(applied)}"
         yield Finding(message, span, advice, refusal.container, (refusal.field,), related, "the value refused", fix=fix)
+    yield from _dropped_restart_policies(applied)
+
+
+def _dropped_restart_policies(applied: Applied) -> Iterator[Finding]:
+    """Some versions drop a value that others refuse. The sidecar that was meant then holds up the pod."""
+    refused = {refusal.container for refusal in applied.refusals if refusal.reason == "restart-policy"}
+    for container in applied.pod.containers:
+        policy = container.restart_policy
+        if container.role == "init" and policy and container.name not in refused and policy.value.lower() == "always":
+            yield Finding(
+                f"restartPolicy {quoted(policy.value)} is dropped, so this is an ordinary init container, "
+                "and the app does not start until it exits",
+                policy.span,
+                "write `Always`",
+                container.name,
+                ("restartPolicy",),
+                fix=Fix(policy.value, "Always", safe=True),
+            )
+
+
+def _rename(applied: Applied, refusal: Refusal) -> Fix | None:
+    """None where the right name is written too: a second key would discard the first."""
+    pod, meant = applied.workload.pod, likely_resource(refusal.resource)
+    container = pod.container(refusal.container)
+    written = container.resources if container else pod.pod_level()
+    siblings = written.requests if refusal.side == "requests" else written.limits
+    if refusal.reason != "unknown-resource" or not meant or meant in siblings:
+        return None
+    return Fix(refusal.resource, meant, safe=refusal.resource.lower() == meant)
 
 
 def _describe(refusal: Refusal) -> tuple[str, str]:
@@ -114,7 +167,7 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
     bound = shown(resource, refusal.bound) if refusal.bound else ""
     match refusal.reason:
         case "unknown-resource":
-            meant = intended_resource(resource)
+            meant = likely_resource(resource)
             names = "use cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu"
             return (
                 f"{quoted(resource)} is not a resource that a container can have",

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from reslint.checks.requests import how_to_set
-from reslint.checks.wording import amount, listing, noun
+from reslint.checks.requests import has_refused_limit_range, how_to_set, is_set_by_vpa, no_rival_default, title
+from reslint.checks.units import follows_from_unit
+from reslint.checks.wording import amount, amount_of, listing, noun, place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import (
     HorizontalAutoscaler,
@@ -16,7 +17,11 @@ from reslint.kube.autoscaling import (
     threshold,
     without_request,
 )
+from reslint.kube.downward import effective_limit
 from reslint.sources.applied import Applied
+from reslint.suggestions import closest
+
+_PROXIES = ("istio-proxy", "linkerd-proxy")
 
 
 def metrics_of(applied: Applied) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
@@ -36,62 +41,75 @@ def _target(metric: Metric) -> Related:
     )
 
 
+def _steering(applied: Applied) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
+    """Without the autoscalers that only pin the count of pods."""
+    return ((scaler, metric) for scaler, metric in metrics_of(applied) if scaler.min_replicas != scaler.max_replicas)
+
+
 def hpa_missing_request(applied: Applied) -> Iterator[Finding]:
     gaps: dict[str, dict[str, tuple[HorizontalAutoscaler, Metric]]] = defaultdict(dict)
     for scaler, metric in metrics_of(applied):
         if metric.container and not measured(applied.pod, metric):
-            yield Finding(
-                f"{short_title(scaler)} measures container {metric.container}, and the pod runs none of that name, "
-                "so it gets no metric",
-                metric.span,
-                f"name {listing((container.name for container in applied.pod.running()), 'or')}",
-                fields=(f"metric.{metric.container}",),
-            )
-        elif metric.utilization is not None:
+            # A mesh may inject its proxy on the strength of a label that is not in the repository.
+            if metric.container not in _PROXIES:
+                yield _no_such_container(applied, scaler, metric, metric.container)
+        elif metric.utilization is not None and not has_refused_limit_range(applied):
             for container in without_request(applied.pod, metric):
-                gaps[container.name].setdefault(metric.resource, (scaler, metric))
-    rivals = [name for name in applied.scope.undecided if name.startswith("LimitRange ")]
+                if not is_set_by_vpa(applied, container, metric.resource):
+                    gaps[container.name].setdefault(metric.resource, (scaler, metric))
     for container in applied.pod.containers:
         if resources := gaps.get(container.name):
             scaler = next(iter(resources.values()))[0]
             fields = [f"requests.{resource}" for resource in resources]
-            names = listing(map(noun, resources))
+            zero = next(filter(None, map(container.resources.requests.get, resources)), None)
+            span = place_of(applied, container.name, zero)
             yield Finding(
-                f"{short_title(scaler)} scales on {names} as a share of the request, and {container.name} requests none, "
-                "so the metric stays <unknown>",
-                container.span,
-                how_to_set(container, fields),
+                f"{short_title(scaler)} scales on {listing(map(noun, resources))} as a share of the request, and "
+                f"{title(container)} requests {'0' if zero else 'none'}, so the metric stays <unknown>",
+                span,
+                f"{how_to_set(container, fields)} to what it typically uses",
                 container.name,
                 tuple(fields),
                 tuple(_target(metric) for _, metric in resources.values()),
-                absent=True,
-                assumes=tuple(f"{name} supplies no default" for name in rivals),
+                absent=span == container.span,
+                assumes=no_rival_default(applied),
             )
 
 
+def _no_such_container(applied: Applied, scaler: HorizontalAutoscaler, metric: Metric, name: str) -> Finding:
+    names = [container.name for container in applied.pod.running()]
+    is_slip = applied.pod.container(name) or closest(name, names, 0.75)
+    return Finding(
+        f"{short_title(scaler)} measures container {name}, and the pod runs none of that name, so it gets no metric",
+        metric.span,
+        f"name one that runs: {listing(names, 'or')}",
+        fields=(f"metric.{name}",),
+        assumes=() if is_slip else (f"no webhook injects {name}",),
+    )
+
+
 def hpa_target_unreachable(applied: Applied) -> Iterator[Finding]:
-    for scaler, metric in metrics_of(applied):
+    for scaler, metric in _steering(applied):
         target, most = threshold(applied.pod, metric), ceiling(applied.pod, metric)
-        if target is None or most is None or target <= most or applied.is_refused:
+        if target is None or most is None or target < most or applied.is_refused:
             continue
         resource = metric.resource
-        wanted, advice = (
-            amount(resource, target),
-            f"lower the target below {amount(resource, most)}, or raise the limit",
-        )
+        limits = [effective_limit(applied.pod, container, resource) for container in measured(applied.pod, metric)]
+        if follows_from_unit(applied, resource, *limits):
+            continue
+        wanted, highest = amount_of(resource, target), amount(resource, most)
         if metric.utilization is not None:
             base = request_base(applied.pod, metric)
-            wanted = f"{metric.utilization}% of {amount(resource, base)} = {wanted}"
-            advice = f"lower the target below {most.nanos * 100 // base.nanos}%, or raise the limit"
-        limits = (container.resources.limits.get(resource) for container in measured(applied.pod, metric))
+            wanted += f" ({metric.utilization}% of the request of {amount(resource, base)})"
+            highest = f"{most.nanos * 100 // base.nanos}%"
         yield Finding(
-            f"{short_title(scaler)} scales up above {wanted} of {noun(resource)}, and the limit stops a pod at "
-            f"{amount(resource, most)}, so it never does",
+            f"{short_title(scaler)} scales up above {wanted}, and the limit stops usage at {amount(resource, most)}, "
+            "so it never does",
             metric.span,
-            advice,
+            f"lower the target to well below {highest}, or raise the limit",
             metric.container,
             (f"metric.{resource}",),
-            tuple(Related("the limit", limit.span, True) for limit in limits if limit and limit.span),
+            tuple(dict.fromkeys(Related("the limit", limit.span, True) for limit in limits if limit and limit.span)),
             label="the target",
         )
 
@@ -100,7 +118,7 @@ def hpa_vpa_conflict(applied: Applied) -> Iterator[Finding]:
     for vertical in applied.scope.all(VerticalAutoscaler):
         shared = {
             metric.resource: (scaler, metric)
-            for scaler, metric in metrics_of(applied)
+            for scaler, metric in _steering(applied)
             if any(metric.resource in vertical.controls(container.name) for container in measured(applied.pod, metric))
         }
         if shared:

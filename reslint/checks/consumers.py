@@ -2,35 +2,47 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.requests import is_left_unset
-from reslint.checks.wording import amount, noun, size
+from reslint.checks.requests import lacks_limit, title
+from reslint.checks.units import follows_from_unit
+from reslint.checks.wording import listing, noun, shown, size
 from reslint.finding import Finding, Related
 from reslint.kube.cgroup import pod_cgroup
-from reslint.kube.pod import Container, ResourceFieldRef
-from reslint.kube.resources import COMPUTE, MEMORY
+from reslint.kube.downward import effective_limit
+from reslint.kube.pod import Container, Pod, ResourceFieldRef, Volume
+from reslint.kube.resources import COMPUTE, MEMORY, Value
 from reslint.sources.applied import Applied
 
 
+def _room_for_files(pod: Pod, volume: Volume) -> tuple[int, list[Value], str] | None:
+    """The most that can be written to the volume, the limits that make it so, and who is bound by them."""
+    bounds = []
+    if most := pod_cgroup(pod).memory:
+        own = pod.pod_level().limits.get(MEMORY)
+        limits = [own] if own else [container.resources.limits.get(MEMORY) for container in pod.running()]
+        bounds.append((most, list(filter(None, limits)), "the pod"))
+    # A file is charged to the container that writes it.
+    writers = [c for c in pod.containers if any(mount.volume == volume.name for mount in c.mounts)]
+    limited = [limit for container in writers if (limit := effective_limit(pod, container, MEMORY))]
+    if writers and len(limited) == len(writers):
+        who = listing(map(title, writers))
+        bounds.append((sum(limit.quantity.value for limit in limited), limited, who))
+    return min(bounds, key=lambda bound: bound[0], default=None)
+
+
 def memory_volume_exceeds_limit(applied: Applied) -> Iterator[Finding]:
-    pod = applied.pod
-    for volume in pod.volumes:
+    for volume in applied.pod.volumes:
         wanted = volume.size_limit
-        if not wanted or not wanted.span or applied.is_refused or pod.is_unknown(MEMORY):
+        if not wanted or not wanted.span or applied.is_refused or applied.pod.is_unknown(MEMORY):
             continue
-        most = pod_cgroup(pod).memory
-        if most and wanted.quantity.value > most:
-            limits = (
-                resources.limits.get(MEMORY) for resources in (pod.pod_level(), *(c.resources for c in pod.running()))
-            )
+        most, limits, who = _room_for_files(applied.pod, volume) or (0, [], "")
+        if most and wanted.quantity.value > most and not follows_from_unit(applied, MEMORY, *limits):
             yield Finding(
-                f"volume {volume.name} is kept in memory and may grow to {amount(MEMORY, wanted.quantity)}, but the pod "
+                f"volume {volume.name} is kept in memory and has a sizeLimit of {shown(MEMORY, wanted)}, but {who} "
                 f"may use {size(most)} in all, so filling it ends in an OOM kill",
                 wanted.span,
                 "lower sizeLimit, or raise the memory limit to hold the files and the process together",
                 fields=(f"volumes.{volume.name}", "limits.memory"),
-                related=tuple(
-                    Related("the memory limit", limit.span, True) for limit in limits if limit and limit.span
-                ),
+                related=tuple(Related("the memory limit", limit.span, True) for limit in limits if limit.span),
                 label="the volume's size",
             )
 
@@ -48,17 +60,12 @@ def downward_limit_unset(applied: Applied) -> Iterator[Finding]:
     for reader, own, reference in _references(applied):
         side, _, resource = reference.resource.value.partition(".")
         container = applied.pod.container(reference.container) if reference.container else own
-        if (
-            side == "limits"
-            and resource in COMPUTE
-            and container
-            and is_left_unset(applied, container, "limits", resource)
-        ):
+        if side == "limits" and resource in COMPUTE and container and lacks_limit(applied, container, resource):
             yield Finding(
-                f"{reader} reads limits.{resource}, which {container.name} does not set, so it gets the node's "
-                f"allocatable {noun(resource)}",
+                f"{reader} reads limits.{resource}, and {title(container)} has no {noun(resource)} limit, "
+                f"so it gets the node's allocatable {noun(resource)}",
                 reference.resource.span,
                 f"set the limit, or read requests.{resource}",
                 container.name,
-                (f"env.{reader}",),
+                (f"env.{reader}", f"limits.{resource}"),
             )

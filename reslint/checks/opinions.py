@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.requests import is_left_unset, own_running, shortfall, title
+from reslint.checks.requests import lacks_limit, own_running, shortfalls, title
 from reslint.checks.wording import decimal, is_own, listing, noun, place_of, shown, source_of
 from reslint.finding import Finding
 from reslint.kube.cgroup import cpu_quota
@@ -38,10 +38,12 @@ def cpu_limit_set(applied: Applied) -> Iterator[Finding]:
 
 def missing_cpu_limit(applied: Applied) -> Iterator[Finding]:
     for container in own_running(applied):
-        if is_left_unset(applied, container, "limits", CPU):
-            message = "no CPU limit is set, so its speed depends on what else runs on the node"
-            advice = "set resources.limits.cpu"
-            yield Finding(message, container.span, advice, container.name, ("limits.cpu",), absent=True)
+        if lacks_limit(applied, container, CPU):
+            limit = container.resources.limits.get(CPU)
+            problem = "a CPU limit of 0 is no limit" if limit else "no CPU limit is set"
+            message = f"{problem}, so its speed depends on what else runs on the node"
+            span, advice = place_of(applied, container.name, limit), "set resources.limits.cpu"
+            yield Finding(message, span, advice, container.name, ("limits.cpu",), absent=limit is None)
 
 
 def _pairs(applied: Applied) -> Iterator[tuple[str | None, str, Value, Value]]:
@@ -71,14 +73,8 @@ def high_overcommit(applied: Applied, *, cpu_ratio: float = 10, memory_ratio: fl
                 f"{noun(resource)} limit {shown(resource, limit)} is {times} times the request of "
                 f"{shown(resource, request)}, so the node may promise far more than it has"
             )
-            yield _on_limit(
-                applied,
-                name,
-                resource,
-                limit,
-                message,
-                f"keep the limit within {allowed:g} times the request",
-            )
+            advice = f"keep the limit within {allowed:g} times the request"
+            yield _on_limit(applied, name, resource, limit, message, advice)
 
 
 def not_guaranteed(applied: Applied) -> Iterator[Finding]:
@@ -88,7 +84,7 @@ def not_guaranteed(applied: Applied) -> Iterator[Finding]:
     first: Container | None = found[0].container
     own = [obstacle for obstacle in found if obstacle.container is first]
     others = dict.fromkeys(title(obstacle.container) for obstacle in found[len(own) :])
-    message = f"the pod is {applied.qos}, not Guaranteed: {title(first)} has {listing(map(shortfall, own))}"
+    message = f"the pod is {applied.qos}, not Guaranteed: {title(first)} has {shortfalls(own)}"
     name = first.name if first else None
     unequal = [o.resources.requests.get(o.resource) for o in own if o.resources.amount("limits", o.resource)]
     span = place_of(applied, name, *unequal)

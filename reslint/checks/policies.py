@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
+from reslint.checks.requests import how_to_set
+from reslint.checks.units import follows_from_unit
 from reslint.checks.wording import (
+    amount,
     decimal,
     field_name,
     is_own,
+    largest,
     listing,
     noun,
     place_of,
@@ -13,14 +17,16 @@ from reslint.checks.wording import (
     refuses,
     shown,
     source_of,
+    whose,
 )
 from reslint.finding import Finding, Related
 from reslint.kube import limitrange, quota
 from reslint.kube.limitrange import LimitRange, validate_limit_range
 from reslint.kube.quota import ResourceQuota, validate_quota
 from reslint.kube.refusal import Refusal
-from reslint.kube.resources import SIDES
+from reslint.kube.resources import CPU, FROM_LIMIT, SIDES
 from reslint.kube.totals import totals
+from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Manifest
 from reslint.sources.applied import Applied
 from reslint.sources.scope import Scope
@@ -68,7 +74,9 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
             return "an item of this type has no `min` or `max` for storage", "add one"
         case "unknown-resource":
             known = sorted(quota.STANDARD_KEYS) if refusal.side == "hard" else ["cpu", "memory", "ephemeral-storage"]
-            near = closest(refusal.resource.lower(), known)
+            near = intended_resource(refusal.resource) or closest(refusal.resource.lower(), known, 0.7)
+            if "gpu" in refusal.resource.lower():
+                near = f"{'requests.' * (refusal.side == 'hard')}nvidia.com/gpu"
             return f"{name} is not a resource name here", f"write `{near}`" if near else "check the name"
         case "not-an-integer":
             return f"{name} is {value}, and must be a whole number", "write a whole number"
@@ -105,47 +113,62 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
 
 def limit_range_violation(applied: Applied) -> Iterator[Finding]:
     for refusal in applied.refusals:
-        if not refusal.policy or not refusal.bound:
+        value, bound, resource = refusal.value, refusal.bound, refusal.resource
+        if not refusal.policy or not bound:
             continue
-        problem, advice = _violation(applied, refusal, shown(refusal.resource, refusal.bound))
-        span = place_of(applied, refusal.container, refusal.value)
-        related = () if is_own(refusal.value) else source_of(refusal.field, refusal.value)
-        if refusal.bound.span:
-            related += (Related(f"`{refusal.bound_field}` of LimitRange {refusal.policy}", refusal.bound.span, True),)
-        fields: tuple[str, ...] = (refusal.field,)
-        if refusal.reason == "above-ratio" and refusal.value:
-            fields = (f"requests.{refusal.resource}", refusal.field)
-        label = f"the {field_name(refusal.field)}"
-        is_absent = refusal.value is None and refusal.container is not None
-        message = f"{problem}, so {refuses(applied)}"
-        yield Finding(message, span, advice, refusal.container, fields, related, label, absent=is_absent)
+        # A pod's total has no place of its own: the largest part of it is the one to change.
+        is_total = refusal.container is None and value is not None and value.span is None
+        part = largest(applied, refusal.field) if is_total else None
+        # A ratio has no unit, and a minimum of one byte is no slip.
+        is_amount = refusal.reason == "above-max" or (refusal.reason == "below-min" and resource == CPU)
+        if follows_from_unit(applied, resource, bound if is_amount else None, None if is_own(value) else part or value):
+            continue
+        problem, advice = _violation(applied, refusal, shown(resource, bound))
+        related = () if is_own(value) else source_of(refusal.field, value)
+        if bound.span:
+            related += (Related(f"`{refusal.bound_field}` of LimitRange {refusal.policy}", bound.span, True),)
+        is_pair = refusal.reason == "above-ratio" and value is not None
+        yield Finding(
+            f"{problem}, so {refuses(applied)}",
+            place_of(applied, refusal.container, value, part),
+            advice,
+            refusal.container,
+            (f"requests.{resource}", refusal.field) if is_pair else (refusal.field,),
+            related,
+            f"the {field_name(refusal.field)}",
+            absent=value is None and refusal.container is not None,
+        )
 
 
 def _violation(applied: Applied, refusal: Refusal, bound: str) -> tuple[str, str]:
-    resource, policy = refusal.resource, f"LimitRange {refusal.policy}"
-    container = applied.pod.container(refusal.container)
-    name = field_name(refusal.field) if container else f"the pod's total {field_name(refusal.field)}"
-    kind = {
-        "below-min": "minimum",
-        "above-max": "maximum",
-        "above-ratio": "largest ratio of limit to request",
-    }
-    rule = kind[refusal.reason]
-    if refusal.value is None or (refusal.reason == "above-ratio" and not refusal.value.quantity):
-        problem = f"there is no {field_name(refusal.field)}, and {policy} sets a {rule} of {bound}"
-        return problem + ("" if container else " for the pod"), f"set {refusal.field}"
-    value = shown(resource, refusal.value)
-    if refusal.reason == "below-min":
-        return f"{name} {value} is below the minimum of {bound} in {policy}", f"raise it to {bound} or more"
-    if refusal.reason == "above-max":
-        return f"{name} {value} is above the maximum of {bound} in {policy}", f"lower it to {bound} or less"
-    if container:
-        request = container.resources.amount("requests", resource)
-    else:
-        request = totals(applied.pod, "requests", overhead=False)[resource]
-    times = decimal(refusal.value.quantity.nanos, abs(request.nanos), 3)
-    problem = f"{name} {value} is {times} times the request, and {policy} allows {refusal.bound}"
-    return problem, f"raise the {noun(resource)} request, or lower the limit"
+    """The problem and the advice."""
+    resource, field, policy = refusal.resource, refusal.field, f"LimitRange {refusal.policy}"
+    container, is_ratio = applied.pod.container(refusal.container), refusal.reason == "above-ratio"
+    owner = whose(applied, refusal.container) if container else "the pod's total "
+    name = owner + field_name(field)
+    if refusal.value is None or (is_ratio and not refusal.value.quantity):
+        fields = [f"{side}.{resource}" for side in SIDES] if is_ratio else [field]
+        if is_ratio:
+            rule = f"allows a limit of at most {refusal.bound} times the request"
+        else:
+            rule = f"sets a {'minimum' if refusal.reason == 'below-min' else 'maximum'} of {bound}"
+        advice = how_to_set(container, fields) if container else f"set {listing(fields)} in the containers"
+        return f"{name} is {'not set' if refusal.value is None else '0'}, and {policy} {rule}", advice
+    name += f" {shown(resource, refusal.value)}" + (" (copied from the limit)" * (refusal.value.origin == FROM_LIMIT))
+    if is_ratio:
+        requests = totals(applied.pod, "requests", overhead=False)
+        request = container.resources.amount("requests", resource) if container else requests[resource]
+        times = decimal(refusal.value.quantity.nanos, abs(request.nanos), 3)
+        problem = (
+            f"{name} is {times} times the request of {amount(resource, request)}, and {policy} allows {refusal.bound}"
+        )
+        return problem, f"raise the {noun(resource)} request, or lower the limit"
+    is_low = refusal.reason == "below-min"
+    change = f"{'raise' if is_low else 'lower'} {'it' if container else 'the total'}"
+    if container and (container.injected_by or not is_own(refusal.value)):
+        change = how_to_set(container, [field])
+    problem = f"{name} is {'below the minimum' if is_low else 'above the maximum'} of {bound} in {policy}"
+    return problem, f"{change} to {bound} or {'more' if is_low else 'less'}"
 
 
 def conflicting_limit_ranges(manifest: Manifest, scope: Scope) -> Iterator[Finding]:

@@ -1,19 +1,22 @@
 """Rules on single quantities, wherever they are written."""
 
+import re
 from collections.abc import Iterator
 
 from reslint.checks.spelling import is_bytes, likely_spelling
+from reslint.checks.units import DECIMAL_BYTE_SUFFIXES, MANY_CORES, is_cpu_in_bytes, is_too_small
 from reslint.checks.wording import amount, decimal, field_name, quoted, size
 from reslint.finding import Finding, Fix
 from reslint.kube.cgroup import DEFAULTS, MIN_QUOTA
-from reslint.kube.quantity import BINARY_SUFFIXES, MIB, NANO, Quantity, parse_quantity, split_suffix
+from reslint.kube.quantity import MIB, NANO, Quantity, parse_quantity, split_suffix
 from reslint.kube.resources import CPU, EPHEMERAL_STORAGE, MEMORY
 from reslint.manifest.records import Block, Manifest, Written
 
-_DECIMAL_BYTE_SUFFIXES = ("k", "M", "G", "T", "P")
 _SMALLEST_CPU_LIMIT = MIN_QUOTA * 1000 // DEFAULTS.period  # millicores
 # Real nodes have a gigabyte or more for each core.
-_MANY_CORES, _LEAST_MEMORY_PER_CORE = 50, 64 * MIB
+_LEAST_MEMORY_PER_CORE = 64 * MIB
+# A larger number was not meant as mebibytes.
+_MOST_MEBIBYTES = 99_999
 
 
 def finding_on(block: Block, written: Written, message: str, advice: str, fix: Fix | None = None) -> Finding:
@@ -41,12 +44,14 @@ def invalid_quantity(manifest: Manifest) -> Iterator[Finding]:
             if written.state == "invalid":
                 yield _unparsable(block, written)
             # The server takes a negative number in a LimitRange.
-            elif written.quantity and written.quantity.nanos < 0 and manifest.meta.kind != "LimitRange":
-                if block.reader in ("pod", "policy", "patch"):
-                    message = (
-                        f"{field_name(written.field)} {written.text} is negative, so Kubernetes refuses the object"
-                    )
-                    yield finding_on(block, written, message, "write a positive amount, or leave the key out")
+            elif _is_negative(block, written) and manifest.meta.kind != "LimitRange":
+                message = f"{field_name(written.field)} {written.text} is negative, so Kubernetes refuses the object"
+                yield finding_on(block, written, message, "write a positive amount, or leave the key out")
+
+
+def _is_negative(block: Block, written: Written) -> bool:
+    is_validated = block.reader in ("pod", "policy", "patch") or written.field == "sizeLimit"
+    return is_validated and written.quantity is not None and written.quantity.nanos < 0
 
 
 def _unparsable(block: Block, written: Written) -> Finding:
@@ -65,20 +70,45 @@ def _unparsable(block: Block, written: Written) -> Finding:
 
 def wrong_unit(manifest: Manifest) -> Iterator[Finding]:
     for block, written, quantity in _amounts(manifest):
-        if written.resource == CPU and quantity.nanos >= 1000 * NANO:
-            number, suffix = split_suffix(written.text)
-            if suffix in BINARY_SUFFIXES or suffix in _DECIMAL_BYTE_SUFFIXES[1:]:
-                message = (
-                    f"{field_name(written.field)} {written.text} has a memory suffix: it is {quantity.value:,} cores"
-                )
-                meant = f"{number}m" if suffix[0] in "KM" else number
-                advice = f"write {meant}, or check whether the CPU and memory values are swapped"
-                yield finding_on(block, written, message, advice, Fix(written.text, meant, safe=False))
-        elif written.resource in (MEMORY, EPHEMERAL_STORAGE) and 0 < quantity.nanos < MIB * NANO:
-            # As a lower bound, one byte is a way to say "anything"; and a pod can do with little disk.
-            is_milli = split_suffix(written.text)[1] == "m"
-            if is_milli or (written.resource == MEMORY and not written.field.startswith("min.")):
-                yield _too_few_bytes(block, written, quantity)
+        if _is_cpu_in_bytes(written):
+            yield _too_many_cores(block, written, quantity)
+        elif _is_too_few_bytes(written):
+            yield _too_few_bytes(block, written, quantity)
+
+
+def _is_cpu_in_bytes(written: Written) -> bool:
+    return written.resource == CPU and written.quantity is not None and is_cpu_in_bytes(written.text, written.quantity)
+
+
+def _is_too_few_bytes(written: Written) -> bool:
+    if (
+        written.resource not in (MEMORY, EPHEMERAL_STORAGE)
+        or not written.quantity
+        or not is_too_small(written.quantity)
+    ):
+        return False
+    suffix = split_suffix(written.text)[1]
+    if written.resource == MEMORY:
+        # As a lower bound, one byte is a way to say "anything".
+        return suffix == "m" or not written.field.startswith("min.")
+    # A pod can do with little disk, but its first log line passes a limit of a few bytes.
+    return suffix == "m" or (not suffix and written.field.startswith("limits."))
+
+
+def _is_swapped(block: Block, written: Written) -> bool:
+    """The CPU and the memory of one list each have the other's unit."""
+    side = written.field.removesuffix(written.resource)
+    cpu, memory = ([one for one in block.quantities if one.field == side + name] for name in (CPU, MEMORY))
+    return written in cpu + memory and any(map(_is_cpu_in_bytes, cpu)) and any(map(_is_too_few_bytes, memory))
+
+
+def _too_many_cores(block: Block, written: Written, quantity: Quantity) -> Finding:
+    message = f"{field_name(written.field)} {written.text} has a memory suffix: it is {quantity.value:,} cores"
+    if _is_swapped(block, written):
+        return finding_on(block, written, message, "swap the CPU and memory values")
+    number, suffix = split_suffix(written.text)
+    meant = f"{number}m" if suffix[0] in "KM" and number.isdigit() and int(number) >= _SMALLEST_CPU_LIMIT else number
+    return finding_on(block, written, message, f"write {meant}", Fix(written.text, meant, safe=False))
 
 
 def _too_few_bytes(block: Block, written: Written, quantity: Quantity) -> Finding:
@@ -86,10 +116,24 @@ def _too_few_bytes(block: Block, written: Written, quantity: Quantity) -> Findin
     count = decimal(quantity.nanos, NANO, 9) if quantity.value < 1000 else f"{quantity.value:,}"
     message = f"{field_name(written.field)} {written.text} is {count} byte{'' if count == '1' else 's'}"
     message += {"m": ": `m` means thousandths, not megabytes", "": ": a bare number counts bytes"}.get(suffix, "")
-    # Small numbers are gigabytes, unless an `m` says otherwise.
-    meant = f"{number}{'Gi' if suffix == '' and quantity.value <= 16 else 'Mi'}"
-    is_plain = suffix == "m" and number.isdigit() and quantity.milli < 100_000
+    if _is_swapped(block, written):
+        return finding_on(block, written, message, "swap the CPU and memory values")
+    meant = _meant_size(number, suffix)
+    if meant is None:
+        return finding_on(block, written, message, "write the amount in Mi or Gi")
+    is_plain = suffix == "m" and meant.endswith("Mi") and number.isdigit()
     return finding_on(block, written, message, f"write {meant}", Fix(written.text, meant, is_plain))
+
+
+def _meant_size(number: str, suffix: str) -> str | None:
+    """The same number with the unit that makes it a usual size, if there is one."""
+    if suffix not in ("", "m", "k", "Ki", "M", "Mi") or not re.fullmatch(r"([1-9][0-9]*|0?(?=\.))(\.[0-9]+)?", number):
+        return None
+    value = float(number)
+    if not 0.1 <= value <= _MOST_MEBIBYTES:
+        return None
+    # Small numbers are gigabytes. With a suffix, only those that are too small to be megabytes.
+    return f"{number}{'Gi' if value <= (16 if suffix == '' else 3) else 'Mi'}"
 
 
 def surprising_quantity(manifest: Manifest) -> Iterator[Finding]:
@@ -104,11 +148,9 @@ def _misread(written: Written, quantity: Quantity) -> tuple[str, str, str | None
     text = written.text
     if not quantity and not any(map(str.isdigit, split_suffix(text)[0])):
         problem = "has no value" if written.state == "empty" else f"{quoted(text)} has no number"
-        return (
-            f"{problem}, so it is stored as 0 and gets no default",
-            "write an amount, or leave the key out",
-            None,
-        )
+        outcome = " and gets no default" if written.field.startswith(("requests.", "limits.")) else ""
+        outcome += ", unless a client-side `kubectl apply` drops the key" if written.state == "empty" else ""
+        return f"{problem}, so it is stored as 0{outcome}", "write an amount, or leave the key out", None
     if written.sent and text[0] in "0+" and text.isalnum() and (not text.isdigit() or int(text) != quantity.value):
         meant = text.lstrip("0") if text.isdigit() else None
         base = {"x": "hexadecimal", "b": "binary"}.get(text[1].lower(), "octal")
@@ -135,7 +177,8 @@ def _odd_cpu(block: Block, written: Written, quantity: Quantity) -> tuple[str, s
             f"write {quantity.milli} if cores are meant, or else {_SMALLEST_CPU_LIMIT}m or more",
             None,
         )
-    if quantity.value >= _MANY_CORES and text.isdigit():
+    # A policy's ceiling is often set out of reach on purpose.
+    if quantity.value >= MANY_CORES and text.isdigit() and not written.field.startswith(("hard.", "max.")):
         memory = [other.quantity for other in block.quantities if other.resource == MEMORY and other.quantity]
         if memory and MIB <= max(memory).value < quantity.value * _LEAST_MEMORY_PER_CORE:
             problem = f"{text} is {text} whole cores, beside {amount(MEMORY, max(memory))} of memory"
@@ -156,7 +199,7 @@ def fractional_bytes(manifest: Manifest) -> Iterator[Finding]:
 def decimal_memory_unit(manifest: Manifest) -> Iterator[Finding]:
     for block, written, quantity in _amounts(manifest):
         number, suffix = split_suffix(written.text)
-        if written.resource == MEMORY and quantity.nanos > 0 and suffix in _DECIMAL_BYTE_SUFFIXES:
+        if written.resource == MEMORY and quantity.nanos > 0 and suffix in DECIMAL_BYTE_SUFFIXES:
             meant = f"{number}{suffix.upper()}i"
             binary = parse_quantity(meant)
             less = decimal((binary - quantity).nanos * 100, binary.nanos, 1)

@@ -2,22 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal
 
-from reslint.checks.requests import how_to_set
-from reslint.checks.wording import amount, counted, field_name, listing, refuses
+from reslint.checks.autoscaling import short_title
+from reslint.checks.headroom import at_rest, rollout_state, with_one_run, without_slips
+from reslint.checks.requests import has_refused_limit_range, how_to_set, no_rival_default, title
+from reslint.checks.wording import at_least, counted, field_name, is_own, largest, listing, refuses, shown
 from reslint.finding import Finding, Related
-from reslint.kube.limitrange import LimitRange
-from reslint.kube.quantity import ZERO
 from reslint.kube.quota import ResourceQuota, canonical_key, unspecified
-from reslint.kube.workload import rollout_step
+from reslint.kube.workload import RollingUpdate
 from reslint.sources.applied import Applied
 from reslint.sources.namespaces import Account, Usage, usage
 from reslint.span import Span
 
 # A finding on a quota's account, and the workload that it is about; None for the quota itself.
 Charged = tuple[Applied | None, Finding]
-Rollout = Literal["free", "slower", "blocked"]
 
 
 def _line(quota: ResourceQuota, key: str) -> Span:
@@ -29,36 +27,27 @@ def _the_quota(quota: ResourceQuota, key: str) -> Related:
 
 
 def quota_requires_resources(applied: Applied) -> Iterator[Finding]:
-    if not applied.quotas:
-        return
-    # The defaults of a LimitRange that is itself at fault would settle it.
-    if any(match.refused and isinstance(match.object, LimitRange) for match in applied.scope.matches):
+    if not applied.quotas or has_refused_limit_range(applied):
         return
     gaps: dict[str, dict[str, tuple[ResourceQuota, str]]] = defaultdict(dict)
     for quota in applied.quotas:
         for container, key in unspecified(quota, applied.pod):
             gaps[container.name].setdefault(canonical_key(key), (quota, key))
-    rivals = [name for name in applied.scope.undecided if name.startswith("LimitRange ")]
     for container in applied.pod.containers:
         if fields := gaps.get(container.name):
-            quota, key = next(iter(fields.values()))
+            names = list(dict.fromkeys(quota.meta.name for quota, _ in fields.values()))
+            subject = f"ResourceQuotas {listing(names)} require" if names[1:] else f"ResourceQuota {names[0]} requires"
             yield Finding(
-                f"ResourceQuota {quota.meta.name} requires a {listing(map(field_name, fields))} in every container, "
-                f"and {container.name} has none, so {refuses(applied)}",
+                f"{subject} {listing(f'a {field_name(field)}' for field in fields)} in every container, "
+                f"and {title(container)} has none, so {refuses(applied)}",
                 container.span,
                 f"{how_to_set(container, list(fields))}, or add a LimitRange with defaults",
                 container.name,
                 tuple(fields),
-                (Related("the quota tracks this", _line(quota, key)),),
+                tuple(Related("the quota tracks this", _line(quota, key)) for quota, key in fields.values()),
                 absent=True,
-                assumes=tuple(f"{name} supplies no default" for name in rivals),
+                assumes=no_rival_default(applied),
             )
-
-
-def _with_one_run(account: Account) -> Usage:
-    """What always runs, and for each key the largest of what runs now and then."""
-    runs = [account.own_keys(usage([a], "steady")) for a in account.members if a.workload.scale.intermittent]
-    return {key: used + max((run[key] for run in runs), default=ZERO) for key, used in account.always_used.items()}
 
 
 def _assumptions(account: Account) -> tuple[str, ...]:
@@ -66,118 +55,150 @@ def _assumptions(account: Account) -> tuple[str, ...]:
     return tuple(found)[:3] or ("all of these workloads go to one cluster",)
 
 
+def _raise(keys: list[str], needed: Usage) -> str:
+    return f"raise the quota's {listing(f'`{key}` to {at_least(key, needed[key])}' for key in keys)}"
+
+
 def quota_exceeded(account: Account) -> Iterator[Charged]:
+    account = without_slips(account)
     quota, used = account.quota, account.used("steady")
     keys = account.exceeded(used)
     if not keys:
         return
     assumes: tuple[str, ...] = ()
-    if sure := [key for key in account.exceeded(_with_one_run(account.certain)) if key in keys]:
+    if sure := [key for key in account.exceeded(with_one_run(account.certain)) if key in keys]:
         keys = sure
-    elif account.exceeded(_with_one_run(account)):
+    elif account.exceeded(with_one_run(account)):
         assumes = _assumptions(account)
     else:
-        assumes = ("its CronJobs and hooks run at the same time",)
+        assumes = ("its Jobs, CronJobs and hooks run at the same time",)
+        assumes += () if account.exceeded(account.certain.used("steady")) else _assumptions(account)
     key = keys[0]
     shares = [(account.own_keys(usage([applied], "steady"))[key], applied) for applied in account.members]
     shares = sorted((share for share in shares if share[0]), key=lambda share: share[0], reverse=True)
-    excess = listing(f"{amount(k, used[k])} of {k} where it allows {amount(k, quota.hard[k].quantity)}" for k in keys)
-    message = f"the pods at rest do not fit ResourceQuota {quota.meta.name}: they need {excess}"
-    advice = f"raise {key} to {amount(key, used[key])} or more, or ask for less; `reslint budget` shows the sum"
+    if not shares:
+        return
+    excess = listing(f"`{k}` comes to {at_least(k, used[k])} ({shown(k, quota.hard[k])} allowed)" for k in keys)
+    message = f"the pods at rest do not fit ResourceQuota {quota.meta.name}: {excess}"
+    advice = f"{_raise(keys, used)}, or ask for less; `reslint budget` shows the sum"
     fields = (f"quota.{quota.meta.name}",)
     related = tuple(Related(_share(applied, key), _count_span(applied)) for _, applied in shares[:3])
-    largest, culprit = shares[0]
-    if largest > quota.hard[key].quantity or account.match.is_context:
+    most, culprit = shares[0]
+    if most > quota.hard[key].quantity or account.match.is_context:
         related, label = (_the_quota(quota, key), *related[1:]), related[0].message
-        yield (
-            culprit,
-            Finding(message, _count_span(culprit), advice, None, fields, related, label, assumes=assumes),
-        )
+        span = _culprit_span(culprit, quota, key)
+        yield culprit, Finding(f"{message}; {label}", span, advice, None, fields, related, label, assumes=assumes)
     else:
         yield None, Finding(message, _line(quota, key), advice, None, fields, related, assumes=assumes)
 
 
+def _is_held_up(applied: Applied) -> bool:
+    """Its autoscaler's minimum, and not its own count, says how many pods it runs at rest."""
+    return applied.autoscaler is not None and applied.counts.steady > applied.workload.scale.replicas
+
+
 def _count_span(applied: Applied) -> Span:
+    if applied.autoscaler and _is_held_up(applied):
+        return applied.autoscaler.meta.span
     return applied.workload.scale.span or applied.meta.span
+
+
+def _culprit_span(applied: Applied, quota: ResourceQuota, key: str) -> Span:
+    """The count of pods, unless even one is too many."""
+    value = largest(applied, canonical_key(key))
+    if value and value.span and is_own(value) and applied.charge[canonical_key(key)] > quota.hard[key].quantity:
+        return value.span
+    return _count_span(applied)
 
 
 def _share(applied: Applied, key: str) -> str:
     pods, each = applied.counts.steady, applied.charge[canonical_key(key)]
-    text = f"{applied.meta.kind} {applied.meta.name}: {counted(pods, 'pod')}"
+    text = f"{applied.meta.kind} {applied.meta.name} takes {counted(pods, 'pod')}"
+    if not key.endswith("pods"):
+        text += f" × {at_least(key, each)} = {at_least(key, each * pods)}"
     if applied.workload.scale.per_node and applied.settings.node_count is None:
-        text += " (one node is counted; give --nodes)"
-    return text if key.endswith("pods") else f"{text} × {amount(key, each)} = {amount(key, each * pods)}"
+        return f"{text} (one node is counted; give --nodes)"
+    scaler = applied.autoscaler
+    return f"{text} (the minimum of {short_title(scaler)})" if scaler and _is_held_up(applied) else text
 
 
-def rollout_state(account: Account, applied: Applied) -> Rollout:
-    """What this quota does to a rollout, with everything else at rest."""
-    scale = applied.workload.scale
-    surge, unavailable = rollout_step(scale, applied.counts.steady)
-    if not surge or not applied.creates_pods or scale.unknown or (room := account.room_for(applied)) is None:
-        return "free"
-    if room[0] >= surge:
-        return "free"
-    needs_all = scale.rolling_update is not None and scale.rolling_update.all_at_once
-    return "blocked" if needs_all or not (room[0] or unavailable) else "slower"
+def _with_more(account: Account, applied: Applied, pods: int) -> Usage:
+    each = account.own_keys(applied.charge)
+    return {key: used + each[key] * pods for key, used in account.always_used.items()}
 
 
-def _arithmetic(account: Account, applied: Applied, key: str, pods: int) -> str:
-    used, each = account.always_used[key], applied.charge[canonical_key(key)]
+def _arithmetic(account: Account, key: str, needed: Usage) -> str:
+    used = account.always_used[key]
     return (
-        f"{amount(key, used)} in use + {amount(key, each * pods)} = {amount(key, used + each * pods)} of {key}, "
-        f"and ResourceQuota {account.quota.meta.name} allows {amount(key, account.quota.hard[key].quantity)}"
+        f"`{key}` to {at_least(key, used)} + {at_least(key, needed[key] - used)} = {at_least(key, needed[key])}, "
+        f"where ResourceQuota {account.quota.meta.name} allows {shown(key, account.quota.hard[key])}"
     )
 
 
-def _certain_pair(account: Account, applied: Applied) -> tuple[Account, Applied] | None:
+def _is_surely_blocked(account: Account, applied: Applied) -> bool:
     is_charged = any(quota is account.quota for quota in applied.certain.quotas)
-    return (account.certain, applied.certain) if is_charged else None
+    return is_charged and rollout_state(account.certain, applied.certain) == "blocked"
+
+
+def _why_blocked(applied: Applied, update: RollingUpdate) -> tuple[str, str]:
+    """The start of the message, and the change to the strategy that would free the rollout."""
+    pods, unavailable = applied.counts.steady, update.max_unavailable
+    if update.all_at_once:
+        return (
+            f"no rollout can finish: blue-green runs {counted(pods, 'new pod')} beside the old, which would bring",
+            "",
+        )
+    bound = (
+        f"maxUnavailable ({unavailable.number}% of {pods}) rounds down to 0"
+        if unavailable.number
+        else "maxUnavailable is 0"
+    )
+    change = "maxSurge to 0 and maxUnavailable to 1" if applied.workload.scale.per_node else "maxUnavailable to 1"
+    downtime = " and accept a gap with no pod" if pods == 1 and not applied.workload.scale.per_node else ""
+    return (
+        f"no rollout can start: {bound}, so a new pod comes first, and it would bring",
+        f", or set {change}{downtime}",
+    )
 
 
 def rollout_blocked_by_quota(account: Account) -> Iterator[Charged]:
-    if account.exceeded(account.always_used):
-        return
+    account = at_rest(account)
     for applied in account.members:
         update = applied.workload.scale.rolling_update
         if not update or rollout_state(account, applied) != "blocked" or not (room := account.room_for(applied)):
             continue
-        pods = applied.counts.steady if update.all_at_once else 1
-        certain = _certain_pair(account, applied)
-        advice = f"raise {room[1]}" + ("" if update.all_at_once else ", or set maxUnavailable to 1 or more")
-        yield (
-            applied,
-            Finding(
-                f"no rollout can {'finish' if update.all_at_once else 'start'}: no old pod may stop first, and with "
-                f"{counted(pods, 'more pod')} it takes {_arithmetic(account, applied, room[1], pods)}",
-                update.span or _count_span(applied),
-                advice,
-                fields=(f"quota.{account.quota.meta.name}",),
-                related=(_the_quota(account.quota, room[1]),),
-                label="the rollout that is blocked",
-                assumes=() if certain and rollout_state(*certain) == "blocked" else _assumptions(account),
-            ),
+        needed = _with_more(account, applied, applied.counts.steady if update.all_at_once else 1)
+        problem, otherwise = _why_blocked(applied, update)
+        finding = Finding(
+            f"{problem} {_arithmetic(account, room[1], needed)}",
+            update.span or applied.workload.scale.span or applied.meta.span,
+            _raise(account.exceeded(needed), needed) + otherwise,
+            fields=(f"quota.{account.quota.meta.name}",),
+            related=(_the_quota(account.quota, room[1]),),
+            label="the rollout that is blocked",
+            assumes=() if _is_surely_blocked(account, applied) else _assumptions(account),
         )
+        yield applied, finding
 
 
 def autoscaling_exceeds_quota(account: Account) -> Iterator[Charged]:
-    if account.exceeded(account.always_used):
-        return
+    account = at_rest(account)
     for applied in account.members:
         steady, highest, _ = applied.counts
         room = account.room_for(applied) if highest > steady and applied.creates_pods else None
         if room is None or steady + room[0] >= highest:
             continue
-        scaler = applied.autoscaler
-        yield (
-            applied,
-            Finding(
-                f"it can scale to {counted(steady + room[0], 'pod')}, not {highest}: that would take "
-                f"{_arithmetic(account, applied, room[1], highest - steady)}",
-                scaler.max_span if scaler else _count_span(applied),
-                f"raise {room[1]}, or lower the maximum to {steady + room[0]}",
-                fields=(f"quota.{account.quota.meta.name}",),
-                related=(_the_quota(account.quota, room[1]),),
-                label="the autoscaler's maximum",
-                assumes=tuple(applied.assumptions),
-            ),
+        scaler, fitting = applied.autoscaler, steady + room[0]
+        needed = _with_more(account, applied, highest - steady)
+        is_implied = scaler is not None and scaler.max_span == scaler.meta.span
+        finding = Finding(
+            f"it can scale to {counted(fitting, 'pod')}, not to {'the default maximum of ' * is_implied}{highest}: "
+            f"that would bring {_arithmetic(account, room[1], needed)}",
+            scaler.max_span if scaler else _count_span(applied),
+            f"{_raise(account.exceeded(needed), needed)}, or set the maximum to {fitting}",
+            fields=(f"quota.{account.quota.meta.name}",),
+            related=(_the_quota(account.quota, room[1]),),
+            label="the autoscaler's maximum",
+            assumes=tuple(applied.assumptions),
         )
+        yield applied, finding

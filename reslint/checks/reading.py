@@ -68,8 +68,22 @@ def misplaced_field(manifest: Manifest) -> Iterator[Finding]:
         if flaw.kind == "misplaced":
             problem, advice, is_renamed = _describe(flaw)
             fix = Fix(flaw.text, flaw.spelling, safe=True) if is_renamed and flaw.spelling else None
+            if fix and _is_taken(manifest, flaw):
+                advice, fix = f"merge it into `{flaw.spelling}`", None
             field = f"{flaw.detail}.{flaw.text}"
             yield Finding(f"{problem}: {_OUTCOME}", flaw.span, advice, flaw.container, (field,), fix=fix)
+
+
+def _is_taken(manifest: Manifest, flaw: Flaw) -> bool:
+    """Whether the right spelling is there too, so that renaming the key would discard one of the two."""
+    if manifest.context is not None:
+        return any(w.field.startswith(f"{flaw.spelling}.") for block in manifest.blocks for w in block.quantities)
+    for workload in manifest.workloads:
+        container = workload.pod.container(flaw.container)
+        written = container.resources if container else workload.pod.pod_level()
+        if {"resources": written.span, "requests": written.requests, "limits": written.limits}.get(flaw.spelling or ""):
+            return True
+    return False
 
 
 def _describe(flaw: Flaw) -> tuple[str, str, bool]:

@@ -113,7 +113,12 @@ _RULES = (
         on_workload=consumers.memory_volume_exceeds_limit,
         yields_to=_BAD_VALUE,
     ),
-    Rule("downward-limit-unset", "note", on_workload=consumers.downward_limit_unset),
+    Rule(
+        "downward-limit-unset",
+        "note",
+        on_workload=consumers.downward_limit_unset,
+        yields_to=("missing-memory-limit", "quota-requires-resources", "surprising-quantity"),
+    ),
     Rule("does-not-fit-node", "error", on_workload=node.does_not_fit_node, yields_to=_REFUSED),
     Rule("under-provisioned", "warning", on_workload=usage.under_provisioned, yields_to=_REFUSED),
     Rule("over-provisioned", "note", on_workload=usage.over_provisioned, yields_to=_REFUSED),

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from reslint.checks.wording import amount, decimal, field_name, listing, noun, place_of, shown
+from reslint.checks.spelling import likely_resource
+from reslint.checks.wording import amount, amount_of, decimal, field_name, is_own, listing, noun, place_of, shown
 from reslint.finding import Finding, Related
+from reslint.kube.autoscaling import VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.mesh import ANNOTATIONS
 from reslint.kube.pod import Container
-from reslint.kube.qos import Obstacle, is_guaranteed_shape, obstacles
+from reslint.kube.qos import Obstacle, is_guaranteed_shape, obstacles, qos_class
 from reslint.kube.quantity import MIB, Quantity
-from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, MEMORY, Side
+from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, FROM_LIMIT, MEMORY, Side, is_container_resource
 from reslint.kube.totals import aggregate
 from reslint.sources.applied import Applied
 
@@ -29,30 +31,55 @@ def is_left_unset(applied: Applied, container: Container, side: Side, resource: 
     """After defaults, with nothing at pod level, and not as the result of another problem."""
     if container.resources.states(side, resource):
         return False
+    if any(
+        likely_resource(name) == resource for name in container.resources.side(side) if not is_container_resource(name)
+    ):
+        return False
     for pod in (applied.pod, applied.workload.pod):
         value = pod.pod_level().side(side).get(resource)
         if (value and value.origin != FROM_CONTAINERS) or f"{side}.{resource}" in pod.pod_level().unknown:
             return False
     # A LimitRange that is refused, or that has rivals, was meant to supply it.
-    if any(name.startswith("LimitRange ") for name in applied.scope.undecided):
-        return False
-    refused = (match.object for match in applied.scope.matches if match.refused)
-    return not any(isinstance(policy, LimitRange) for policy in refused)
+    return not no_rival_default(applied) and not has_refused_limit_range(applied)
+
+
+def has_refused_limit_range(applied: Applied) -> bool:
+    """One that is itself at fault, and whose defaults would fill what the pod leaves out."""
+    return any(match.refused and isinstance(match.object, LimitRange) for match in applied.scope.matches)
+
+
+def no_rival_default(applied: Applied) -> tuple[str, ...]:
+    """What a finding on an absent value assumes of the LimitRanges that have alternatives."""
+    return tuple(f"{name} supplies no default" for name in applied.scope.undecided if name.startswith("LimitRange "))
+
+
+def lacks_limit(applied: Applied, container: Container, resource: str) -> bool:
+    """It is left unset, or is zero, which limits nothing."""
+    limit = container.resources.limits.get(resource)
+    if limit:
+        return not limit.quantity and not applied.pod.pod_level().states("limits", resource)
+    return is_left_unset(applied, container, "limits", resource)
+
+
+def is_set_by_vpa(applied: Applied, container: Container, resource: str) -> bool:
+    """A VerticalPodAutoscaler writes this request into each new pod."""
+    return any(resource in vertical.controls(container.name) for vertical in applied.scope.all(VerticalAutoscaler))
 
 
 def how_to_set(container: Container, fields: list[str]) -> str:
     if container.injected_by:
-        annotations = ANNOTATIONS[container.injected_by]
-        return f"set the pod annotation {listing(annotations.get(field, field) for field in fields)}"
+        names = listing(ANNOTATIONS[container.injected_by].get(field, field) for field in fields)
+        return f"set the pod annotation{'s' if fields[1:] else ''} {names}"
     return f"set {listing(f'resources.{field}' for field in fields)}"
 
 
 def missing_requests(applied: Applied) -> Iterator[Finding]:
     for container in own_running(applied):
-        missing = [resource for resource in COMPUTE if is_left_unset(applied, container, "requests", resource)]
+        unset = (resource for resource in COMPUTE if is_left_unset(applied, container, "requests", resource))
+        missing = [resource for resource in unset if not is_set_by_vpa(applied, container, resource)]
         if not missing:
             continue
-        if applied.qos == "BestEffort" and not applied.is_unknown:
+        if applied.qos == "BestEffort" and not applied.is_unknown and missing == list(COMPUTE):
             outcome = "the pod is BestEffort: last in line for CPU, and first to be evicted"
         else:
             outcome = listing(_WITHOUT_REQUEST[resource] for resource in missing)
@@ -60,19 +87,26 @@ def missing_requests(applied: Applied) -> Iterator[Finding]:
         message = f"no {listing(map(noun, missing), 'or')} request is set, so {outcome}"
         advice = f"{how_to_set(container, fields)} to what it typically uses"
         yield Finding(message, container.span, advice, container.name, tuple(fields), absent=True)
+    yield from _overruled_by_pod_level(applied)
+
+
+def _overruled_by_pod_level(applied: Applied) -> Iterator[Finding]:
+    """An empty `resources` in the pod's spec still decides the class alone."""
+    block = applied.pod.resources
+    if block is None or not block.span or applied.is_unknown or applied.qos != "BestEffort":
+        return
+    if qos_class(applied.pod._replace(resources=None)) != "BestEffort" and not _aims_at_guaranteed(applied):
+        message = "the pod-level block sets no request and alone decides the class, so the pod is BestEffort"
+        yield Finding(message, block.span, "remove the block: the containers' values then count", fields=("resources",))
 
 
 def missing_memory_limit(applied: Applied) -> Iterator[Finding]:
     for container in own_running(applied):
         limit = container.resources.limits.get(MEMORY)
-        if limit and not limit.quantity and not applied.pod.pod_level().states("limits", MEMORY):
-            problem = "a memory limit of 0 is no limit"
-        elif is_left_unset(applied, container, "limits", MEMORY) and (
-            container.resources.requests.keys() & COMPUTE or applied.pod.pod_level().requests
-        ):
-            problem = "no memory limit is set"
-        else:
+        has_requests = container.resources.requests.keys() & COMPUTE or applied.pod.pod_level().requests
+        if not has_requests or not lacks_limit(applied, container, MEMORY):
             continue
+        problem = "a memory limit of 0 is no limit" if limit else "no memory limit is set"
         yield Finding(
             f"{problem}, so a leak here can take the node's memory from other pods",
             place_of(applied, container.name, limit),
@@ -93,17 +127,27 @@ def shortfall(obstacle: Obstacle) -> str:
     return f"a {noun(resource)} request of {asked} and a limit of {shown(resource, limit)}"
 
 
+def shortfalls(found: list[Obstacle]) -> str:
+    if all(not obstacle.resources.amount("limits", obstacle.resource) for obstacle in found):
+        return f"no {listing((noun(obstacle.resource) for obstacle in found), 'or')} limit"
+    return ", and ".join(map(shortfall, found))
+
+
 def title(container: Container | None) -> str:
     if container is None:
         return "the pod-level block"
     return f"{ {'app': 'container', 'init': 'init container', 'sidecar': 'sidecar'}[container.role] } {container.name}"
 
 
+def _aims_at_guaranteed(applied: Applied) -> bool:
+    """Every app container has the shape. Where a LimitRange alone gives it, nobody asked for the class."""
+    apps = [container.resources for container in own_running(applied) if container.role == "app"]
+    has_shape = all(is_guaranteed_shape(app, resource) for app in apps for resource in COMPUTE)
+    return has_shape and any(all(is_own(app.limits[resource]) for resource in COMPUTE) for app in apps)
+
+
 def guaranteed_qos_lost(applied: Applied) -> Iterator[Finding]:
-    apps = [container for container in own_running(applied) if container.role == "app"]
-    if not apps or not all(is_guaranteed_shape(app.resources, resource) for app in apps for resource in COMPUTE):
-        return
-    if applied.is_unknown:
+    if not _aims_at_guaranteed(applied) or applied.is_unknown:
         return
     for container, group in groupby(obstacles(applied.pod), key=lambda obstacle: obstacle.container):
         found = list(group)
@@ -118,7 +162,7 @@ def guaranteed_qos_lost(applied: Applied) -> Iterator[Finding]:
             advice = "give it CPU and memory limits, and requests equal to them"
         yield Finding(
             f"the app containers are shaped for Guaranteed, but {title(container)} has "
-            f"{listing(map(shortfall, found))}, so the pod is {applied.qos}",
+            f"{shortfalls(found)}, so the pod is {applied.qos}",
             span := place_of(applied, name, *unequal),
             advice,
             name,
@@ -140,11 +184,15 @@ def init_container_dominates(
             continue
         if total.nanos * 100 >= running.nanos * round(ratio * 100) and total - running >= least[resource]:
             request, field = peak.resources.requests.get(resource), f"requests.{resource}"
+            is_written = is_own(request) and request is not None and request.origin != FROM_LIMIT
+            advice = f"{'lower its' if is_written else 'give it a lower'} {field_name(field)}: it can still use more"
+            if applied.qos == "Guaranteed":
+                advice = f"lower its {noun(resource)} request and limit together, which keeps the pod Guaranteed"
             yield Finding(
-                f"init container {peak.name} makes the pod reserve {amount(resource, total)} of {noun(resource)} for life, "
+                f"init container {peak.name} makes the pod reserve {amount_of(resource, total)} for life, "
                 f"{decimal(total.nanos, running.nanos, 1)} times the {amount(resource, running)} that it runs with",
                 place_of(applied, peak.name, request),
-                f"lower its {field_name(field)}: it can still use more, up to its limit",
+                advice,
                 peak.name,
                 (field,),
                 (Related("with no request written, it gets this", request.span),)

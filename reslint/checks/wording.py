@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from reslint.finding import Related
-from reslint.kube.quantity import BINARY_SUFFIXES, KIB, MILLI, NANO, Quantity
+from reslint.kube.quantity import BINARY_SUFFIXES, KIB, MIB, NANO, Quantity, parse_quantity
 from reslint.kube.resources import CPU, FROM_LIMIT, MANIFEST, MEMORY, Value, is_extended
 from reslint.sources.applied import Applied
 from reslint.span import Span
@@ -34,9 +34,23 @@ def amount(resource: str, quantity: Quantity) -> str:
         return f"{quantity.milli}m" if quantity.milli % 1000 else str(quantity.value)
     if name in ("pods", "count/pods") or is_extended(name):
         return decimal(quantity.nanos, NANO)
-    if abs(quantity.value) < KIB or (quantity.format == "DecimalSI" and quantity.nanos % (NANO * MILLI) == 0):
+    step = 10**6 if abs(quantity.value) >= MIB else 1000
+    if abs(quantity.value) < KIB or (quantity.format == "DecimalSI" and quantity.nanos % (NANO * step) == 0):
         return str(quantity)
     return size(quantity.value)
+
+
+def at_least(resource: str, quantity: Quantity) -> str:
+    """An amount that is compared with a bound, or is to be copied into a manifest: never rounded down."""
+    text = amount(resource, quantity)
+    return text if not text.endswith("i") or parse_quantity(text) == quantity else f"{-(-quantity.value // MIB)}Mi"
+
+
+def amount_of(resource: str, quantity: Quantity) -> str:
+    """ "2 CPUs", "500m of CPU" or "1Gi of memory"."""
+    if resource == CPU and not quantity.milli % 1000:
+        return counted(quantity.value, "CPU")
+    return f"{amount(resource, quantity)} of {noun(resource)}"
 
 
 def shown(resource: str, value: Value) -> str:
@@ -71,9 +85,23 @@ def refuses(applied: Applied) -> str:
     return "Kubernetes refuses the pod" if applied.meta.kind == "Pod" else "Kubernetes refuses every pod"
 
 
+def whose(applied: Applied, container: str | None) -> str:
+    """What goes before a field's name, where it is not that of a container in the manifest."""
+    found = applied.pod.container(container)
+    return "pod-level " if found is None else f"the injected {found.name}'s " if found.injected_by else ""
+
+
 def is_own(value: Value | None) -> bool:
     """Whether the number is written for this workload, and not in a policy that many share."""
     return value is not None and value.span is not None and not value.origin.startswith(("LimitRange/", "Runtime"))
+
+
+def largest(applied: Applied, field: str) -> Value | None:
+    """The value that adds most to the pod's total of a field such as "limits.cpu"."""
+    side, _, resource = field.partition(".")
+    blocks = (applied.pod.pod_level(), *(container.resources for container in applied.pod.containers))
+    values = ((block.requests if side == "requests" else block.limits).get(resource) for block in blocks)
+    return max(filter(None, values), key=lambda value: value.quantity, default=None)
 
 
 def place_of(applied: Applied, container: str | None, *values: Value | None) -> Span:

@@ -8,6 +8,7 @@ from reslint.commands.terminal import emit, wants_colour
 from reslint.output import budget as view
 from reslint.output import budget_data
 from reslint.output.suggested_quota import suggested_quotas
+from reslint.settings import UsageError
 
 
 @click.command(short_help="Sum each namespace, against its quota.")
@@ -17,6 +18,8 @@ from reslint.output.suggested_quota import suggested_quotas
 @with_inputs
 def budget(inputs: Inputs, suggest_quota: bool, format: str, output: str | None) -> None:
     """Sum what each namespace in PATHS needs: at rest, scaled up, and during rollouts."""
+    if suggest_quota and format not in ("text", "json"):
+        raise UsageError(f"--suggest-quota prints YAML, or JSON with --format json, and has no {format} form")
     analysis = inputs.analyse()
     mention_unchecked(analysis)
     if suggest_quota:

@@ -1,15 +1,20 @@
 """`budget` for people, in a terminal and as Markdown."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from reslint.checks.wording import amount
+from reslint.kube.cgroup import unbounded
 from reslint.kube.quantity import ZERO, Quantity
+from reslint.kube.resources import COMPUTE
 from reslint.output import markdown_table
 from reslint.output.budget_figures import MAIN_KEYS, heading, origin, overview, remarks, summed_keys
-from reslint.output.escape import markdown
+from reslint.output.escape import markdown, printable
 from reslint.output.views import bar, indented, show, table, text
 from reslint.sources.applied import Applied
 from reslint.sources.namespaces import STAGES, Account, Tenancy, usage
@@ -17,21 +22,59 @@ from reslint.sources.namespaces import STAGES, Account, Tenancy, usage
 _NONE = "No workloads were found."
 _STAGES = ("at rest", "scaled up", "in rollouts")
 _WORKLOAD_HEADINGS = ("workload", "pods", "CPU each", "memory each", "CPU", "memory")
-_LEGEND = "pods: at rest / scaled up / in rollouts. each: request / limit. CPU, memory: pods at rest × request."
+_LEGEND = (
+    "pods: at rest / scaled up / in rollouts, with every workload rolling at once.",
+    "each: request / limit of one pod; + where some container has no limit.",
+    "CPU, memory: what the pods at rest request together.",
+)
+_INDENT, _GAP, _LEAST_NAME = 2, 2, 16
+
+
+def _width() -> int:
+    return max(shutil.get_terminal_size((80, 24)).columns, 60)
+
+
+def _each(applied: Applied, key: str) -> str:
+    side, _, resource = key.partition(".")
+    blocks = (applied.pod.pod_level(), *(container.resources for container in applied.pod.containers))
+    if any(key in block.unknown for block in blocks):
+        return "?"
+    if not (found := applied.charge.get(key)):
+        return "-"
+    return amount(key, found) + ("+" if side == "limits" and resource in unbounded(applied.pod) else "")
 
 
 def _workload_row(applied: Applied) -> tuple[str, ...]:
-    counts = applied.counts
+    counts, used = applied.counts, usage([applied], "steady")
     pods = "/".join(map(str, counts)) if counts.peak != counts.steady else str(counts.steady)
-    each = {key: amount(key, found) if (found := applied.charge.get(key)) else "-" for key in MAIN_KEYS}
-    used = usage([applied], "steady")
     return (
         f"{applied.meta.kind} {applied.meta.name}",
         pods if applied.creates_pods else "refused",
-        f"{each['requests.cpu']}/{each['limits.cpu']}",
-        f"{each['requests.memory']}/{each['limits.memory']}",
+        *(f"{_each(applied, f'requests.{name}')}/{_each(applied, f'limits.{name}')}" for name in COMPUTE),
         *(amount(key, used[key]) if used.get(key) else "-" for key in MAIN_KEYS[:2]),
     )
+
+
+def _workload_lines(tenancy: Tenancy) -> Iterator[Text]:
+    """A name that is too long for its column gets a line of its own, and so stays whole for a search."""
+    rows = [tuple(map(printable, row)) for row in (_WORKLOAD_HEADINGS, *map(_workload_row, tenancy.workloads))]
+    widths = [max(map(len, column)) + _GAP for column in list(zip(*rows, strict=True))[1:]]
+    room = max(_width() - _INDENT - sum(widths), _LEAST_NAME)
+    first = max(cell_len(row[0]) for row in rows if cell_len(row[0]) <= room)
+    for index, (name, *cells) in enumerate(rows):
+        figures = "".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+        if cell_len(name) > first:
+            yield text(name)
+            name = ""
+        yield text(set_cell_size(name, first) + figures, "" if index else "dim")
+
+
+def _bullet(line: str, style: str = "") -> RenderableType:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    grid.add_row(text("-", style), text(line, style))
+    return indented(grid)
 
 
 def _sum_rows(tenancy: Tenancy) -> list[tuple[str, ...]]:
@@ -59,12 +102,15 @@ def _quota_title(account: Account) -> str:
 
 def render_text(tenancies: Sequence[Tenancy], colour: bool) -> str:
     parts = [part for tenancy in tenancies for part in _tenancy(tenancy)]
-    return show([*parts, text(_LEGEND, "dim")] if parts else [text(_NONE)], colour)
+    return show([*parts, *(text(line, "dim") for line in _LEGEND)] if parts else [text(_NONE)], colour)
 
 
 def _tenancy(tenancy: Tenancy) -> Iterator[RenderableType]:
-    yield Text.assemble(text(heading(tenancy), "bold"), "  ", text(f"from {origin(tenancy)}", "dim"), overflow="fold")
-    yield indented(table(_WORKLOAD_HEADINGS, map(_workload_row, tenancy.workloads), right=range(1, 6)))
+    title, source = text(heading(tenancy), "bold"), text(f"from {origin(tenancy)}", "dim")
+    yield Text.assemble(
+        title, "  " if title.cell_len + 2 + source.cell_len <= _width() else "\n", source, overflow="fold"
+    )
+    yield from map(indented, _workload_lines(tenancy))
     yield ""
     yield indented(table(("sum", *_STAGES), _sum_rows(tenancy), right=range(1, 4)))
     for account in tenancy.accounts:
@@ -80,8 +126,8 @@ def _tenancy(tenancy: Tenancy) -> Iterator[RenderableType]:
             yield indented(text(_quota_title(account), "bold"))
             yield indented(table(("",) * 5, rows, right=(2, 3, 4)))
     yield ""
-    yield from (indented(text(line)) for line in overview(tenancy))
-    yield from (indented(text(line, "yellow")) for line in remarks(tenancy))
+    yield from map(_bullet, overview(tenancy))
+    yield from (_bullet(line, "yellow") for line in remarks(tenancy))
     yield ""
 
 
@@ -93,9 +139,9 @@ def render_markdown(tenancies: Sequence[Tenancy]) -> str:
         lines += markdown_table.table(("sum", *_STAGES), _sum_rows(tenancy))
         for account in tenancy.accounts:
             rows = [
-                (key, amount(key, hard), *(f"{amount(key, used)} ({percent(used, hard)})" for used in stages))
+                (key, amount(key, hard), *(f"{amount(key, used)} = {percent(used, hard)}" for used in stages))
                 for key, hard, stages in _quota_rows(account)
             ]
             lines += markdown_table.table((_quota_title(account), "hard", *_STAGES), rows)
         lines += [*(f"- {markdown(line)}" for line in (*overview(tenancy), *remarks(tenancy))), ""]
-    return "\n".join([*lines, _LEGEND if lines else _NONE, ""])
+    return "\n".join([*lines, " ".join(_LEGEND) if lines else _NONE, ""])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reslint.checks.wording import decimal
 from reslint.engine.analysis import Analysis
 from reslint.kube.cgroup import unbounded
-from reslint.kube.quantity import NANO, ZERO
+from reslint.kube.quantity import NANO, ZERO, Quantity
 from reslint.output import budget_figures as figures
 from reslint.output.escape import spreadsheet
 from reslint.output.json_data import VERSION, dump, not_checked, quantities
@@ -26,16 +26,16 @@ def _namespace(tenancy: Tenancy) -> dict[str, object]:
         "units": [unit.name for unit in tenancy.units],
         "variant": tenancy.variant,
         **{stage: quantities({"pods": ZERO} | usage(tenancy.workloads, stage)) for stage in STAGES},
-        "workloads": [_workload(tenancy, applied) for applied in tenancy.workloads],
+        "workloads": [_workload(applied, rollout) for applied, rollout in figures.rollouts(tenancy).items()],
         "quotas": list(map(_quota, tenancy.accounts)),
         "limit_ratio": {resource: float(ratio) for resource, ratio in figures.limit_ratios(tenancy).items()},
         "unbounded": figures.unbounded_workloads(tenancy),
         "qos": figures.qos_counts(tenancy),
-        "remarks": list(figures.remarks(tenancy)),
+        "remarks": figures.remarks(tenancy),
     }
 
 
-def _workload(tenancy: Tenancy, applied: Applied) -> dict[str, object]:
+def _workload(applied: Applied, rollout: str) -> dict[str, object]:
     return {
         "kind": applied.meta.kind,
         "name": applied.meta.name,
@@ -45,7 +45,7 @@ def _workload(tenancy: Tenancy, applied: Applied) -> dict[str, object]:
         "pods": applied.counts._asdict(),
         "pod": quantities(applied.charge),
         **{stage: quantities(usage([applied], stage)) for stage in STAGES},
-        "rollout": figures.rollout(tenancy, applied),
+        "rollout": rollout,
     }
 
 
@@ -66,8 +66,12 @@ def render_csv(tenancies: Sequence[Tenancy]) -> str:
             words = (tenancy.name or "", figures.origin(tenancy), applied.meta.kind, applied.meta.name)
             facts = ("" if applied.is_unknown else applied.qos, str(not applied.creates_pods).lower())
             sums = (applied.charge, *(usage([applied], stage) for stage in STAGES))
-            numbers = (decimal(used.get(key, ZERO).nanos, NANO, 3) for used in sums for key in figures.MAIN_KEYS)
-            writer.writerow(
-                [*map(spreadsheet, words), *facts, " ".join(unbounded(applied.pod)), *applied.counts, *numbers]
-            )
+            numbers = (_number(used.get(key)) for used in sums for key in figures.MAIN_KEYS)
+            pods = (count if applied.creates_pods else 0 for count in applied.counts)
+            writer.writerow([*map(spreadsheet, words), *facts, " ".join(unbounded(applied.pod)), *pods, *numbers])
     return buffer.getvalue()
+
+
+def _number(quantity: Quantity | None) -> str:
+    """What is not set stays empty: a limit of 0 would read as the opposite."""
+    return "" if quantity is None else decimal(quantity.nanos, NANO, 3)

@@ -1,14 +1,17 @@
 """The figures of a namespace's budget, for every format."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from reslint.checks.quota import rollout_state
+from reslint.checks.headroom import Rollout, at_rest, rollout_state
+from reslint.checks.requests import is_set_by_vpa
 from reslint.checks.wording import decimal, listing, noun
 from reslint.kube.cgroup import unbounded
+from reslint.kube.mesh import ANNOTATIONS
+from reslint.kube.objects import ConfigMap, Namespace
 from reslint.kube.qos import CLASSES
 from reslint.kube.quota import canonical_key
-from reslint.kube.resources import COMPUTE
+from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.sources.applied import Applied
 from reslint.sources.namespaces import Tenancy, Usage, usage
 
@@ -57,48 +60,94 @@ def limit_ratios(tenancy: Tenancy) -> dict[str, str]:
     return ratios
 
 
-def rollout(tenancy: Tenancy, applied: Applied) -> str:
-    states = {
-        rollout_state(account, applied)
-        for account in tenancy.accounts
-        if account.is_charged_for(applied) and not account.exceeded(account.always_used)
-    }
-    return "blocked" if "blocked" in states else "slower" if "slower" in states else "free"
+def rollouts(tenancy: Tenancy) -> dict[Applied, Rollout]:
+    """The worst that any quota does to each workload's rollout."""
+    states: dict[Applied, Rollout] = dict.fromkeys(tenancy.workloads, "free")
+    for account in map(at_rest, tenancy.accounts):
+        for applied in account.members:
+            state = rollout_state(account, applied)
+            if state != "free" and states[applied] != "blocked":
+                states[applied] = state
+    return states
 
 
 def _some(names: list[str]) -> str:
     return listing(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
 
 
-def remarks(tenancy: Tenancy) -> Iterator[str]:
+def _some_of(names: list[str], whole: list[Applied]) -> str:
+    return "every workload" if len(names) == len(whole) > 1 else _some(names)
+
+
+def _sentences(tenancy: Tenancy, groups: Mapping[str, list[Applied]]) -> Iterator[str]:
+    for what, found in groups.items():
+        if found:
+            yield f"{what}: {_some_of([applied.meta.name for applied in found], tenancy.workloads)}."
+
+
+def troubles(tenancy: Tenancy) -> Iterator[str]:
+    """What the quotas do to the workloads."""
+    for account in tenancy.accounts:
+        if keys := account.exceeded(account.used("steady")):
+            yield f"Over ResourceQuota {account.quota.meta.name} at rest: {listing(keys)}."
+    states = rollouts(tenancy)
+    yield from _sentences(
+        tenancy,
+        {
+            "Rollout blocked by the quota": [a for a, state in states.items() if state == "blocked"],
+            "Rollout slowed by the quota": [a for a, state in states.items() if state == "slower"],
+        },
+    )
+
+
+def caveats(tenancy: Tenancy) -> Iterator[str]:
     """What the sums leave out or assume."""
-    workloads = tenancy.workloads
-    states = {applied: rollout(tenancy, applied) for applied in workloads}
-    scales = {applied: applied.workload.scale for applied in workloads}
-    groups = {
-        "Refused, so not counted": [a for a in workloads if not a.creates_pods],
-        "Rollout blocked by the quota": [a for a in workloads if states[a] == "blocked"],
-        "Rollout slowed by the quota": [a for a in workloads if states[a] == "slower"],
-        "Counted on one node (give --nodes)": [
-            a for a in workloads if scales[a].per_node and not a.settings.node_count
-        ],
-        "Counted as one run, though runs may overlap": [a for a in workloads if scales[a].overlaps],
-        "Has values that are unknown, so counted too low": [
-            a for a in workloads if a.creates_pods and (a.is_unknown or scales[a].unknown)
-        ],
-    }
-    yield from (f"{what}: {_some([a.meta.name for a in found])}." for what, found in groups.items() if found)
-    for assumption in dict.fromkeys(assumption for applied in workloads for assumption in applied.assumptions):
-        yield f"This assumes that {assumption}."
+    workloads, counted = tenancy.workloads, running(tenancy)
+    yield from _sentences(
+        tenancy,
+        {
+            "Refused, so not counted (`reslint check` says why)": [a for a in workloads if not a.creates_pods],
+            "Counted on one node (give --nodes)": [
+                a for a in counted if a.workload.scale.per_node and not a.settings.node_count
+            ],
+            "Counted as one run, though runs may overlap": [a for a in counted if a.workload.scale.overlaps],
+            "Counted too low, as some values are unknown": [
+                a for a in counted if a.is_unknown or a.workload.scale.unknown
+            ],
+            "Counted as written, though a VPA will change the values": [a for a in counted if _has_vpa(a)],
+            **{
+                f"Counted with the proxy that {mesh} is assumed to inject": [
+                    a for a in counted if a.proxy and a.proxy.injected_by == mesh
+                ]
+                for mesh in ANNOTATIONS
+            },
+            "Assumed to go to this namespace": [a for a in workloads if tenancy.name and not a.namespace],
+        },
+    )
+    likely = (match.object for applied in workloads for match in applied.scope.matches if match.assumption)
+    titles = (f"{one.meta.kind} {one.meta.name}" for one in likely if not isinstance(one, ConfigMap | Namespace))
+    if assumed := list(dict.fromkeys(titles)):
+        yield f"Assumed to apply: {_some(assumed)}."
     for name in dict.fromkeys(name for applied in workloads for name in applied.scope.undecided):
-        yield f"{name} has alternatives that differ, so none is applied."
+        if not name.startswith("ConfigMap "):
+            yield f"{name} has alternatives that differ, so none is applied."
+
+
+def _has_vpa(applied: Applied) -> bool:
+    return any(is_set_by_vpa(applied, container, name) for container in applied.pod.running() for name in COMPUTE)
+
+
+def remarks(tenancy: Tenancy) -> list[str]:
+    return [*troubles(tenancy), *caveats(tenancy)]
 
 
 def overview(tenancy: Tenancy) -> Iterator[str]:
     if classes := [f"{count:,} {name}" for name, count in qos_counts(tenancy).items() if count]:
-        yield f"QoS classes of the pods at rest: {', '.join(classes)}."
+        yield f"QoS classes at rest: {', '.join(classes)}."
     if ratios := [f"{ratio}× for {noun(resource)}" for resource, ratio in limit_ratios(tenancy).items()]:
-        yield f"Limits over requests, where pods are limited: {listing(ratios)}."
-    for resource, names in unbounded_workloads(tenancy).items():
+        yield f"Limits over requests, in limited pods: {listing(ratios)}."
+    free = unbounded_workloads(tenancy)
+    groups = {"CPU and memory": free[CPU]} if free[CPU] == free[MEMORY] else {noun(r): free[r] for r in COMPUTE}
+    for what, names in groups.items():
         if names:
-            yield f"Unbounded in {noun(resource)}: {_some(names)}."
+            yield f"Unbounded in {what}: {_some_of(names, tenancy.workloads)}."

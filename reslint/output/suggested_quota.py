@@ -2,56 +2,77 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from reslint.checks.spelling import is_bytes
 from reslint.kube.quantity import MIB, Quantity
-from reslint.kube.quota import unstated_keys
-from reslint.output.budget_figures import origin, remarks, summed_keys
+from reslint.kube.quota import ResourceQuota, is_pod_key, unstated_keys
+from reslint.output.budget_figures import caveats, origin, summed_keys
 from reslint.output.escape import printable, without_commands
 from reslint.output.json_data import dump
+from reslint.sources.applied import Applied
 from reslint.sources.namespaces import Tenancy, usage
 
 
-def _hard(tenancy: Tenancy) -> tuple[dict[str, str], list[str]]:
-    """The keys to set, and those left out because tracking them would refuse some pod."""
+class Suggestion(NamedTuple):
+    metadata: dict[str, str]
+    hard: dict[str, str]
+    comments: list[str]
+
+
+def _without_quotas(applied: Applied) -> Applied:
+    """A pod that today's quota refuses has to fit the one that replaces it."""
+    quotas = [match for match in applied.scope.matches if isinstance(match.object, ResourceQuota)]
+    if applied.creates_pods or not quotas:
+        return applied
+    return applied.but(scope=applied.scope.without(quotas))
+
+
+def _rounded(key: str, quantity: Quantity) -> str:
+    if is_bytes(key.partition(".")[2]):
+        return str(Quantity.of(-(-quantity.value // MIB) * MIB, "BinarySI"))
+    return str(quantity)
+
+
+def _suggest(tenancy: Tenancy) -> Suggestion:
+    tenancy = tenancy._replace(workloads=list(map(_without_quotas, tenancy.workloads)))
+    quotas = [account.quota for account in tenancy.accounts if account.keys]
+    replaced = next((quota for quota in quotas if not quota.scopes), None)
     peak = usage(tenancy.workloads, "peak")
-    unstated = {key for applied in tenancy.workloads if applied.creates_pods for key in unstated_keys(applied.pod)}
-    hard = {}
-    for key in summed_keys(peak):
-        if peak.get(key) and key not in unstated:
-            whole_mebibytes = Quantity.of(-(-peak[key].value // MIB) * MIB, "BinarySI")
-            hard[key] = str(whole_mebibytes if is_bytes(key.partition(".")[2]) else peak[key])
-    return hard, [key for key in summed_keys(peak) if key in unstated]
-
-
-def _name(tenancy: Tenancy) -> str:
-    return next((account.quota.meta.name for account in tenancy.accounts if not account.quota.scopes), "compute")
+    # Tracking one of these would refuse some pod.
+    unstated = {key for applied in tenancy.workloads for key in unstated_keys(applied.pod)}
+    keys = summed_keys(peak) + (["count/pods"] if replaced and "count/pods" in replaced.hard else [])
+    hard = {key: _rounded(key, peak[key]) for key in keys if peak.get(key) and key not in unstated}
+    comments = [f"The peak of {origin(tenancy)}:", "every autoscaler at its maximum, and every rollout at once."]
+    if left_out := [key for key in keys if key in unstated]:
+        comments.append(f"Left out, because some container does not state it: {', '.join(left_out)}.")
+    if replaced:
+        # Applying it must not lift the bounds on services, volumes and the like.
+        hard |= {key: str(value) for key, value in replaced.hard.items() if not is_pod_key(key)}
+    name = replaced.meta.name if replaced else "compute"
+    while not replaced and any(account.quota.meta.name == name for account in tenancy.accounts):
+        name += "-peak"
+    if others := [quota.meta.name for quota in quotas if quota is not replaced]:
+        comments.append(f"These quotas still apply: {', '.join(others)}.")
+    metadata = {"name": name} | ({"namespace": tenancy.name} if tenancy.name else {})
+    return Suggestion(metadata, hard, [*comments, *caveats(tenancy)])
 
 
 def suggested_quotas(tenancies: Sequence[Tenancy], *, as_json: bool = False) -> str:
+    suggestions = list(map(_suggest, tenancies))
     if as_json:
         items = [
-            {
-                "apiVersion": "v1",
-                "kind": "ResourceQuota",
-                "metadata": {"name": _name(tenancy)} | ({"namespace": tenancy.name} if tenancy.name else {}),
-                "spec": {"hard": _hard(tenancy)[0]},
-            }
-            for tenancy in tenancies
+            {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": hard}}
+            for metadata, hard, _ in suggestions
         ]
         return dump({"apiVersion": "v1", "kind": "List", "items": items})
-    return without_commands("---\n".join(map(_yaml, tenancies)))
+    return without_commands("---\n".join(map(_yaml, suggestions))) or "# No workloads were found.\n"
 
 
-def _yaml(tenancy: Tenancy) -> str:
-    hard, unstated = _hard(tenancy)
-    comments = [f"The peak of {origin(tenancy)}, with every autoscaler at its maximum and every rollout at once."]
-    if unstated:
-        comments.append(f"Left out, because some container does not state it: {', '.join(unstated)}.")
-    comments += (remark for remark in remarks(tenancy) if not remark.startswith("Rollout"))
-    lines = [f"# {printable(comment)}" for comment in comments]
-    lines += ["apiVersion: v1", "kind: ResourceQuota", "metadata:", f"  name: {json.dumps(_name(tenancy))}"]
-    if tenancy.name:
-        lines.append(f"  namespace: {json.dumps(tenancy.name)}")
-    lines += ["spec:", "  hard:" if hard else "  hard: {}", *(f'    {key}: "{value}"' for key, value in hard.items())]
+def _yaml(suggestion: Suggestion) -> str:
+    metadata, hard, comments = suggestion
+    lines = [*(f"# {printable(comment)}" for comment in comments), "apiVersion: v1", "kind: ResourceQuota", "metadata:"]
+    lines += (f"  {key}: {json.dumps(value)}" for key, value in metadata.items())
+    lines += ["spec:", "  hard:" if hard else "  hard: {}"]
+    lines += (f"    {key}: {json.dumps(value)}" for key, value in hard.items())
     return "\n".join(lines) + "\n"

@@ -1,0 +1,37 @@
+"""Which amounts can only be a slip of the unit, so that other rules can leave their consequences alone."""
+
+from reslint.kube.quantity import BINARY_SUFFIXES, MIB, NANO, Quantity, split_suffix
+from reslint.kube.resources import CPU, MEMORY, Value
+from reslint.sources.applied import Applied
+
+DECIMAL_BYTE_SUFFIXES = ("k", "M", "G", "T", "P")
+# From here on, a bare number of cores may be meant as millicores.
+MANY_CORES = 50
+
+
+def is_too_small(quantity: Quantity) -> bool:
+    return 0 < quantity.nanos < MIB * NANO
+
+
+def is_cpu_in_bytes(text: str, quantity: Quantity) -> bool:
+    return quantity.nanos >= 1000 * NANO and split_suffix(text)[1] in (*BINARY_SUFFIXES, *DECIMAL_BYTE_SUFFIXES[1:])
+
+
+def has_wrong_unit(resource: str, value: Value | None) -> bool:
+    """`resource` may be a quota's key."""
+    name = resource.removeprefix("requests.").removeprefix("limits.")
+    if value is None:
+        return False
+    return (
+        is_cpu_in_bytes(str(value), value.quantity) if name == CPU else name == MEMORY and is_too_small(value.quantity)
+    )
+
+
+def follows_from_unit(applied: Applied, resource: str, *values: Value | None) -> bool:
+    """Whether `wrong-unit` reports one of these values. It never reports on the config's `context`."""
+    unreported = {match.source.path for match in applied.scope.matches if match.is_context}
+    return any(
+        value and value.span and value.span.path not in unreported
+        for value in values
+        if has_wrong_unit(resource, value)
+    )
