@@ -1,21 +1,135 @@
 """Rules on measured usage."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reslint.checks.runtimes import stated_throttling
+from reslint.checks.wording import amount, counted, noun, place_of, shown, source_of
 from reslint.finding import Finding
+from reslint.kube.downward import effective_limit
+from reslint.kube.measured import Measured
+from reslint.kube.pod import Container
+from reslint.kube.quantity import MIB, Quantity
+from reslint.kube.resources import COMPUTE, CPU, MEMORY, Value
 from reslint.sources.applied import Applied
+from reslint.usage.targets import Policy
+
+_POLICY = Policy()
+# Smaller differences are not worth a finding, however many times the request they are.
+_SHORTFALL = {CPU: Quantity.of_milli(50), MEMORY: Quantity.of(16 * MIB)}
+_SURPLUS = {CPU: Quantity.of_milli(100), MEMORY: Quantity.of(128 * MIB)}
+_WHEN_SHORT = {
+    CPU: "on a busy node it gets less than it needs",
+    MEMORY: "it is among the first to be evicted when the node runs short",
+}
 
 
-def under_provisioned(applied: Applied) -> Iterator[Finding]:
-    yield from ()
+class _Use(NamedTuple):
+    container: Container
+    resource: str
+    measured: Measured
+    used: Quantity
+
+    @property
+    def wanted(self) -> Quantity:
+        return _POLICY.request(self.resource, self.used)
+
+    def __str__(self) -> str:
+        figure = used_text(self.resource, self.used)
+        if self.resource in self.measured.estimated:
+            return f"a VerticalPodAutoscaler estimates its {noun(self.resource)} at {figure}"
+        basis = _basis(self.measured, self.resource)
+        if self.resource == CPU:
+            return f"it uses {figure} of CPU (p{_POLICY.cpu_percentile:g} of {basis})"
+        return f"it uses up to {figure} of memory ({basis})"
 
 
-def over_provisioned(applied: Applied) -> Iterator[Finding]:
-    yield from ()
+def used_text(resource: str, used: Quantity) -> str:
+    """Memory to the next Mi: a measurement has no exact bytes worth showing."""
+    return amount(resource, used if resource == CPU else Quantity.of(-(-used.value // MIB) * MIB, "BinarySI"))
+
+
+def _basis(measured: Measured, metric: str) -> str:
+    samples = counted(len(getattr(measured, metric)), "sample")
+    return f"{samples} from one snapshot, which is thin evidence" if metric in measured.thin else samples
+
+
+def _uses(applied: Applied) -> Iterator[_Use]:
+    for container in applied.pod.containers if applied.usage else ():
+        measured = applied.usage.get(container.name)
+        for resource in COMPUTE:
+            if measured and not container.injected_by and not container.resources.is_unknown(resource):
+                used = _POLICY.used(measured, resource)
+                if used is not None:
+                    yield _Use(container, resource, measured, used)
+
+
+def _finding(applied: Applied, container: Container, field: str, value: Value, message: str, advice: str) -> Finding:
+    span = place_of(applied, container.name, value)
+    related = source_of(field, value) if span != value.span else ()
+    return Finding(message, span, advice, container.name, (field,), related)
+
+
+def _advice(use: _Use) -> str:
+    fields = "requests.cpu" if use.resource == CPU else "requests.memory and limits.memory"
+    return f"set {fields} to {amount(use.resource, use.wanted)}; `reslint size` shows what else that changes"
+
+
+def under_provisioned(
+    applied: Applied, *, limit_percent: float = 90, request_percent: float = 120
+) -> Iterator[Finding]:
+    for use in _uses(applied):
+        container, resource, _, used = use
+        limit = effective_limit(applied.pod, container, MEMORY) if resource == MEMORY else None
+        request = container.resources.requests.get(resource)
+        if limit and used.nanos * 100 >= limit.quantity.nanos * limit_percent:
+            share = used.nanos * 100 // limit.quantity.nanos
+            message = f"{use}: {share}% of the limit of {shown(MEMORY, limit)}, at which it is OOM-killed"
+            yield _finding(applied, container, "limits.memory", limit, message, _advice(use))
+        # A request of 0 says that none is wanted, and an absent one is another rule's.
+        elif (
+            request
+            and request.quantity
+            and used.nanos * 100 > request.quantity.nanos * request_percent
+            and not used - request.quantity < _SHORTFALL[resource]
+        ):
+            message = f"{use} and requests {shown(resource, request)}, so {_WHEN_SHORT[resource]}"
+            yield _finding(applied, container, f"requests.{resource}", request, message, _advice(use))
+
+
+def over_provisioned(applied: Applied, *, times: float = 2) -> Iterator[Finding]:
+    for use in _uses(applied):
+        container, resource, measured, _ = use
+        request = container.resources.requests.get(resource)
+        # What a throttled container uses is not what it would use.
+        if not request or (resource == CPU and is_held_back(measured)):
+            continue
+        spare = request.quantity - use.wanted
+        if request.quantity.nanos >= use.wanted.nanos * times and not spare < _SURPLUS[resource]:
+            message = (
+                f"{use} and requests {shown(resource, request)}, "
+                f"so each pod keeps {amount(resource, spare)} more from the scheduler than it needs"
+            )
+            yield _finding(applied, container, f"requests.{resource}", request, message, _advice(use))
+
+
+def is_held_back(measured: Measured, percent: float = 25) -> bool:
+    return bool(share := measured.mean_throttled) and round((share or 0) * 100, 6) >= percent
 
 
 def cpu_throttling(
     applied: Applied, *, threads_per_core: float = 4, throttled_percent: float = 25
 ) -> Iterator[Finding]:
-    yield from stated_throttling(applied, threads_per_core)
+    """A measurement takes the place of what the container's settings only suggest."""
+    findings = {finding.container: finding for finding in stated_throttling(applied, threads_per_core)}
+    for container in applied.pod.containers if applied.usage else ():
+        measured, limit = applied.usage.get(container.name), effective_limit(applied.pod, container, CPU)
+        if measured and limit and is_held_back(measured, throttled_percent):
+            message = (
+                f"the CPU limit of {shown(CPU, limit)} froze it in {measured.mean_throttled:.0%} of the periods "
+                f"in which it ran (mean of {_basis(measured, 'throttled')})"
+            )
+            stated = findings.get(container.name)
+            advice = stated.help if stated else "raise limits.cpu, or remove it and keep the request"
+            findings[container.name] = _finding(applied, container, "limits.cpu", limit, message, advice)
+    yield from findings.values()

@@ -1,0 +1,122 @@
+"""`reslint size`."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from reslint.commands.explain import name_option, with_names
+from reslint.commands.inputs import Inputs, mention_unchecked
+from reslint.commands.options import format_option, output_option, with_inputs
+from reslint.commands.terminal import emit, emit_bytes, notice, wants_colour
+from reslint.settings import UsageError
+from reslint.sources.repository import Repository
+from reslint.usage.targets import Policy
+
+if TYPE_CHECKING:
+    from reslint.edits import Change
+
+_DEFAULT = Policy()
+
+
+@click.command(short_help="Recommend requests and limits from measured usage.")
+@click.option(
+    "--usage",
+    multiple=True,
+    type=click.Path(),
+    help="Output of `kubectl top pod --containers`, the metrics API or Prometheus; VPA objects; or CSV. Repeatable.",
+)
+@click.option(
+    "--cpu-percentile",
+    type=click.FloatRange(1, 100),
+    default=_DEFAULT.cpu_percentile,
+    show_default=True,
+    metavar="PERCENT",
+    help="The CPU request covers this share of the samples.",
+)
+@click.option(
+    "--memory-headroom",
+    type=click.FloatRange(0, 1000),
+    default=_DEFAULT.memory_headroom,
+    show_default=True,
+    metavar="PERCENT",
+    help="What is added to the peak of memory.",
+)
+@click.option("--diff", is_flag=True, help="Show the changes to the files as a diff, and change nothing.")
+@click.option("--write", is_flag=True, help="Put the numbers in the files that they come from.")
+@name_option
+@format_option("text", "json")
+@output_option
+@with_inputs
+def size(
+    inputs: Inputs,
+    usage: tuple[str, ...],
+    cpu_percentile: float,
+    memory_headroom: float,
+    diff: bool,
+    write: bool,
+    names: tuple[str, ...],
+    format: str,
+    output: str | None,
+) -> None:
+    """Recommend requests and limits for the workloads in PATHS, from usage that was measured.
+
+    CPU is requested at typical use; memory at the peak plus headroom, with an equal limit.
+    """
+    from reslint.sizing.model import Model
+    from reslint.sizing.report import size_report
+    from reslint.usage.matching import attach, read_files
+
+    settings = inputs.settings()
+    if not (files := usage or settings.usage):
+        raise UsageError("give measured usage with --usage FILE, such as the output of `kubectl top pod --containers`")
+    if diff and write:
+        raise UsageError("--diff and --write exclude each other: choose one")
+    if write and "-" in inputs.paths:
+        raise UsageError("standard input cannot be changed: use --diff")
+    if math.isnan(cpu_percentile + memory_headroom):
+        raise UsageError("--cpu-percentile and --memory-headroom take a number")
+    measured = read_files(files)
+    analysis = inputs.analyse(settings._replace(usage=()))
+    mention_unchecked(analysis)
+    unmatched = attach(measured, analysis.all_workloads)
+    model = Model(analysis)
+    workloads = with_names(analysis.workloads, names)
+    report = size_report(analysis, model, workloads, unmatched, Policy(cpu_percentile, memory_headroom))
+    rewritten = None
+    if diff or write:
+        from reslint.sizing.rewrite import rewrite
+
+        rewritten = rewrite(analysis, model, report.resizes)
+        if write:
+            _write(rewritten.changes, analysis.repository)
+    if format == "json":
+        from reslint.output.size_json import render_json
+
+        emit(render_json(analysis, report, rewritten, write), output)
+    elif diff and rewritten:
+        from reslint.output.size_wording import diff_notices, patch
+
+        emit_bytes(patch(rewritten, analysis.repository).encode(errors="surrogateescape"), output)
+        for message in diff_notices(report, rewritten):
+            notice(message)
+    else:
+        from reslint.output.size import render_text
+
+        emit(render_text(analysis, report, rewritten, wants_colour(output)), output)
+
+
+def _write(changes: Sequence["Change"], repository: Repository) -> None:
+    """All files or none: a request and its limit may stand in different ones."""
+    from reslint.edits import apply, write_atomically
+
+    for done, change in enumerate(changes):
+        if reason := apply(change, repository):
+            problem = f"{repository.shown(change.path)} cannot be written: {reason}"
+            try:
+                for earlier in changes[:done]:
+                    write_atomically(repository.absolute(earlier.path), earlier.before)
+            except OSError:
+                raise UsageError(f"{problem}; the files before it were changed, and could not be restored") from None
+            raise UsageError(f"{problem}; nothing was changed")

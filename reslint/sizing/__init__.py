@@ -1,0 +1,1 @@
+"""What the numbers should be, what that would do, and writing them."""

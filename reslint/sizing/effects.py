@@ -1,0 +1,55 @@
+"""What a recommendation changes without breaking anything."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from reslint.checks.usage import is_held_back
+from reslint.checks.wording import amount, listing, noun
+from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler, threshold
+from reslint.kube.resources import CPU, MEMORY
+from reslint.sizing.recommend import Resize, resized
+from reslint.sources.applied import Applied
+
+
+class Effect(NamedTuple):
+    kind: Literal["qos", "hpa", "vpa", "cpu-limit", "capped"]
+    message: str
+
+
+def effects(applied: Applied, resizes: Sequence[Resize]) -> Iterator[Effect]:
+    after = resized(applied, resizes)
+    if after.qos != applied.qos and not applied.is_unknown:
+        yield Effect("qos", f"the QoS class changes from {applied.qos} to {after.qos}")
+    for scaler in applied.scope.all(HorizontalAutoscaler):
+        for metric in scaler.metrics:
+            old, new = threshold(applied.pod, metric), threshold(after.pod, metric)
+            if new is not None and new != old:
+                before = "where today it has no request to go by" if old is None else "not "
+                message = (
+                    f"{scaler.meta.kind} {scaler.meta.name} then adds pods above {amount(metric.resource, new)} of "
+                    f"{noun(metric.resource)} each, {before}{'' if old is None else amount(metric.resource, old)}"
+                )
+                yield Effect("hpa", message)
+    for vertical in applied.scope.all(VerticalAutoscaler):
+        if steered := {
+            r.container: None for r in resizes if r.changes and r.resource in vertical.controls(r.container)
+        }:
+            name = f"{vertical.meta.kind} {vertical.meta.name}"
+            yield Effect("vpa", f"{name} overrides the requests of {listing(steered)} in the cluster")
+    for resize in resizes:
+        if resize.limit_reason and resize.limit:
+            limit = amount(CPU, resize.limit)
+            yield Effect("cpu-limit", f"{resize.container} gets a CPU limit of {limit}: {resize.limit_reason}")
+        if capped := _capped(resize):
+            yield Effect("capped", f"{resize.container} {capped}, so it may need more than it was seen to use")
+
+
+def _capped(resize: Resize) -> str:
+    """A limit bounds what can be measured."""
+    limit = resize.now("limits")
+    if resize.resource == CPU and is_held_back(resize.measured):
+        return f"was throttled in {resize.measured.mean_throttled:.0%} of CPU periods"
+    is_near = limit and limit.quantity.nanos * 95 <= resize.used.nanos * 100 <= limit.quantity.nanos * 105
+    if is_near and resize.used and resize.resource not in resize.measured.estimated:
+        return "peaked at its memory limit" if resize.resource == MEMORY else "typically ran at its CPU limit"
+    return ""

@@ -1,0 +1,148 @@
+"""Adding keys to a YAML or JSON mapping, in the style of what is around them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from reslint.edits import Edit
+from reslint.manifest.nodes import Mapping, Node, Scalar, walk
+from reslint.span import Span
+
+Tree: TypeAlias = "dict[str, Tree | str]"
+_NOTHING = re.compile(r"\{ *\}|null|Null|NULL|~|")
+
+
+class CannotInsert(Exception):
+    pass
+
+
+def _point(span: Span, line: int, column: int) -> Span:
+    return Span(span.path, line, column, line, column)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _own_keys(mapping: Mapping) -> list[Scalar]:
+    """Not those that `<<` brings in."""
+    start = mapping.span[1:3]
+    return sorted((key for key in mapping.keys.values() if key.span[1:3] >= start), key=lambda key: key.span)
+
+
+class Inserter:
+    """Adds keys below one mapping: a container, or whatever holds a block of resources."""
+
+    def __init__(self, holder: Mapping, root: Node, lines: Sequence[str]) -> None:
+        self._holder = holder
+        self._lines = lines
+        self._is_json = holder.flow and all(key.style == '"' for key in holder.keys.values())
+        steps = (
+            _own_keys(child)[0].span.column - node.keys[key].span.column
+            for top in (holder, root)
+            for _, node in walk(top)
+            if isinstance(node, Mapping)
+            for key, child in node.values.items()
+            if isinstance(child, Mapping) and _own_keys(child) and child.flow == holder.flow
+            if _own_keys(child)[0].span.line > node.keys[key].span.line
+        )
+        self._step = next((step for step in steps if step > 0), 2)
+        self._quote = '"' if self._is_json else ""
+
+    def edits(self, tree: Tree) -> list[Edit]:
+        """Raises `CannotInsert`."""
+        if not self._is_json:
+            blocks = (node for key in tree if (node := self._holder.values.get(key)))
+            styles = {
+                node.style for block in blocks for _, node in walk(block) if isinstance(node, Scalar) and node.text
+            }
+            self._quote = "".join(style for style in "'\"" if styles == {style})
+        # What is added at one place keeps the order in which it was found: the innermost first.
+        joined: dict[Span, str] = {}
+        for span, text in self._put(self._holder, tree):
+            joined[span] = joined.get(span, "") + text
+        return [Edit(*pair) for pair in joined.items()]
+
+    def _put(self, mapping: Mapping, tree: Tree) -> Iterator[Edit]:
+        for name, wanted in tree.items():
+            node = mapping.values.get(name)
+            if isinstance(node, Mapping) and node.values and not isinstance(wanted, str):
+                yield from self._put(node, wanted)
+            elif node is not None:
+                yield from self._fill(mapping, name, wanted)
+        if missing := {name: wanted for name, wanted in tree.items() if name not in mapping.values}:
+            keys = _own_keys(mapping)
+            if not keys:
+                raise CannotInsert("all of its block comes from an anchor")
+            # A container's resources look best below its image.
+            last = next((key for key in keys if key.text == "image"), keys[-1])
+            yield (self._append_flow if mapping.flow else self._append_block)(mapping, last, missing)
+
+    def _fill(self, mapping: Mapping, name: str, wanted: "Tree | str") -> Iterator[Edit]:
+        """In the place of `{}`, of `null`, or of nothing at all."""
+        key, span = mapping.keys[name].span, mapping.values[name].span
+        line = self._lines[key.line - 1]
+        colon = line.find(":", key.end_column - 1) + 2
+        if span[1:3] == span[3:5]:
+            span = _point(key, key.line, colon)
+        written = self._lines[span.line - 1][span.column - 1 : span.end_column - 1]
+        if span[1:3] < key[1:3] or span.line != span.end_line or not _NOTHING.fullmatch(written):
+            raise CannotInsert(f"`{name}` there holds something else than the container gets")
+        before = Span(key.path, key.line, colon, span.end_line, span.end_column)
+        if isinstance(wanted, str):
+            yield Edit(before, f" {self._value(wanted)}")
+        elif mapping.flow:
+            yield Edit(before, f" {self._flow(wanted, self._flow_indent(mapping))}")
+        else:
+            if written:
+                yield Edit(before, "")
+            end = _point(key, span.line, len(self._lines[span.line - 1]) + 1)
+            yield Edit(end, self._block(wanted, key.column - 1 + self._step))
+
+    def _append_block(self, mapping: Mapping, key: Scalar, tree: Tree) -> Edit:
+        indent, last = key.span.column - 1, key.span.line
+        for number in range(last + 1, len(self._lines) + 1):
+            line = self._lines[number - 1]
+            if _indent(line) > indent or line[indent : indent + 2] == "- " == line.lstrip()[:2]:
+                last = number if line.strip() else last
+            elif line.strip() and not line.lstrip().startswith("#"):
+                break
+        return Edit(_point(key.span, last, len(self._lines[last - 1]) + 1), self._block(tree, indent))
+
+    def _append_flow(self, mapping: Mapping, key: Scalar, tree: Tree) -> Edit:
+        indent = self._flow_indent(mapping)
+        separator = ", " if indent is None else ",\n" + " " * indent
+        entries = separator.join(self._entry(name, wanted, indent) for name, wanted in tree.items())
+        value = mapping.values[key.text].span
+        rest = self._lines[value.end_line - 1][value.end_column - 1 :]
+        # An alias has its anchor's place, and a comment has to stay with its value.
+        if value[1:3] < key.span[1:3] or value[1:3] == value[3:5] or (indent is not None and "#" in rest):
+            return Edit(_point(value, key.span.line, key.span.column), entries + separator)
+        return Edit(_point(value, value.end_line, value.end_column), separator + entries)
+
+    def _flow_indent(self, mapping: Mapping) -> int | None:
+        """None unless each key starts a line."""
+        spans = [key.span for key in _own_keys(mapping)]
+        is_spread = spans and all(not self._lines[s.line - 1][: s.column - 1].strip(" ") for s in spans)
+        return spans[0].column - 1 if is_spread else None
+
+    def _value(self, text: str) -> str:
+        return f"{self._quote}{text}{self._quote}"
+
+    def _block(self, tree: Tree, indent: int) -> str:
+        return "".join(
+            f"\n{' ' * indent}{name}:"
+            + (f" {self._value(wanted)}" if isinstance(wanted, str) else self._block(wanted, indent + self._step))
+            for name, wanted in tree.items()
+        )
+
+    def _entry(self, name: str, wanted: "Tree | str", indent: int | None) -> str:
+        value = self._value(wanted) if isinstance(wanted, str) else self._flow(wanted, indent)
+        return f'"{name}": {value}' if self._is_json else f"{name}: {value}"
+
+    def _flow(self, tree: Tree, indent: int | None) -> str:
+        if indent is None:
+            return "{" + ", ".join(self._entry(name, wanted, None) for name, wanted in tree.items()) + "}"
+        inner = indent + self._step
+        entries = ",".join(f"\n{' ' * inner}{self._entry(name, wanted, inner)}" for name, wanted in tree.items())
+        return f"{{{entries}\n{' ' * indent}}}"

@@ -1,0 +1,179 @@
+"""Where each recommended value is to be written: over the old one, or in the block that lacks it."""
+
+import os
+import re
+import stat
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from reslint.edits import Edit
+from reslint.engine.analysis import Analysis
+from reslint.kube.quantity import InvalidQuantity, Quantity, QuantityTooLarge, parse_quantity
+from reslint.kube.resources import COMPUTE, SIDES, Side, Value
+from reslint.manifest.nodes import Mapping
+from reslint.sizing.insertion import CannotInsert, Inserter, Tree
+from reslint.sizing.recommend import Resize
+from reslint.sources.spots import Spot, root_spots, spots_below
+from reslint.sources.units import is_rendered
+from reslint.span import Span
+
+# An anchor or a tag, a quote, and the text.
+_SCALAR = re.compile(r"""((?:[&!]\S*\s+)*)(["']?)(.*?)\2""")
+_ACTION = re.compile(r"\{\{.*?\}\}")
+
+
+class Unplaced(Exception):
+    """Why a value has no place that is safe to write to."""
+
+
+class Block(NamedTuple):
+    """A block of resources, which need not exist yet."""
+
+    # Where the mapping that holds it starts, and its key there.
+    holder: Span
+    key: str
+
+
+class Addition(NamedTuple):
+    block: Block
+    side: Side
+    resource: str
+
+
+class Placement(NamedTuple):
+    target: Span | Addition
+    text: str
+
+    @property
+    def span(self) -> Span:
+        return self.target.block.holder if isinstance(self.target, Addition) else self.target
+
+
+class Places:
+    def __init__(self, analysis: Analysis, resizes: Sequence[Resize]) -> None:
+        self._repository = analysis.repository
+        self._values = analysis.locate(value.span for resize in resizes for value in _own_values(resize))
+        lacking = [r for r in resizes if any(r.resource not in r.written.resources.side(s) for s, _ in r.changes)]
+        self._absent = analysis.locate_absent(resize.written.span for resize in lacking)
+        self._spots = cache(self._index)
+        self._holders: dict[Span, Spot] = {}
+
+    def of(self, resize: Resize) -> list[Placement]:
+        """Raises `Unplaced`."""
+        placements = []
+        for side, quantity in resize.changes:
+            value = resize.written.resources.side(side).get(resize.resource)
+            # An empty value has only its key for a place.
+            if value and value.span and value.span != value.key:
+                placements.append(self._replacement(value, value.span, quantity))
+            else:
+                placements.append(Placement(Addition(self._block(resize), side, resize.resource), str(quantity)))
+        try:
+            self.edits(placements)
+        except CannotInsert as error:
+            raise Unplaced(f"it cannot be added at {self.shown(placements[-1].span)}: {error}") from None
+        return placements
+
+    def edits(self, placements: Iterable[Placement]) -> list[Edit]:
+        """Raises `CannotInsert`."""
+        edits = []
+        additions = {}
+        for target, text in placements:
+            if isinstance(target, Addition):
+                additions[target] = text
+            else:
+                edits.append(Edit(target, text))
+        trees: dict[Block, dict[str, Tree]] = defaultdict(dict)
+        for added in sorted(additions, key=lambda one: (SIDES.index(one.side), one.resource)):
+            trees[added.block].setdefault(added.side, {})[added.resource] = additions[added]
+        for (holder, key), tree in trees.items():
+            spot = self._holders[holder]
+            assert isinstance(spot.node, Mapping)
+            edits += Inserter(spot.node, spot.root.node, self._repository.lines(holder.path)).edits({key: dict(tree)})
+        return edits
+
+    def shown(self, span: Span) -> str:
+        return f"{self._repository.shown(span.path)}:{span.line}"
+
+    def _writable(self, span: Span) -> Span:
+        """With the file's real name, so that two links to it are one place."""
+        repository, path = self._repository, span.path
+        if os.path.isfile(absolute := repository.absolute(path)):
+            if repository.leaves(path) or repository.is_excluded(path):
+                raise Unplaced(f"{repository.shown(path)} is excluded, or lies outside the repository")
+            if not os.stat(absolute).st_mode & stat.S_IWUSR:
+                raise Unplaced(f"{repository.shown(path)} is read-only")
+        return span._replace(path=repository.real(path))
+
+    def _replacement(self, value: Value, origin: Span, quantity: Quantity) -> Placement:
+        span = self._values[origin]
+        line = "".join(self._repository.lines(span.path)[span.line - 1 : span.line])
+        scalar = _SCALAR.fullmatch(line, span.column - 1, span.end_column - 1)
+        if span.approximate or span.line != span.end_line or not scalar:
+            raise Unplaced(f"{value} is not written out as one value; it comes from near {self.shown(span)}")
+        if is_rendered(origin) and _parsed(scalar[3]) != value.quantity:
+            raise Unplaced(f"a template makes {value} out of `{scalar[3]}` at {self.shown(span)}")
+        span = self._writable(span)
+        # An alias for something else than a request or a limit is beyond what a rehearsal compares.
+        for spot in self._spots(span.path).get(span, ()) if scalar[1].startswith("&") else ():
+            if spot.path[-2:-1] not in (("requests",), ("limits",)) and spot.key and spot.key.span.line != span.line:
+                raise Unplaced(f"{self.shown(span)} is an anchor that `{spot.key.text}` uses too")
+        is_json_number = not scalar[2] and re.search(r'":\s*$', line[: span.column - 1]) and not str(quantity).isdigit()
+        text = f'"{quantity}"' if is_json_number else str(quantity)
+        return Placement(span._replace(column=scalar.start(3) + 1, end_column=scalar.end(3) + 1), text)
+
+    def _block(self, resize: Resize) -> Block:
+        """Beside the container's other values, which may be in a patch; or else where the container is written."""
+        for value in _own_values(resize) if resize.applied.source.render else ():
+            span = self._values[value.span] if value.span else Span("").roughly()
+            for spot in [] if span.approximate else self._spots(span.path).get(span, [])[:1]:
+                if spot.parent and spot.parent.path[-1:] in (("requests",), ("limits",)):
+                    block = spot.parent.parent
+                    if block and block.key and block.parent:
+                        return Block(self._holder(block.parent), block.key.text)
+        span = self._absent.get(resize.written.span, resize.written.span)
+        for spot in [] if span.approximate else self._spots(span.path).get(span, [])[:1]:
+            if spot.key and spot.parent:
+                is_block = spot.key.span == span and spot.key.text != "name"
+                return Block(self._holder(spot.parent), spot.key.text if is_block else "resources")
+        raise Unplaced(f"no block for its resources was found; add one near {self.shown(span)}")
+
+    def _holder(self, spot: Spot) -> Span:
+        if spot.node.span.approximate:
+            raise Unplaced(f"its block is inside a string at {self.shown(spot.node.span)}")
+        span = self._writable(spot.node.span)
+        self._holders[span] = spot
+        return span
+
+    def _index(self, path: str) -> dict[Span, list[Spot]]:
+        """By the place of each value and each key."""
+        text = self._repository.text_or_empty(path)
+        if "templates/" in path:
+            text = "\n".join(map(_without_actions, text.split("\n")))
+        index = defaultdict(list)
+        for spot in (spot for root in root_spots(text, path) for spot in spots_below(root)):
+            index[spot.node.span].append(spot)
+            if spot.key:
+                index[spot.key.span].append(spot)
+        return index
+
+
+def _own_values(resize: Resize) -> list[Value]:
+    """Those of the same resource first."""
+    resources = sorted(COMPUTE, key=lambda resource: resource != resize.resource)
+    written = resize.written.resources
+    return [value for resource in resources for side in SIDES if (value := written.side(side).get(resource))]
+
+
+def _parsed(text: str) -> Quantity | None:
+    try:
+        return parse_quantity(text).stored()
+    except (InvalidQuantity, QuantityTooLarge):
+        return None
+
+
+def _without_actions(line: str) -> str:
+    """A chart's template as YAML, with everything at the same column."""
+    return _ACTION.sub(lambda action: "x" * len(action[0]), line) if _ACTION.sub("", line).strip() else ""

@@ -1,0 +1,142 @@
+"""The requests and limits that each measured container should have."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from reslint.kube.limitrange import RATIO, LimitRange
+from reslint.kube.measured import Measured
+from reslint.kube.pod import Container
+from reslint.kube.quantity import Quantity
+from reslint.kube.quota import unspecified
+from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, MEMORY, SIDES, Side, Value
+from reslint.sources.applied import Applied
+from reslint.usage.targets import Policy, round_cpu
+
+
+class Resize(NamedTuple):
+    """One resource of one container. Its request and its limit change together or not at all."""
+
+    applied: Applied
+    container: str
+    resource: str
+    used: Quantity
+    request: Quantity
+    limit: Quantity | None
+    # The values to write. None are left where the container already gets what it should.
+    changes: tuple[tuple[Side, Quantity], ...] = ()
+    # Why a CPU limit is set or raised.
+    limit_reason: str = ""
+
+    @property
+    def measured(self) -> Measured:
+        return self.applied.usage[self.container]
+
+    @property
+    def written(self) -> Container:
+        container = self.applied.workload.pod.container(self.container)
+        assert container
+        return container
+
+    def now(self, side: Side) -> Value | None:
+        """After defaults."""
+        container = self.applied.pod.container(self.container)
+        return container.resources.side(side).get(self.resource) if container else None
+
+    def wanted(self, side: Side) -> Quantity | None:
+        return self.request if side == "requests" else self.limit
+
+    @property
+    def grows(self) -> bool:
+        return any(not (now := self.now(side)) or new > now.quantity for side, new in self.changes)
+
+
+class Skipped(NamedTuple):
+    """Measured, and not the container's own to size."""
+
+    container: str
+    resource: str
+    reason: str
+
+
+def recommend(applied: Applied, policy: Policy) -> Iterator[Resize | Skipped]:
+    for container in applied.pod.containers:
+        for resource in COMPUTE if container.name in applied.usage else ():
+            used = policy.used(applied.usage[container.name], resource)
+            if used is None:
+                continue
+            if reason := _obstacle(applied, container, resource):
+                yield Skipped(container.name, resource, reason)
+            else:
+                request = policy.request(resource, used)
+                resize = Resize(applied, container.name, resource, used, request, request)
+                yield _with_changes(resize if resource == MEMORY else _with_cpu_limit(resize))
+
+
+def _obstacle(applied: Applied, container: Container, resource: str) -> str:
+    if container.injected_by:
+        return f"{container.injected_by} injects it, and takes its values from annotations"
+    if container.resources.is_unknown(resource):
+        return "its value cannot be read; `reslint check` says why"
+    shared = (applied.pod.pod_level().side(side).get(resource) for side in SIDES)
+    if any(value and value.origin != FROM_CONTAINERS for value in shared) and not any(
+        container.resources.states(side, resource) for side in SIDES
+    ):
+        return "it shares the pod-level values"
+    return ""
+
+
+def _with_cpu_limit(resize: Resize) -> Resize:
+    """A limit that is there stays, unless the request passes it. A new one takes a policy that demands it."""
+    now, applied = resize.now("limits"), resize.applied
+    if now and not now.quantity < resize.request:
+        return resize._replace(limit=now.quantity)
+    reason = f"the request would be above the {now} that it has" if now else _demand(resize)
+    if not reason:
+        return resize._replace(limit=None)
+    # A limit at typical use would throttle it all day.
+    limit = round_cpu(max(2 * resize.request.milli, *resize.measured.cpu)).milli
+    for item in (item for found in applied.scope.all(LimitRange) for item in found.items):
+        if most := item.field("max").get(CPU):
+            limit = min(limit, most.quantity.milli)
+        if ratio := item.field(RATIO).get(CPU):
+            limit = min(limit, resize.request.milli * ratio.quantity.milli // 1000)
+    return resize._replace(limit=max(Quantity.of_milli(limit), resize.request), limit_reason=reason)
+
+
+def _demand(resize: Resize) -> str:
+    applied = resize.applied
+    # With a request the pod is no longer BestEffort, and other quotas may cover it.
+    after = resized(applied, [resize._replace(changes=(("requests", resize.request),))])
+    for quota in after.quotas:
+        if any(c.name == resize.container and key == "limits.cpu" for c, key in unspecified(quota, after.pod)):
+            return f"ResourceQuota {quota.meta.name} demands one"
+    for refusal in after.refusals:
+        if refusal.policy and refusal.field == "limits.cpu" and not refusal.value:
+            return f"LimitRange {refusal.policy} demands one"
+    return ""
+
+
+def _with_changes(resize: Resize) -> Resize:
+    differing = [side for side in SIDES if (now.quantity if (now := resize.now(side)) else None) != resize.wanted(side)]
+    changes = []
+    for side in SIDES if differing else ():
+        wanted, written = resize.wanted(side), resize.written.resources.side(side).get(resize.resource)
+        # A request that only a default supplies would follow a new limit, so it is written out.
+        if wanted is not None and (side in differing or (side == "requests" and not written)):
+            changes.append((side, wanted))
+    return resize._replace(changes=tuple(changes))
+
+
+def resized(applied: Applied, resizes: Iterable[Resize]) -> Applied:
+    """The workload with these changes, admitted anew."""
+    pod = applied.workload.pod
+    containers = list(pod.containers)
+    for resize in resizes:
+        for index, container in enumerate(containers):
+            if container.name == resize.container:
+                lists = {side: dict(container.resources.side(side)) for side in SIDES}
+                for side, quantity in resize.changes:
+                    lists[side][resize.resource] = Value(quantity, container.span)
+                resources = container.resources._replace(requests=lists["requests"], limits=lists["limits"])
+                containers[index] = container._replace(resources=resources)
+    return applied.but(workload=applied.workload._replace(pod=pod._replace(containers=tuple(containers))))
