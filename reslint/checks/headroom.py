@@ -24,10 +24,9 @@ def lasting(account: Account) -> Account:
 
 
 def with_one_run(account: Account) -> Usage:
-    """What always runs, and for each key the largest of what finishes: those can take turns."""
-    runs = [account.own_keys(usage([applied], "steady")) for applied in account.members if finishes(applied)]
-    always = lasting(account).always_used
-    return {key: used + max((run[key] for run in runs), default=ZERO) for key, used in always.items()}
+    """What starts when it is applied, and for each key the largest of what runs now and then: those can take turns."""
+    runs = [account.own_keys(usage([a], "steady")) for a in account.members if a.workload.scale.intermittent]
+    return {key: used + max((run[key] for run in runs), default=ZERO) for key, used in account.always_used.items()}
 
 
 def without_slips(account: Account) -> Account:

@@ -71,7 +71,7 @@ def quota_exceeded(account: Account) -> Iterator[Charged]:
     elif account.exceeded(with_one_run(account)):
         assumes = _assumptions(account)
     else:
-        assumes = ("its Jobs, CronJobs and hooks run at the same time",)
+        assumes = ("its CronJobs and hooks run at the same time",)
         assumes += () if account.exceeded(account.certain.used("steady")) else _assumptions(account)
     key = keys[0]
     shares = [(account.own_keys(usage([applied], "steady"))[key], applied) for applied in account.members]

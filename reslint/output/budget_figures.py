@@ -130,7 +130,7 @@ def caveats(tenancy: Tenancy) -> Iterator[str]:
         yield f"Assumed to apply: {_some(assumed)}."
     for name in dict.fromkeys(name for applied in workloads for name in applied.scope.undecided):
         if not name.startswith("ConfigMap "):
-            yield f"{name} has alternatives that differ, so none is applied."
+            yield f"{name} is written in several ways that differ, so none is applied."
 
 
 def _has_vpa(applied: Applied) -> bool:

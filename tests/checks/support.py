@@ -103,9 +103,9 @@ def namespace(name, meta=""):
     return f"apiVersion: v1\nkind: Namespace\nmetadata: {{name: {name}, {meta}}}\n"
 
 
-def hpa(spec="", *, version="v2", most=5, target="api", kind="Deployment", namespace=None):
+def hpa(spec="", *, version="v2", most=5, target="api", kind="Deployment", name="scaler", namespace=None):
     """The maximum is on line 6, and `spec` follows it."""
-    head = f"apiVersion: autoscaling/{version}\nkind: HorizontalPodAutoscaler\n{metadata('scaler', namespace)}\n"
+    head = f"apiVersion: autoscaling/{version}\nkind: HorizontalPodAutoscaler\n{metadata(name, namespace)}\n"
     return f"{head}spec:\n  scaleTargetRef: {{kind: {kind}, name: {target}}}\n  maxReplicas: {most}\n{block(spec, 2)}"
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.checks.support import GUARANTEED, check, container, fixed, init, only, pod, rules, seen, workload
-from tests.support import HEALTHY, limit_range
+from tests.support import HEALTHY, limit_range, needs
 
 
 def cpu(request, limit=None):
@@ -36,6 +36,13 @@ def test_a_limit_of_zero_is_the_half_to_change(project, limit, marked, level):
     assert "not the same as none" in found.help
     # A client-side apply prunes a null, and the pod is then accepted.
     assert (found.level, "client-side" in found.message) == (level, level == "warning")
+
+
+@needs("helm")
+def test_helm_sends_an_empty_limit(project):
+    project.write("chart/Chart.yaml", "apiVersion: v2\nname: api\nversion: 1.0.0\n")
+    project.write("chart/templates/pod.yaml", pod(cpu("100m", "{{ .Values.cpu }}")))
+    assert [(found["rule"], found["severity"]) for found in project.findings()] == [("request-exceeds-limit", "error")]
 
 
 def test_a_forgotten_m_is_not_met_with_a_larger_limit(project):

@@ -147,14 +147,15 @@ def test_the_pods_of_a_job(project, own, pods):
     assert rules(project, job, steady(1, name="web"), quota(f"pods: {pods}")) == ["quota-exceeded"]
 
 
-@pytest.mark.parametrize(
-    "run",
-    [cron_job, lambda name: workload(kind="Job", name=name), lambda name: pod(name=name, spec="restartPolicy: Never")],
-)
-def test_pods_that_finish_can_take_turns(project, run):
-    found = only(project, run(name="a"), run(name="b"), quota("pods: 1"))
+def test_cron_jobs_can_take_turns(project):
+    found = only(project, cron_job(name="a"), cron_job(name="b"), quota("pods: 1"))
     assert (found.rule, found.level) == ("quota-exceeded", "warning")
     assert "run at the same time" in found.message
+
+
+def test_jobs_start_together(project):
+    found = only(project, workload(kind="Job", name="a"), workload(kind="Job", name="b"), quota("pods: 1"))
+    assert (found.rule, found.level) == ("quota-exceeded", "error")
 
 
 def test_a_cron_job_that_never_has_room_is_one_error(project):
@@ -253,7 +254,9 @@ def test_a_rollout_that_is_free_or_only_slower(project, text, pods):
     assert rules(project, text, quota(f"pods: {pods}")) == []
 
 
-@pytest.mark.parametrize("run", [workload(kind="Job", name="migrate"), cron_job()])
+@pytest.mark.parametrize(
+    "run", [workload(kind="Job", name="migrate"), pod(name="once", spec="restartPolicy: Never"), cron_job()]
+)
 def test_a_pod_that_finishes_blocks_no_rollout(project, run):
     assert rules(project, replicas(2), run, quota("pods: 3")) == []
 
@@ -296,7 +299,7 @@ def test_the_default_maximum_of_keda(project):
 
 
 def test_each_autoscaler_is_judged_with_the_others_at_rest(project):
-    other = hpa(most=5, target="web").replace("scaler", "other").replace("Autoother", "Autoscaler")
+    other = hpa(most=5, target="web", name="other")
     texts = hpa(most=5), other, replicas(1), replicas(1, name="web")
     assert rules(project, *texts, quota("pods: 6")) == []
     assert [found.rule for found in check(project, *texts, quota("pods: 5"))] == ["autoscaling-exceeds-quota"] * 2
