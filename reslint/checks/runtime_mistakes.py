@@ -1,0 +1,126 @@
+"""The findings of `invalid-runtime-setting`."""
+
+import re
+from collections.abc import Iterator
+
+from reslint.checks.wording import quoted
+from reslint.finding import Finding, Fix
+from reslint.kube.downward import effective_limit
+from reslint.kube.pod import Container, EnvVar
+from reslint.kube.quantity import MIB
+from reslint.kube.resources import MEMORY
+from reslint.manifest.placeholders import is_placeholder
+from reslint.runtimes.read import is_runtime_variable
+from reslint.runtimes.records import Fact, Mistake, Setting
+from reslint.sources.applied import Applied
+from reslint.sources.units import is_rendered
+from reslint.span import Text
+
+_REFERENCE = re.compile(r"\$(?:\((\w+)\)|\{(\w+)\}|(\w+))")
+
+
+def mistakes(applied: Applied, container: Container, facts: list[Fact]) -> Iterator[Finding]:
+    used = {origin.source for fact in facts for origin in fact.setting.value.origins}
+    unquoted = set()
+    for variable in container.env:
+        if variable.value and variable.not_a_string and (is_runtime_variable(variable.name) or variable.value in used):
+            unquoted.add(variable.value)
+            yield _unquoted(container, variable, variable.value)
+    limit = effective_limit(applied.pod, container, MEMORY)
+    for fact in facts:
+        setting = fact.setting
+        if not isinstance(fact, Mistake) or setting.origin.source in unquoted:
+            continue
+        # A mistyped limit is the mistake, and not what reads it.
+        if setting.origin.field and limit and limit.quantity.value < MIB:
+            continue
+        if setting.is_literal and not is_placeholder(setting.text):
+            yield _refused(container, fact)
+        elif not fact.parses and not setting.assumes:
+            yield from _unexpanded(container, setting)
+
+
+def _unquoted(container: Container, variable: EnvVar, value: Text) -> Finding:
+    kind = "a boolean" if value.value.isalpha() else "a number"
+    is_own = not is_rendered(value.span) and _stands_alone(value, quotes=0)
+    return Finding(
+        f"{variable.name} is {value.value} without quotes, which YAML reads as {kind}; a variable must be a string, "
+        "so Kubernetes refuses the object",
+        value.span,
+        f'write "{value.value}"' + ("; in a template, pipe it to `quote`" if is_rendered(value.span) else ""),
+        container.name,
+        (variable.name,),
+        fix=Fix(value.value, f'"{value.value}"', safe=True) if is_own else None,
+    )
+
+
+def _stands_alone(text: Text, quotes: int) -> bool:
+    """It has no anchor, through which it could be the value of something else too."""
+    return text.span.line == text.span.end_line and text.span.end_column - text.span.column <= len(text.value) + quotes
+
+
+def _refused(container: Container, mistake: Mistake) -> Finding:
+    setting, advice = mistake.setting, mistake.advice
+    origin, field = setting.origin, setting.origin.field
+    subject = quoted(setting.written)
+    if field and origin.reference:
+        subject += f", with {setting.text} from {field.resource.value},"
+    elif field:
+        subject += f", from {field.resource.value},"
+        advice = "set the divisor to 1" if setting.name == "GOMEMLIMIT" else advice
+    elif mistake.meant:
+        advice = f"write {setting.written.removesuffix(setting.text)}{mistake.meant}"
+    if origin.reference and mistake.meant:
+        advice = f"add the divisor's unit after {origin.reference}, as in {mistake.meant}"
+    return Finding(
+        f"{subject} {mistake.problem}",
+        origin.source.span,
+        advice,
+        container.name,
+        (setting.name,),
+        word=setting.word,
+        fix=None if field else _fix(mistake),
+        assumes=setting.assumes,
+    )
+
+
+def _fix(mistake: Mistake) -> Fix | None:
+    setting, word = mistake.setting, mistake.setting.word
+    source = setting.origin.source
+    if not mistake.meant or not word.endswith(setting.text) or setting.value.written(source) != setting.text:
+        return None
+    new = word.removesuffix(setting.text) + mistake.meant
+    if word != setting.text:
+        return Fix(word, new, mistake.is_plain)
+    # A value without its flag may be a limit as well, by way of a template or an anchor, or have other readers.
+    if word == source.value:
+        if is_rendered(source.span) or not _stands_alone(source, quotes=2):
+            return None
+        if _stands_alone(source, quotes=0) and (new.isdigit() or new.startswith("0x")):
+            new = f'"{new}"'
+    is_its_own = setting.origin.name in ("", setting.name) or word != source.value
+    return Fix(word, new, mistake.is_plain and is_its_own)
+
+
+def _unexpanded(container: Container, setting: Setting) -> Iterator[Finding]:
+    """A reference to one of the container's own variables that reaches the runtime as it is written."""
+    found = _REFERENCE.search(setting.text)
+    name = found and (found[1] or found[2] or found[3])
+    names = [variable.name for variable in container.env]
+    reader = setting.origin.name
+    if not found or name not in names or name == reader or setting.origin.in_bulk:
+        return
+    is_later = reader in names and names.index(name) > names.index(reader)
+    if found[1] and not is_later:
+        return
+    cause = f"{name} is defined after it" if found[1] else f"Kubernetes expands only $({name})"
+    steps = ([] if found[1] else [f"write $({name})"]) + ([f"move {name} above {reader}"] if is_later else [])
+    yield Finding(
+        f"{quoted(setting.written)} reaches the runtime as it is written, because {cause}",
+        setting.origin.source.span,
+        " and ".join(steps),
+        container.name,
+        (setting.name,),
+        word=setting.word,
+        assumes=(f"nothing else replaces {found[0]}",),
+    )

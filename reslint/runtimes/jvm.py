@@ -1,0 +1,104 @@
+"""The JVM: where its options come from, and which of them win."""
+
+import re
+from collections.abc import Iterable
+
+from reslint.runtimes.jvm_flags import MAX_HEAP, THREADS, malformed, read_flag
+from reslint.runtimes.jvm_heap import heap, last
+from reslint.runtimes.phrase import UNKNOWN, Phrase
+from reslint.runtimes.process import Launch, Process
+from reslint.runtimes.records import Fact, Facts, Mistake, Setting, Size, Threads, if_in_bulk
+from reslint.runtimes.spelling import count, split_options
+
+# The JVM reads these itself: the first two before its command line, and the last after it.
+_BEFORE, _AFTER = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"), ("_JAVA_OPTIONS",)
+# Only a start script reads these.
+_FOR_SCRIPTS = re.compile(r"(?:JAVA|JVM|HEAP)_?(?:OPT|ARG|FLAG|MEM|PARAM)|(?:JAVA|JVM)_(?:EXTRA|HEAP)|_OPTS$")
+_FOR_OTHERS = re.compile(r"AGENT|CHILD|CLIENT|DRIVER|EXECUTOR|JOB|RUNNER|SLAVE|TASK|WORKER|NODE_OPTS")
+# The launcher's options whose value is the next word.
+_WITH_VALUE = re.compile(
+    r"-cp|-classpath|-p|--(?:class-path|(?:upgrade-)?module-path|add-(?:modules|opens|exports|reads)"
+    r"|limit-modules|patch-module|enable-native-access|source)"
+)
+# Options that are not known, or that are in a file.
+_HIDDEN = re.compile(rf"^(?:{UNKNOWN}|[$@{{]|-XX:(?:Flags|VMOptionsFile)=|-XX:\+AggressiveHeap)")
+
+Options = list[tuple[Phrase, tuple[str, ...]]]  # each word, and what has to be true for the JVM to get it
+
+
+def reads(variable: str) -> bool:
+    return variable in (*_BEFORE, *_AFTER) or _is_for_script(variable)
+
+
+def _is_for_script(variable: str) -> bool:
+    return (
+        variable not in (*_BEFORE, *_AFTER) and bool(_FOR_SCRIPTS.search(variable)) and not _FOR_OTHERS.search(variable)
+    )
+
+
+def read(process: Process) -> Facts:
+    for launch in process.launches("java") or [process.main]:
+        before, after = _variables(launch, _BEFORE), _variables(launch, _AFTER)
+        scripts = [_variables(launch, [name]) for name in launch.variables if _is_for_script(name)]
+        own, rest = _command_line(launch)
+        flags = _flags(option for options in (before, own, after, *scripts) for option in options)
+        yield from filter(None, map(malformed, flags))
+        for flag in _flags((word, ("the program does not pass it to another JVM",)) for word in rest[1:]):
+            if flag.name.startswith("-X"):
+                problem = "comes after the jar or the main class, so it goes to the program and not to the JVM"
+                yield Mistake(flag, problem, "move it before -jar or the main class", parses=True)
+        scripts = [] if launch.program else [options for options in scripts if _flags(options)]
+        # The order in which a script passes its variables is not known, so the smallest heap stands.
+        with_maximum = [options for options in scripts if last(_flags(options), *MAX_HEAP)]
+        choices = with_maximum or [[option for options in scripts for option in options]]
+        program = launch.program if rest and not process.has_unknown_variables else None
+        outcomes = (list(_outcome([*before, *options, *own, *after], process, program)) for options in choices)
+        yield from min(outcomes, key=_heap_size)
+
+
+def _heap_size(facts: list[Fact]) -> int:
+    return max((fact.bytes for fact in facts if isinstance(fact, Size)), default=0)
+
+
+def _outcome(options: Options, process: Process, program: Phrase | None) -> Facts:
+    flags, words = _flags(options), [word.text for word, _ in options]
+    is_whole = program and not any(map(_HIDDEN.match, words))
+    java = Setting("java", program, program) if program and is_whole else None
+    yield from heap(flags, process.memory_limit, "-XX:-UseContainerSupport" not in words, java)
+    for name in THREADS:
+        if (flag := last(flags, name)) and (number := count(flag.text)):
+            yield Threads(flag, number)
+
+
+def _flags(options: Iterable[tuple[Phrase, tuple[str, ...]]]) -> list[Setting]:
+    return [flag for word, assumes in options if (flag := read_flag(word, assumes))]
+
+
+def _variables(launch: Launch, names: Iterable[str]) -> Options:
+    options: Options = []
+    for name in names:
+        if value := launch.variables.get(name):
+            passed = (f"a start script passes {name} to the JVM",)
+            assumes = passed if _is_for_script(name) else if_in_bulk(launch, value, "a JVM")
+            options += ((word, assumes) for word in split_options(value))
+    return options
+
+
+def _command_line(launch: Launch) -> tuple[Options, tuple[Phrase, ...]]:
+    """The JVM's own words, and those from the jar or the main class on."""
+    words = launch.arguments
+    if not launch.program:
+        passed = ("the container passes its arguments to a JVM",)
+        parts = (part for word in words if word.text.startswith("-") for part in split_options(word))
+        unwrapped = (part[2:] if part.text.startswith("-J-") else part for part in parts)
+        return [(part, passed) for part in unwrapped if part.text.startswith("-X")], ()
+    index = 0
+    while index < len(words):
+        text = words[index].text
+        if text.startswith("--module=") or not (text.startswith("-") or _HIDDEN.match(text)):
+            break
+        # A placeholder of several words, such as `{{ x }}`, hides where the options end.
+        if "{{" in text:
+            return [(word, ()) for word in words[: index + 1]], ()
+        index += 2 if _WITH_VALUE.fullmatch(text) else 1
+    return [(word, ()) for word in words[:index]], words[index:]

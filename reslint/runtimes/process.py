@@ -1,0 +1,135 @@
+"""What a container runs, as far as the manifests show it."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from reslint.kube.downward import effective_limit
+from reslint.kube.objects import ConfigMap
+from reslint.kube.pod import Container, Pod
+from reslint.kube.resources import MEMORY
+from reslint.runtimes.environment import Variables, expand, mounted_files, read_variables
+from reslint.runtimes.phrase import Expander, Origin, Phrase
+from reslint.runtimes.script import ASSIGNMENT, Command, Script
+
+_SHELL = re.compile(r"(?:a|ba|da|k|z)?sh")
+_SHEBANG = re.compile(rf"#!.{{0,40}}\b{_SHELL.pattern}\b")
+# Programs that run the rest of their command line.
+_WRAPPER = re.compile(
+    r"exec|env|tini(?:-static)?|dumb-init|catatonit|nohup|nice|time|timeout|numactl|gosu|su-exec|setpriv|busybox"
+    r"|[\w.-]{0,40}entrypoint(?:\.sh)?|python[0-9.]*|poetry|pipenv|uv|ddtrace-run|newrelic-admin|opentelemetry-instrument"
+)
+_DEEPEST = 4
+
+
+class Launch(NamedTuple):
+    """One start of a runtime. Without `program`, it is the image or a script that may start it."""
+
+    program: Phrase | None
+    arguments: tuple[Phrase, ...]
+    variables: Variables
+
+
+class Process(NamedTuple):
+    # The container's own command and arguments or, where those run a shell, the commands of its script.
+    commands: tuple[Command, ...]
+    # The last part of the image's name, without its tag.
+    image: str
+    # The manifest has no `command`, so the image's entrypoint comes before the arguments.
+    has_entrypoint: bool
+    is_script: bool
+    files: Mapping[str, Phrase]
+    memory_limit: int | None
+    # A Secret, or a ConfigMap that is not in scope, may set any variable.
+    has_unknown_variables: bool
+
+    def launches(self, *names: str) -> list[Launch]:
+        """Where the manifest starts a program with one of these names."""
+        found = []
+        for words, variables in self.commands:
+            for index, word in enumerate(_candidates(words)):
+                if word.basename in names:
+                    found.append(Launch(word, words[index + 1 :], variables))
+                    break
+        return found
+
+    @property
+    def main(self) -> Launch:
+        """What an unnamed runtime would get: the last command's variables, and the container's own arguments."""
+        words, variables = self.commands[-1]
+        return Launch(None, () if self.is_script else words, variables)
+
+    def file(self, path: str) -> Phrase | None:
+        return self.files.get(posixpath.normpath(path))
+
+
+def read_process(pod: Pod, container: Container, config_maps: Mapping[str, ConfigMap]) -> Process:
+    expander = Expander()
+    variables = read_variables(pod, container, config_maps, expander)
+    written = (Phrase.of(text.value, Origin(text)) for text in (*container.command, *container.args))
+    own = Command(tuple(expand(word, variables, expander) for word in written), variables)
+    mounted = mounted_files(pod, container, config_maps)
+    files = {path: Phrase.of(text.value, Origin(text)) for path, text in mounted.items()}
+    commands = tuple(_commands(own, files, expander, 0)) or (Command((), variables),)
+    limit = effective_limit(pod, container, MEMORY)
+    return Process(
+        commands,
+        container.image.rpartition("/")[2].partition("@")[0].partition(":")[0],
+        has_entrypoint=not container.command,
+        is_script=commands[-1].words is not own.words,
+        files=files,
+        memory_limit=limit.quantity.value if limit and limit.quantity.nanos > 0 else None,
+        has_unknown_variables=any(source.config_map not in config_maps for source in container.env_from),
+    )
+
+
+def _candidates(words: tuple[Phrase, ...]) -> tuple[Phrase, ...]:
+    """The words that may name the program."""
+    return words if words and _WRAPPER.fullmatch(words[0].basename) else words[:1]
+
+
+def _commands(command: Command, files: Mapping[str, Phrase], expander: Expander, depth: int) -> Iterator[Command]:
+    command = _with_env(command)
+    script = _script(command.words, files) if depth < _DEEPEST else None
+    # Each command of a script gets a copy of the variables, so a script within a script is charged for too.
+    if script and (not depth or expander.spend(len(script.text) * 16)):
+        for inner in Script(command.variables, expander).commands(script):
+            yield from _commands(inner, files, expander, depth + 1)
+    else:
+        yield command
+
+
+def _with_env(command: Command) -> Command:
+    """With the variables of `env NAME=value program`."""
+    assigned: dict[str, Phrase] = {}
+    is_in_env = False
+    for word in _candidates(command.words):
+        if is_in_env and (found := ASSIGNMENT.match(word.text)):
+            assigned[found[1]] = word[found.end() :]
+        else:
+            is_in_env = word.basename == "env"
+    return command._replace(variables={**command.variables, **assigned}) if assigned else command
+
+
+def _script(words: tuple[Phrase, ...], files: Mapping[str, Phrase]) -> Phrase | None:
+    """The string after `sh -c`, or a script that is mounted from a ConfigMap."""
+    for index, word in enumerate(_candidates(words)):
+        if _SHELL.fullmatch(word.basename):
+            return _shell_input(words[index + 1 :], files)
+        if (file := files.get(word.text)) and _SHEBANG.match(file.text):
+            return file
+    return None
+
+
+def _shell_input(arguments: tuple[Phrase, ...], files: Mapping[str, Phrase]) -> Phrase | None:
+    is_string = takes_name = False
+    for word in arguments:
+        if takes_name:  # As in `-o pipefail`.
+            takes_name = False
+        elif not word.text.startswith(("-", "+")):
+            return word if is_string else files.get(word.text)
+        elif not word.text.startswith("--"):
+            is_string |= "c" in word.text
+            takes_name = "o" in word.text.lower()
+    return None

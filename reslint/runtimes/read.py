@@ -1,0 +1,34 @@
+"""Every runtime's reading of one container."""
+
+from collections.abc import Mapping
+
+from reslint.kube.objects import ConfigMap
+from reslint.kube.pod import Container, Pod
+from reslint.runtimes import dotnet, go, gunicorn, jvm, memcached, node, redis
+from reslint.runtimes.environment import Variables
+from reslint.runtimes.process import read_process
+from reslint.runtimes.records import Fact
+
+_READERS = (jvm.read, go.read, node.read, dotnet.read, redis.read, memcached.read, gunicorn.read)
+_VARIABLES = (jvm.reads, go.reads, node.reads, dotnet.reads, redis.reads, memcached.reads, gunicorn.reads)
+# Images that get a shared environment along with the application, and hold none of these runtimes.
+_PLAIN_IMAGES = ("busybox", "curl", "nginx", "nginx-unprivileged", "postgres", "mysql", "mariadb")
+
+
+def is_runtime_variable(name: str) -> bool:
+    return any(reads(name) for reads in _VARIABLES)
+
+
+def read_runtimes(pod: Pod, container: Container, config_maps: Mapping[str, ConfigMap]) -> list[Fact]:
+    process = read_process(pod, container, config_maps)
+    if process.image in _PLAIN_IMAGES:
+        process = process._replace(commands=tuple(c._replace(variables=_own(c.variables)) for c in process.commands))
+    # One setting may be reached twice, as a variable and on a command line. The surer reading stands.
+    facts: dict[object, Fact] = {}
+    for fact in sorted((fact for read in _READERS for fact in read(process)), key=lambda f: len(f.setting.assumes)):
+        facts.setdefault((type(fact), fact.setting.origin.source.span, fact.setting.name, fact.setting.text), fact)
+    return list(facts.values())
+
+
+def _own(variables: Variables) -> Variables:
+    return {name: value for name, value in variables.items() if not value.origin.in_bulk}
