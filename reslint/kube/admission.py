@@ -40,7 +40,7 @@ def admit(
         native = proxy.role == "sidecar" and version >= SIDECARS_SINCE
         containers = (proxy, *pod.containers) if native else (*pod.containers, proxy._replace(role="app"))
         pod = _defaulted(pod._replace(containers=containers), limit_ranges)
-    refusals = list(_overhead_refusals(pod, runtime_class))
+    refusals = list(_overhead_refusals(pod, runtime_class, in_template))
     if runtime_class and runtime_class.overhead and not pod.overhead:
         origin = f"RuntimeClass/{runtime_class.meta.name}"
         pod = pod._replace(overhead={k: v._replace(origin=origin) for k, v in runtime_class.overhead.items()})
@@ -53,6 +53,9 @@ def admit(
         refusals += (refusal for refusal in validate_pod(written, version) if refusal[:3] not in known)
     for limit_range in limit_ranges:
         refusals += violations(pod, limit_range)
+    # Reading the pod back from storage defaults it once more, now with what a LimitRange gave its containers.
+    if limit_ranges and pod.resources:
+        pod = with_defaults(pod)
     return Admission(pod, _without_echoes(refusals))
 
 
@@ -71,16 +74,16 @@ def _defaulted(pod: Pod, limit_ranges: Sequence[LimitRange]) -> Pod:
     return apply_defaults(pod, limit_ranges) if limit_ranges else pod
 
 
-def _overhead_refusals(pod: Pod, runtime_class: RuntimeClass | None) -> Iterator[Refusal]:
+def _overhead_refusals(pod: Pod, runtime_class: RuntimeClass | None, in_template: bool) -> Iterator[Refusal]:
     def amounts(overhead: ResourceList) -> dict[str, int]:
         return {name: value.quantity.nanos for name, value in overhead.items()}
 
-    if not pod.overhead:
-        return
-    first = next(iter(pod.overhead.values()))
+    first = next(iter(pod.overhead.values()), None)
     if not pod.runtime_class or (runtime_class and not runtime_class.overhead):
-        yield Refusal("overhead-without-class", "overhead", value=first)
-    elif runtime_class and amounts(pod.overhead) != amounts(runtime_class.overhead):
+        # Even an empty one counts, but a template loses that when it is stored.
+        if first or (pod.overhead_span and not in_template):
+            yield Refusal("overhead-without-class", "overhead", value=first, span=None if first else pod.overhead_span)
+    elif first and runtime_class and amounts(pod.overhead) != amounts(runtime_class.overhead):
         yield Refusal("overhead-differs", "overhead", None, first, next(iter(runtime_class.overhead.values())))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from reslint.kube.pod import Container, Pod, ResourceFieldRef
-from reslint.kube.quantity import BINARY_SUFFIXES, ONE, Quantity
+from reslint.kube.quantity import BINARY_SUFFIXES, ONE, Quantity, split_suffix
 from reslint.kube.resources import CPU, EPHEMERAL_STORAGE, MEMORY, SIDES, Value, is_hugepages
 
 CPU_DIVISORS = ("1m", "1")
@@ -20,8 +20,10 @@ def divisors(field: str) -> tuple[str, ...]:
 
 
 def allows_divisor(field: str, divisor: Value) -> bool:
-    # The server compares canonical text, so 1024Ki passes and 1048576 does not.
-    return not divisor.quantity or str(divisor.quantity) in divisors(field)
+    # The server compares canonical text, so 1024Ki passes and 1048576 does not. It takes a lone 1 for
+    # canonical already, whatever stands around it, so "+1", "01" and "1e0" fail.
+    is_kept = split_suffix(divisor.written)[0].lstrip("+0") in ("1", "1.")
+    return not divisor.quantity or (divisor.written if is_kept else str(divisor.quantity)) in divisors(field)
 
 
 def effective_limit(pod: Pod, container: Container, resource: str) -> Value | None:

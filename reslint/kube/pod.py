@@ -92,6 +92,8 @@ class Pod(NamedTuple):
     volumes: tuple[Volume, ...] = ()
     # Where ephemeral containers set resources, by container.
     ephemeral_resources: Mapping[str, Span] = {}
+    # Where the `overhead` key is written, even with an empty mapping under it.
+    overhead_span: Span | None = None
 
     def running(self) -> Iterator[Container]:
         """The containers that run for the pod's whole life."""

@@ -14,7 +14,8 @@ DECIMAL_SUFFIXES = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T
 # Exact arithmetic on anything longer, or with a larger exponent, takes unbounded time.
 MAX_DIGITS = 1000
 
-_SHAPE = re.compile(r"([-+]?)([0-9]*)(?:\.([0-9]*))?([eEinumkKMGTP]*[-+]?[0-9]*)")
+# A run of digits is taken whole: lending some to the suffix would take quadratic time to fail.
+_SHAPE = re.compile(r"([-+]?)([0-9]*)(?:\.([0-9]*))?(?![0-9])([eEinumkKMGTP]*[-+]?[0-9]*)")
 _EXPONENT = re.compile(r"[eE]([-+]?[0-9]+)")
 # What Go trims and JSON does not escape first: a tab or a newline makes a quantity invalid.
 _SPACES = " \x85\xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))

@@ -10,7 +10,9 @@ from reslint.kube.resources import (
     COMPUTE,
     FROM_CONTAINERS,
     HUGEPAGES,
+    MANIFEST,
     SIDES,
+    ResourceList,
     Resources,
     Side,
     Value,
@@ -28,8 +30,7 @@ def validate_pod(pod: Pod, version: KubernetesVersion = DEFAULT_VERSION) -> Iter
     for container in pod.containers:
         yield from validate_resources(container.resources, container.name)
         policy = container.restart_policy
-        allowed = ("Always", "OnFailure", "Never") if version >= (1, 35) else ("Always",)
-        if policy and container.role != "app" and policy.value not in allowed:
+        if policy and container.role != "app" and not _allows_restart_policy(policy.value, version):
             yield Refusal("restart-policy", "restartPolicy", container.name, span=policy.span, text=policy.value)
         if container.resize_policy:
             yield from _resize_policy(container, pod)
@@ -38,6 +39,8 @@ def validate_pod(pod: Pod, version: KubernetesVersion = DEFAULT_VERSION) -> Iter
                 yield from _field_ref(variable.resource_field, f"env.{variable.name}", container.name)
     for volume in pod.volumes:
         field = f"volumes.{volume.name}"
+        if volume.size_limit and volume.size_limit.quantity.nanos < 0:
+            yield Refusal("negative", f"{field}.sizeLimit", value=volume.size_limit)
         for reference in volume.resource_fields:
             yield from _field_ref(reference, field, None)
             if not reference.container:
@@ -46,6 +49,15 @@ def validate_pod(pod: Pod, version: KubernetesVersion = DEFAULT_VERSION) -> Iter
         yield Refusal("ephemeral-resources", "resources", name, span=span)
     if pod.resources is not None:
         yield from _pod_level(pod, pod.resources)
+    if pod.overhead:
+        yield from _overhead(pod.overhead)
+
+
+def _allows_restart_policy(policy: str, version: KubernetesVersion) -> bool:
+    """On an init container. 1.34 drops every value but `Always` before it validates, a misspelt one too."""
+    if version >= (1, 35):
+        return policy in ("Always", "OnFailure", "Never")
+    return policy == "Always" or version == (1, 34)
 
 
 def validate_resources(resources: Resources, container: str | None) -> Iterator[Refusal]:
@@ -113,6 +125,14 @@ def _pod_level(pod: Pod, resources: Resources) -> Iterator[Refusal]:
             pod_limit = resources.limits.get(name)
             if container.role == "app" and pod_limit and limit.quantity > pod_limit.quantity:
                 yield Refusal("above-pod-limit", f"limits.{name}", container.name, limit, pod_limit)
+
+
+def _overhead(overhead: ResourceList) -> Iterator[Refusal]:
+    """It is validated as a container's limits are. A RuntimeClass that fails this is refused, and so are its pods."""
+    for refusal in validate_resources(Resources(limits=overhead), ""):
+        # A negative number in a RuntimeClass is that object's own fault, and one finding is enough.
+        if refusal.reason != "negative" or (refusal.value and refusal.value.origin == MANIFEST):
+            yield refusal._replace(field=f"overhead.{refusal.resource}", container=None)
 
 
 def _resize_policy(container: Container, pod: Pod) -> Iterator[Refusal]:

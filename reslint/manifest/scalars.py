@@ -12,6 +12,7 @@ _WORDS |= dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan"))
 
 _INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0[bB]([01]+)|0[oO]?([0-7]+)|([1-9][0-9]*|0))")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_BETWEEN_DIGITS = re.compile(r"(?<=[0-9])_(?=[0-9])")
 _LONGEST_INTEGER = 80
 
 
@@ -20,7 +21,8 @@ def resolve(text: str) -> Data:
         return _WORDS[text]
     if text[0] not in "0123456789+-.":
         return text
-    plain = text if text[0] == "." else text.replace("_", "")
+    # After a leading dot, Go's own rule for underscores holds.
+    plain = _BETWEEN_DIGITS.sub("", text) if text[0] == "." else text.replace("_", "")
     if len(plain) <= _LONGEST_INTEGER and (integer := _INTEGER.fullmatch(plain)):
         index = integer.lastindex or 0
         number = int(integer[1] + integer[index], {2: 16, 3: 2, 4: 8, 5: 10}[index])
