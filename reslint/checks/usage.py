@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reslint.checks.runtimes import stated_throttling
+from reslint.checks.runtimes import heaps, stated_throttling
 from reslint.checks.wording import amount, counted, noun, place_of, shown, source_of
 from reslint.finding import Finding
 from reslint.kube.downward import effective_limit
 from reslint.kube.measured import Measured
 from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB, Quantity
-from reslint.kube.resources import COMPUTE, CPU, MEMORY, Value
+from reslint.kube.resources import COMPUTE, CPU, MEMORY, Side, Value
 from reslint.sources.applied import Applied
 from reslint.usage.targets import Policy
 
@@ -70,9 +70,9 @@ def _finding(applied: Applied, container: Container, field: str, value: Value, m
     return Finding(message, span, advice, container.name, (field,), related)
 
 
-def _advice(use: _Use) -> str:
-    fields = "requests.cpu" if use.resource == CPU else "requests.memory and limits.memory"
-    return f"set {fields} to {amount(use.resource, use.wanted)}; `reslint size` shows what else that changes"
+def _advice(use: _Use, side: Side = "requests") -> str:
+    wanted = amount(use.resource, use.wanted)
+    return f"set {side}.{use.resource} to {wanted}; `reslint size` recommends all the values, and shows their effects"
 
 
 def under_provisioned(
@@ -85,7 +85,7 @@ def under_provisioned(
         if limit and used.nanos * 100 >= limit.quantity.nanos * limit_percent:
             share = used.nanos * 100 // limit.quantity.nanos
             message = f"{use}: {share}% of the limit of {shown(MEMORY, limit)}, at which it is OOM-killed"
-            yield _finding(applied, container, "limits.memory", limit, message, _advice(use))
+            yield _finding(applied, container, "limits.memory", limit, message, _advice(use, "limits"))
         # A request of 0 says that none is wanted, and an absent one is another rule's.
         elif (
             request
@@ -103,6 +103,10 @@ def over_provisioned(applied: Applied, *, times: float = 2) -> Iterator[Finding]
         request = container.resources.requests.get(resource)
         # What a throttled container uses is not what it would use.
         if not request or (resource == CPU and is_held_back(measured)):
+            continue
+        # A heap of a stated size is claimed sooner or later.
+        stated = (heap.bytes for heap in heaps(applied, container) if heap.setting != "default")
+        if resource == MEMORY and max(stated, default=0) >= use.wanted.value:
             continue
         spare = request.quantity - use.wanted
         if request.quantity.nanos >= use.wanted.nanos * times and not spare < _SURPLUS[resource]:

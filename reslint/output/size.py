@@ -170,4 +170,4 @@ def _written(rewritten: "Rewrite", repository: Repository) -> Iterator[Renderabl
     else:
         yield text("Changed nothing", "bold")
     for sentence in left_alone(rewritten):
-        yield _remark("left:", sentence.removeprefix("left "), "yellow")
+        yield _remark("left:", sentence, "yellow")

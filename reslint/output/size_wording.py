@@ -30,7 +30,7 @@ def about(problem: Problem) -> str:
 def left_alone(rewritten: "Rewrite") -> Iterator[str]:
     """Once for a line that several overlays reach."""
     sentences = (
-        f"left the {noun(resize.resource)} of {resize.applied.ref._replace(container=resize.container)}: {reason}"
+        f"the {noun(resize.resource)} of {resize.applied.ref._replace(container=resize.container)}: {reason}"
         for resize, reason in rewritten.left.items()
     )
     return iter(dict.fromkeys(sentences))
@@ -47,7 +47,7 @@ def diff_notices(report: SizeReport, rewritten: "Rewrite") -> Iterator[str]:
         if not made.isdisjoint(sized.resizes):
             remarks = [*(effect.message for effect in sized.effects), *(p for p in sized.problems if not p.blocks)]
             yield from (f"{sized.applied.ref}: {remark}" for remark in remarks)
-    yield from left_alone(rewritten)
+    yield from (f"left {sentence}" for sentence in left_alone(rewritten))
     if any(map(is_thin, made)):
         yield THIN
     if report.unmatched:

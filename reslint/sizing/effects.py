@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from reslint.checks.runtimes import heaps
 from reslint.checks.usage import is_held_back
-from reslint.checks.wording import amount, listing, noun
+from reslint.checks.wording import amount, listing, noun, size
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler, threshold
 from reslint.kube.resources import CPU, MEMORY
 from reslint.sizing.recommend import Resize, resized
@@ -12,7 +13,7 @@ from reslint.sources.applied import Applied
 
 
 class Effect(NamedTuple):
-    kind: Literal["qos", "hpa", "vpa", "cpu-limit", "capped"]
+    kind: Literal["qos", "hpa", "vpa", "heap", "cpu-limit", "capped"]
     message: str
 
 
@@ -36,6 +37,13 @@ def effects(applied: Applied, resizes: Sequence[Resize]) -> Iterator[Effect]:
         }:
             name = f"{vertical.meta.kind} {vertical.meta.name}"
             yield Effect("vpa", f"{name} overrides the requests of {listing(steered)} in the cluster")
+    for container in after.pod.containers:
+        original = applied.pod.container(container.name)
+        sizes = {(heap.runtime, heap.setting): heap.bytes for heap in heaps(applied, original)} if original else {}
+        for heap in heaps(after, container):
+            if (was := sizes.get((heap.runtime, heap.setting))) and heap.bytes < was:
+                change = f"from {size(was)} to {size(heap.bytes)}"
+                yield Effect("heap", f"the heap of {container.name} follows its limit, and shrinks {change}")
     for resize in resizes:
         if resize.limit_reason and resize.limit:
             limit = amount(CPU, resize.limit)

@@ -12,7 +12,7 @@ from reslint.sizing.recommend import Resize, resized
 from reslint.sources.applied import Applied
 from reslint.sources.namespaces import tenancies
 
-# A mere warning for `check`, but nobody wants a limit written that their heap does not fit in.
+# Only a warning for `check`, but a limit that the heap does not fit in must not be written.
 _FATAL = ("heap-too-large",)
 # Measured against the same usage, these only repeat what is left unchanged.
 _SILENT = ("under-provisioned", "over-provisioned", "missing-requests", "missing-memory-limit")

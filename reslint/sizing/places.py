@@ -94,6 +94,11 @@ class Places:
             edits += Inserter(spot.node, spot.root.node, self._repository.lines(holder.path)).edits({key: dict(tree)})
         return edits
 
+    def identity(self, placement: Placement) -> object:
+        """Equal for placements that change the same text, whichever alias leads to it."""
+        target = placement.target
+        return (self.edits([placement])[0].span, *target[1:]) if isinstance(target, Addition) else target
+
     def shown(self, span: Span) -> str:
         return f"{self._repository.shown(span.path)}:{span.line}"
 

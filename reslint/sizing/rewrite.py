@@ -9,10 +9,9 @@ from reslint.edits import Change, plan
 from reslint.engine.analysis import Analysis
 from reslint.manifest.encoding import decode
 from reslint.sizing.model import Model
-from reslint.sizing.places import Addition, Placement, Places, Unplaced
+from reslint.sizing.places import Placement, Places, Unplaced
 from reslint.sizing.recommend import Resize
 from reslint.sizing.rehearsal import Rehearsal
-from reslint.span import Span
 
 # Recommendations that one line carries, such as those of a base's workload in each of its overlays.
 Group = tuple[Resize, ...]
@@ -35,10 +34,10 @@ def rewrite(analysis: Analysis, model: Model, recommended: Sequence[Resize]) -> 
             placements[resize] = places.of(resize)
         except Unplaced as error:
             left[resize] = str(error)
-    users: dict[Span | Addition, dict[Resize, Placement]] = defaultdict(dict)
+    users: dict[object, dict[Resize, Placement]] = defaultdict(dict)
     for resize, own in placements.items():
         for placement in own:
-            users[placement.target][resize] = placement
+            users[places.identity(placement)][resize] = placement
     for sharing in users.values():
         if reason := _disagreement(sharing, places):
             left |= {resize: reason for resize in sharing if resize not in left}

@@ -16,8 +16,8 @@ from reslint.usage.vpa import read_vpa
 _FORMATS = "`kubectl top pod --containers`, the metrics API, Prometheus, a VerticalPodAutoscaler, or CSV with a header"
 _JSON = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 _YAML = re.compile(r"""^["']?(apiVersion|kind)["']? *:""", re.M)
-# Each of several joined files brings its own byte order mark, and DOS ends a file with Ctrl-Z.
-_INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
+# The byte order mark of each of several joined files, DOS's Ctrl-Z, a terminal's colours, and a Markdown fence.
+_NOISE = re.compile("[\ufeff\u200b\x1a]|\x1b\\[[0-9;]*m|^```.*", re.M)
 
 
 def read_usage(path: str) -> list[Series]:
@@ -30,7 +30,7 @@ def parse_usage(text: str, path: str) -> list[Series]:
     if "\0" in text:
         raise UsageError(f"{path}: this is binary, or UTF-16 with no byte order mark; save it as UTF-8 text")
     try:
-        found = [series for series in _read(_INVISIBLE.sub("", text), path) if series.values]
+        found = [series for series in _read(_NOISE.sub("", text), path) if series.values]
     except MalformedLine as error:
         raise UsageError(f"{path}:{error.line}: {error.problem}") from None
     # No series is the right answer of a query for throttling where nothing has a CPU limit.

@@ -140,9 +140,12 @@ def _row(
 ) -> Iterator[Series]:
     if len(cells) <= max(column.position for column in columns.values()) or any(cells[width:]):
         raise Malformed(f"the header has {width} columns, and this row has {len(cells)}")
-    row = {role: cells[column.position] for role, column in columns.items()}
+    # Names have no capitals, whatever a spreadsheet makes of them.
+    row = {role: cells[at] if role in METRICS else cells[at].lower() for role, (at, _) in columns.items()}
     namespace = row.get("namespace") or None
     if not row.get("pod") and not row.get("workload"):
+        if any(cell.lower().rstrip(":") in ("total", "sum") for cell in cells):
+            return
         raise Malformed("this row names no pod")
     owner = Owner(namespace, row["pod"]) if row.get("pod") else Owner(namespace, row["workload"], "")
     for metric in METRICS:

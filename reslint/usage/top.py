@@ -13,7 +13,7 @@ _CPU = re.compile(r"[0-9.]+[mun]")
 _MEMORY = re.compile(r"[0-9.]+[KMGT]i")
 _STAMP = re.compile(r"\[?[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T_][0-9][-0-9:.+Z]*)?\]?|[0-9]{2}:[0-9:.+Z-]+\]?|[0-9]{10}")
 # What a loop or kubectl itself prints between snapshots: a rule, a comment, a date, an empty answer.
-_BETWEEN = re.compile(r"^[-=_*\s;,]*$|^\s*#|^No resources found|\b[0-9]{1,2}:[0-9]{2}\b|^[-0-9]{10}\s*$")
+_BETWEEN = re.compile(r"^[-=_*\s;,]*$|^\s*#|^No resources found|[0-9]:[0-9]{2}\b|^[-0-9]{10}\s*$")
 
 Columns = tuple[str, ...]
 _HEADERS: dict[Columns, Columns] = {
