@@ -8,7 +8,7 @@ from reslint.finding import Finding, Fix
 from reslint.kube.downward import effective_limit
 from reslint.kube.pod import Container, EnvVar
 from reslint.kube.quantity import MIB
-from reslint.kube.resources import MEMORY
+from reslint.kube.resources import MEMORY, SIDES
 from reslint.manifest.placeholders import is_placeholder
 from reslint.runtimes.read import is_runtime_variable
 from reslint.runtimes.records import Fact, Mistake, Setting
@@ -79,12 +79,12 @@ def _refused(container: Container, mistake: Mistake) -> Finding:
         container.name,
         (setting.name,),
         word=setting.word,
-        fix=None if field else _fix(mistake),
+        fix=None if field else _fix(container, mistake),
         assumes=setting.assumes,
     )
 
 
-def _fix(mistake: Mistake) -> Fix | None:
+def _fix(container: Container, mistake: Mistake) -> Fix | None:
     setting, word = mistake.setting, mistake.setting.word
     source = setting.origin.source
     if not mistake.meant or not word.endswith(setting.text) or setting.value.written(source) != setting.text:
@@ -93,13 +93,15 @@ def _fix(mistake: Mistake) -> Fix | None:
     if word != setting.text:
         return Fix(word, new, mistake.is_plain)
     # A value without its flag may be a limit as well, by way of a template or an anchor, or have other readers.
-    if word == source.value:
-        if is_rendered(source.span) or not _stands_alone(source, quotes=2):
-            return None
-        if _stands_alone(source, quotes=0) and (new.isdigit() or new.startswith("0x")):
-            new = f'"{new}"'
-    is_its_own = setting.origin.name in ("", setting.name) or word != source.value
-    return Fix(word, new, mistake.is_plain and is_its_own)
+    is_whole, is_number = word == source.value, new.isdigit() or new.startswith("0x")
+    if is_rendered(source.span):
+        is_quantity = any(word == value.written for side in SIDES for value in container.resources.side(side).values())
+        return None if is_quantity or is_number else Fix(word, new, safe=False)
+    if is_whole and not _stands_alone(source, quotes=2):
+        return None
+    if is_whole and is_number and _stands_alone(source, quotes=0):
+        new = f'"{new}"'
+    return Fix(word, new, mistake.is_plain and setting.origin.name in ("", setting.name))
 
 
 def _unexpanded(container: Container, setting: Setting) -> Iterator[Finding]:

@@ -73,11 +73,8 @@ def _too_large(heap: "Size", limit: Value) -> str:
 
 def _is_for_another(applied: Applied, container: Container, heap: "Size") -> bool:
     """An environment that the containers of a pod share is written for the largest of them."""
-    if (
-        not heap.setting.origin.name
-        or heap.setting.origin.field
-        or (heap.setting.origin.in_bulk and not heap.setting.assumes)
-    ):
+    origin = heap.setting.origin
+    if origin.field or not (heap.setting.assumes or container.role == "init"):
         return False
 
     def room(owner: Container) -> float:
@@ -87,7 +84,7 @@ def _is_for_another(applied: Applied, container: Container, heap: "Size") -> boo
     sharers = (
         owner
         for owner, other in _sizes(applied)
-        if other.setting.origin.source == heap.setting.origin.source and other.bytes == heap.bytes
+        if other.setting.origin.source == origin.source and other.bytes == heap.bytes
     )
     return any(room(owner) > room(container) for owner in sharers)
 

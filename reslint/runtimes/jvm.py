@@ -22,6 +22,7 @@ _WITH_VALUE = re.compile(
 )
 # Options that are not known, or that are in a file.
 _HIDDEN = re.compile(rf"^(?:{UNKNOWN}|[$@{{]|-XX:(?:Flags|VMOptionsFile)=|-XX:\+AggressiveHeap)")
+_MOST_VARIABLES = 16
 
 Options = list[tuple[Phrase, tuple[str, ...]]]  # each word, and what has to be true for the JVM to get it
 
@@ -47,10 +48,10 @@ def read(process: Process) -> Facts:
             if flag.name.startswith("-X"):
                 problem = "comes after the jar or the main class, so it goes to the program and not to the JVM"
                 yield Mistake(flag, problem, "move it before -jar or the main class", parses=True)
-        scripts = [] if launch.program else [options for options in scripts if _flags(options)]
+        scripts = [] if launch.program else scripts
         # The order in which a script passes its variables is not known, so the smallest heap stands.
-        with_maximum = [options for options in scripts if last(_flags(options), *MAX_HEAP)]
-        choices = with_maximum or [[option for options in scripts for option in options]]
+        with_maximum = [options for options in scripts if any(w.text.startswith(MAX_HEAP) for w, _ in options)]
+        choices = with_maximum[:_MOST_VARIABLES] or [[option for options in scripts for option in options]]
         program = launch.program if rest and not process.has_unknown_variables else None
         outcomes = (list(_outcome([*before, *options, *own, *after], process, program)) for options in choices)
         yield from min(outcomes, key=_heap_size)
@@ -92,11 +93,12 @@ def _command_line(launch: Launch) -> tuple[Options, tuple[Phrase, ...]]:
         parts = (part for word in words if word.text.startswith("-") for part in split_options(word))
         unwrapped = (part[2:] if part.text.startswith("-J-") else part for part in parts)
         return [(part, passed) for part in unwrapped if part.text.startswith("-X")], ()
-    index = 0
+    index, awaits_main = 0, False
     while index < len(words):
         text = words[index].text
-        if text.startswith("--module=") or not (text.startswith("-") or _HIDDEN.match(text)):
+        if text.startswith("--module=") or not (text.startswith("-") or (_HIDDEN.match(text) and not awaits_main)):
             break
+        awaits_main |= text in ("-jar", "-m", "--module")
         # A placeholder of several words, such as `{{ x }}`, hides where the options end.
         if "{{" in text:
             return [(word, ()) for word in words[: index + 1]], ()

@@ -13,7 +13,8 @@ FATAL = "so the JVM does not start"
 UNITS = ("k", "m", "g")
 
 _FLAG = re.compile(
-    r"(-Xm[xsn]|-Xss|-m[xs](?=[0-9]))"
+    # OpenJ9 has flags that only start alike, such as -Xmso256k.
+    r"((?:-Xm[xsn]|-Xss)(?![a-z]{1,2}[0-9])|-m[xs](?=[0-9]))"
     r"|(-XX:(?:(?:Max|Initial|Min|SoftMax)HeapSize|(?:Max)?(?:Metaspace|New)Size|MaxDirectMemorySize"
     r"|ReservedCodeCacheSize|MaxRAM|(?:Max|Min|Initial)RAMPercentage|MaxRAMFraction"
     r"|ActiveProcessorCount|ParallelGCThreads))="

@@ -18,9 +18,10 @@ _SHEBANG = re.compile(rf"#!.{{0,40}}\b{_SHELL.pattern}\b")
 # Programs that run the rest of their command line.
 _WRAPPER = re.compile(
     r"exec|env|tini(?:-static)?|dumb-init|catatonit|nohup|nice|time|timeout|numactl|gosu|su-exec|setpriv|busybox"
-    r"|[\w.-]{0,40}entrypoint(?:\.sh)?|python[0-9.]*|poetry|pipenv|uv|ddtrace-run|newrelic-admin|opentelemetry-instrument"
+    r"|[\w.-]{0,40}entrypoint(?:\.sh)?|poetry|pipenv|uv|ddtrace-run|newrelic-admin|opentelemetry-instrument"
 )
 _DEEPEST = 4
+_MOST_LAUNCHES = 16
 
 
 class Launch(NamedTuple):
@@ -52,7 +53,7 @@ class Process(NamedTuple):
                 if word.basename in names:
                     found.append(Launch(word, words[index + 1 :], variables))
                     break
-        return found
+        return found[-_MOST_LAUNCHES:]
 
     @property
     def main(self) -> Launch:
@@ -86,6 +87,8 @@ def read_process(pod: Pod, container: Container, config_maps: Mapping[str, Confi
 
 def _candidates(words: tuple[Phrase, ...]) -> tuple[Phrase, ...]:
     """The words that may name the program."""
+    if len(words) > 2 and words[0].basename.startswith("python") and words[1].text == "-m":
+        return words[:3]
     return words if words and _WRAPPER.fullmatch(words[0].basename) else words[:1]
 
 

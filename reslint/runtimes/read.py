@@ -13,6 +13,7 @@ _READERS = (jvm.read, go.read, node.read, dotnet.read, redis.read, memcached.rea
 _VARIABLES = (jvm.reads, go.reads, node.reads, dotnet.reads, redis.reads, memcached.reads, gunicorn.reads)
 # Images that get a shared environment along with the application, and hold none of these runtimes.
 _PLAIN_IMAGES = ("busybox", "curl", "nginx", "nginx-unprivileged", "postgres", "mysql", "mariadb")
+_MOST_FACTS = 100
 
 
 def is_runtime_variable(name: str) -> bool:
@@ -27,7 +28,7 @@ def read_runtimes(pod: Pod, container: Container, config_maps: Mapping[str, Conf
     facts: dict[object, Fact] = {}
     for fact in sorted((fact for read in _READERS for fact in read(process)), key=lambda f: len(f.setting.assumes)):
         facts.setdefault((type(fact), fact.setting.origin.source.span, fact.setting.name, fact.setting.text), fact)
-    return list(facts.values())
+    return list(facts.values())[:_MOST_FACTS]
 
 
 def _own(variables: Variables) -> Variables:

@@ -73,6 +73,7 @@ def _lines(process: Process, file: Phrase, assumes: tuple[str, ...], depth: int)
 def _arguments(process: Process, words: Sequence[Phrase], assumes: tuple[str, ...]) -> Iterator[Setting]:
     # An option and its value may be one argument.
     parts = [part for word in words for part in (split_options(word) if word.text.startswith("--") else [word])]
+    included = set()
     for index, name in enumerate(parts):
         option, equals, _ = name.text.lower().partition("=")
         if equals and option == "--maxmemory":
@@ -81,7 +82,8 @@ def _arguments(process: Process, words: Sequence[Phrase], assumes: tuple[str, ..
             continue
         elif option in ("--maxmemory", "--io-threads"):
             yield Setting.of_pair(name, parts[index + 1], assumes)
-        elif option == "--include" and (file := process.file(parts[index + 1].text)):
+        elif option == "--include" and (file := process.file(parts[index + 1].text)) and file not in included:
+            included.add(file)
             yield from _lines(process, file, assumes, _DEEPEST)
 
 

@@ -39,4 +39,6 @@ def count(text: str) -> int | None:
 def split_options(options: Phrase) -> list[Phrase]:
     """Splits at blanks outside quotes, and drops the quotes."""
     words = options.matches(_WORD)
+    if '"' not in options.text and "'" not in options.text:
+        return words
     return [Phrase.join(word.matches(_UNQUOTED) or [word[0:0]]) for word in words]
