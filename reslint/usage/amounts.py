@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 from reslint.kube.quantity import BINARY_SUFFIXES, KIB
 from reslint.usage.series import Malformed, Metric, quote
@@ -76,6 +77,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
+@lru_cache(maxsize=16384)
 def read_amount(metric: Metric, text: str, unit: Decimal | None = None, mark: str | None = ".") -> float:
     """`unit` is that of a number that has none; `mark` is the decimal mark, if it is known. Raises `Malformed`."""
     written, suffix = split_amount(text) or ("", "")

@@ -1,5 +1,6 @@
 """Answers of Prometheus' `query` and `query_range`, and of `promtool query -o json`."""
 
+import contextlib
 import math
 import os
 import re
@@ -102,6 +103,10 @@ def _metric(result: Part, path: str) -> Metric:
 def _points(result: Part) -> Points:
     if result.get("values").data is None and result.get("value").data is None:
         raise result.fault("this series has no `value` or `values`")
+    # A range has thousands of points, and only a faulty one needs a place of its own.
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if isinstance(values := result.get("values").data, list) and set(map(type, values)) == {list}:
+            return [(float(time), number) for time, value in values if not math.isnan(number := float(value))]
     points = []
     for point in result.get("values").items() if result.get("value").data is None else [result.get("value")]:
         try:

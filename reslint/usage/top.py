@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from reslint.usage.amounts import read_amount
 from reslint.usage.pod_names import is_of_replica_set
-from reslint.usage.series import Malformed, MalformedLine, Owner, Series, quote
+from reslint.usage.series import Malformed, MalformedLine, Metric, Owner, Series, quote
 
 _WORD = re.compile(r"""[^\s;,"]+""")
 _NAME = re.compile(r"[a-z0-9][-a-z0-9.]*")
 _CPU = re.compile(r"[0-9.]+[mun]")
 _MEMORY = re.compile(r"[0-9.]+[KMGT]i")
+_ROW = re.compile(r"((?:[a-z][-a-z0-9.]* +){1,3})([0-9]+m) +([0-9]+Mi) *")
 _STAMP = re.compile(r"\[?[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T_][0-9][-0-9:.+Z]*)?\]?|[0-9]{2}:[0-9:.+Z-]+\]?|[0-9]{10}")
 # What a loop or kubectl itself prints between snapshots: a rule, a comment, a date, an empty answer.
 _BETWEEN = re.compile(r"^[-=_*\s;,]*$|^\s*#|^No resources found|[0-9]:[0-9]{2}\b|^[-0-9]{10}\s*$")
@@ -33,10 +34,10 @@ def _words(line: str) -> list[str]:
     return words
 
 
-def _header(words: Sequence[str]) -> Columns | None:
+def _header(words: Sequence[str]) -> Columns:
     upper = [word.upper() for word in words]
     if "CPU(CORES)" not in upper:
-        return None
+        raise Malformed("this is not a header of `kubectl top pod`")
     if "CPU%" in upper or "CPU(%)" in upper:
         raise Malformed("this is the usage of nodes; export that of pods, with `kubectl top pod --containers`")
     names = tuple(upper[: upper.index("CPU(CORES)")])
@@ -71,32 +72,50 @@ def _split(words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
 def read_top(text: str) -> Iterator[Series]:
     """Raises `MalformedLine`."""
     lines = text.split("\n")
-    rows = list(map(_words, lines))
-    first_header = next((index for index, line in enumerate(lines) if "CPU(CORES)" in line.upper()), 0)
-    layouts = _without_header(rows[: first_header or None] if "CPU(CORES)" not in lines[0].upper() else ())
-    is_sum = False
-    for index, (line, words) in enumerate(zip(lines, rows, strict=True)):
-        follows_rule, is_sum = is_sum, line.strip().startswith("___")
-        is_prose = not _has_amount(words) and (index < first_header or _BETWEEN.search(line))
+    first_header = next((index for index, line in enumerate(lines) if "CPU(CORES)" in line.upper()), None)
+    layouts = _without_header([_words(line) for line in lines[:first_header]])
+    # A week of snapshots has millions of rows, and few distinct names.
+    samples: dict[tuple[Columns, tuple[str, ...]], tuple[list[float], list[float]]] = {}
+    for index, line in enumerate(lines):
         try:
-            if header := None if line.lstrip().startswith("#") else _header(words):
+            row = _ROW.fullmatch(line)
+            names, amounts = (row[1].split(), row.group(2, 3)) if row else _split(_words(line))
+            if not row and "CPU(CORES)" in line.upper() and not line.lstrip().startswith("#"):
+                header = _header(_words(line))
                 layouts = {len(header): header}
-            elif not (is_prose or line.lstrip().startswith("#") or (follows_rule and _CPU.fullmatch(words[0]))):
-                yield from _row(words, layouts, line)
+            elif row or not _is_between(lines, index, first_header or 0):
+                key = layouts.get(len(names), ()), tuple(names)
+                if key not in samples:
+                    _check_names(names, layouts, line)
+                    samples[key] = [], []
+                samples[key][0].append(_amount("cpu", amounts[0]))
+                samples[key][1].append(_amount("memory", amounts[1]))
         except Malformed as error:
             raise MalformedLine(index + 1, str(error)) from None
+    for (columns, own), (cpu, memory) in samples.items():
+        named = dict(zip(columns, own, strict=True))
+        owner = Owner(named.get("namespace"), named["pod"])
+        yield Series(owner, named.get("container"), "cpu", tuple(cpu))
+        yield Series(owner, named.get("container"), "memory", tuple(memory))
 
 
-def _row(words: Sequence[str], layouts: dict[int, Columns], line: str) -> Iterator[Series]:
-    names, amounts = _split(words)
+def _is_between(lines: Sequence[str], index: int, first_header: int) -> bool:
+    """A comment, a title, a date, or the sum that `--sum` prints below a rule."""
+    line, words = lines[index], _words(lines[index])
+    if line.lstrip().startswith("#"):
+        return True
+    if _has_amount(words):
+        return bool(index and lines[index - 1].strip().startswith("___") and _CPU.fullmatch(words[0]))
+    return index < first_header or _BETWEEN.search(line) is not None
+
+
+def _check_names(names: Sequence[str], layouts: dict[int, Columns], line: str) -> None:
     if len(names) not in layouts or not all(map(_NAME.fullmatch, names)):
         columns = next(iter(layouts.values())) if len(layouts) == 1 else ("pod", "container")
         raise Malformed(f"expected {', '.join(columns)}, CPU and memory, and found {quote(line)}")
-    named = dict(zip(layouts[len(names)], names, strict=True))
-    cpu, memory = amounts
-    for amount, example in ((cpu, "250m"), (memory, "128Mi")):
-        if amount[-1].isdigit() and amount != "0":
-            raise Malformed(f"{quote(amount)} has no unit, and `kubectl top` prints one, as in {example}")
-    owner = Owner(named.get("namespace"), named["pod"])
-    yield Series(owner, named.get("container"), "cpu", (read_amount("cpu", cpu),))
-    yield Series(owner, named.get("container"), "memory", (read_amount("memory", memory),))
+
+
+def _amount(metric: Metric, text: str) -> float:
+    if text[-1].isdigit() and text != "0":
+        raise Malformed(f"{quote(text)} has no unit, and `kubectl top` prints one, as in 250m and 128Mi")
+    return read_amount(metric, text)
