@@ -64,7 +64,8 @@ def subtract(report: Report, entries: Iterable[Entry]) -> tuple[Report, list[Ent
     for entry in entries:
         index[entry[:6]].append(entry)
         taken[entry] = set()
-    new, known = [], []
+    new: list[Finding] = []
+    known: list[Finding] = []
     for finding in report.occurrences:
         key, place = _entry(finding)[:6], place_key(finding)
         fitting = [entry for entry in (*index.get(key, ()), *index.get(("", *key[1:]), ())) if _covers(entry, finding)]

@@ -19,6 +19,8 @@ except ImportError:
 
 # libyaml refuses the two halves in which JSON escapes an emoji.
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+# After a quote or a bracket, a colon ends a key, as in JSON.
+_INNER_COLON = re.compile(r"""(?<=[^\s"'\[\]{},]):(?=\S)""")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -59,9 +61,28 @@ def parse(text: str, place: Place) -> Parsed:
     if "\\u" in text:
         text = _ESCAPED_SURROGATE.sub(r"\\ufffd", text)
     try:
-        return _build(_event_source(text), place)
+        try:
+            return _build(_event_source(text), place)
+        except MarkedYAMLError as error:
+            if error.problem != "found unexpected ':'":
+                raise
+            return _build(_with_colons_hidden(text), place)
     except YAMLError as error:
         raise _explain(error, text, place) from None
+
+
+def _with_colons_hidden(text: str) -> Callable[[], Any]:
+    """This libyaml refuses a colon within a word in flow style, as in `{image: app:1}`. kubectl takes it."""
+    stand_in = next(character for character in map(chr, range(0xF0000, 0x110000)) if character not in text)
+    source = _event_source(_INNER_COLON.sub(stand_in, text))
+
+    def next_event() -> Any:
+        event = source()
+        if type(event) is events.ScalarEvent:
+            event.value = event.value.replace(stand_in, ":")
+        return event
+
+    return next_event
 
 
 def check_syntax(text: str, place: Place) -> None:

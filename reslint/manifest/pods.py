@@ -65,6 +65,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         tuple(containers),
         resources=reading.resources(spec, None) if spec.get("resources") else None,
         overhead=reading.resource_list(spec, "overhead", "policy")[0] if spec.get("overhead") else {},
+        overhead_span=spec.keys["overhead"].span if spec.get("overhead") else None,
         runtime_class=spec.text("runtimeClassName") or None,
         priority_class=spec.text("priorityClassName") or None,
         restart_policy=spec.text("restartPolicy") or "Always",

@@ -46,7 +46,9 @@ class Reading:
             return None
         written = read_quantity(parent, key, key)
         self.blocks.append(Block("other", (written,), container))
-        return _value(written, parent)
+        value = _value(written, parent)
+        # The server rounds only the values of a resource list.
+        return value._replace(quantity=written.quantity) if value and written.quantity else value
 
     def resources(self, parent: Mapping, container: str | None, key: str = "resources") -> Resources:
         """The resources of a container or a pod in a complete workload."""
@@ -62,7 +64,7 @@ class Reading:
             self.blocks.append(Block("pod", written, container))
         resources = resources._replace(
             span=parent.keys[key].span if key in parent.keys else None,
-            claims=block.keys["claims"].span if block.items("claims") else None,
+            claims=block.keys["claims"].span if block.get("claims") else None,
         )
         return with_unknown(resources) if len(self.flaws) > flaws else resources
 

@@ -8,7 +8,8 @@ from rich.text import Text
 from reslint.checks.autoscaling import metrics_of, short_title
 from reslint.checks.registry import RULES
 from reslint.checks.requests import shortfall, title
-from reslint.checks.wording import amount, counted, decimal, listing, noun, shown
+from reslint.checks.runtimes import heaps
+from reslint.checks.wording import amount, counted, decimal, listing, noun, shown, size
 from reslint.engine.analysis import Analysis
 from reslint.kube.autoscaling import VerticalAutoscaler, request_base, threshold
 from reslint.kube.cgroup import container_cgroup, pod_cgroup, throttling, unbounded
@@ -49,7 +50,7 @@ def _workload(applied: Applied, places: Mapping[Span, str], threads: int) -> Sec
         sections += [("Pod total", _totals(applied)), (f"QoS class: {applied.qos}", _qos(applied))]
         if not applied.pod.windows:
             sections += [("cgroups", _cgroups(applied)), ("CPU limits in time", _periods(applied, threads))]
-    sections.append(("Scaling", _scaling(applied)))
+    sections += [("Heaps", _heaps(applied)), ("Scaling", _scaling(applied))]
     for heading, section in sections:
         if parts := list(section):
             yield ""
@@ -181,13 +182,25 @@ def _periods(applied: Applied, threads: int) -> Section:
         if cgroup.quota:
             running, frozen = throttling(cgroup.quota, cgroup.period, threads)
             quota, period = decimal(cgroup.quota, 1000), decimal(cgroup.period, 1000)
-            yield text(
-                f"{container.name} may use {quota} ms of CPU time in every {period} ms. With {counted(threads, 'busy thread')}:"
-            )
+            busy = counted(threads, "busy thread")
+            yield text(f"{container.name} may use {quota} ms of CPU time in every {period} ms. With {busy}:")
             outcome = (
                 f"runs {decimal(running, 1000)} ms, frozen {decimal(frozen, 1000)} ms" if frozen else "never frozen"
             )
             yield Text.assemble(bar(running, cgroup.period, 32), " ", outcome)
+
+
+def _heaps(applied: Applied) -> Section:
+    for container in applied.pod.containers:
+        for heap in heaps(applied, container):
+            yield text(f"{container.name}: {heap.runtime}, {heap.setting}")
+            if heap.limit:
+                share = (
+                    f"{size(heap.bytes)} of the {size(heap.limit)} limit ({decimal(heap.bytes * 100, heap.limit, 1)}%)"
+                )
+                yield Text.assemble(bar(heap.bytes, heap.limit, 32), " ", share)
+            else:
+                yield text(f"{size(heap.bytes)}, with no memory limit")
 
 
 def _scaling(applied: Applied) -> Section:
@@ -202,9 +215,8 @@ def _scaling(applied: Applied) -> Section:
         if metric.utilization is not None:
             share = f": {metric.utilization}% of the {amount(resource, request_base(pod, metric))} requested"
         user = f"container {metric.container}" if metric.container else "a pod"
-        yield text(
-            f"{short_title(scaler)} ({pods}) scales up when {user} averages over {amount(resource, usage)} of {noun(resource)}{share}."
-        )
+        condition = f"{user} averages over {amount(resource, usage)} of {noun(resource)}"
+        yield text(f"{short_title(scaler)} ({pods}) scales up when {condition}{share}.")
     for vertical in applied.scope.all(VerticalAutoscaler):
         replaced = [f"{listing(map(noun, r))} of {c.name}" for c in pod.running() if (r := vertical.controls(c.name))]
         effect = f"replaces the numbers written for {'; '.join(replaced)}" if replaced else "only recommends"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reslint.checks.autoscaling import metrics_of
+from reslint.checks.runtimes import heaps
 from reslint.engine.analysis import Analysis
 from reslint.kube.autoscaling import VerticalAutoscaler, threshold
 from reslint.kube.cgroup import Cgroup, container_cgroup, pod_cgroup, throttling, unbounded
@@ -93,5 +94,6 @@ def _container(applied: Applied, container: Container, threads: int) -> dict[str
         "replaced_by_vpa": sorted(
             {r for v in applied.scope.all(VerticalAutoscaler) for r in v.controls(container.name)}
         ),
+        "heaps": [heap._asdict() for heap in heaps(applied, container)],
         "resize_restarts": container.restarts_on_resize(),
     }

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _TREE = "tree"
 _WORTH_BUILDING = ("LimitRange", "ResourceQuota", "Autoscaler", "ScaledObject", "RuntimeClass", "Template")
+_NEEDS_HELM = "it needs Kustomize's Helm plugin, which reslint never enables"
 _BY_HAND = "build it yourself, and pipe the result to `reslint check -`"
 
 
@@ -51,7 +52,7 @@ class Build(Render):
         keys = kustomization.keys if kustomization else {}
         self.has_replacements |= not keys.keys().isdisjoint(("replacements", "vars", "transformers"))
         for key in keys.keys() & {"helmcharts", "helmchartinflationgenerator"}:
-            self._refuse(keys[key], "it needs Kustomize's Helm plugin, which reslint never enables", _BY_HAND)
+            self._refuse(keys[key], _NEEDS_HELM, _BY_HAND)
         for edge in sorted(self._graph.edges[path], key=lambda edge: edge.reference.role != "resource"):
             if edge.file is None:
                 self._dangle(edge)
@@ -110,6 +111,10 @@ class Build(Render):
         try:
             self.text = "" if self._is_idle else self.build({})
         except (ToolFailed, ChildError) as error:
+            if "--enable-helm" in str(error):
+                raise RenderError(
+                    Span(self.entry), f"this kustomization was not built: {_NEEDS_HELM}", _BY_HAND
+                ) from None
             lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("# Warning")]
             # Each level of inclusion wraps the message again; the cause comes last.
             cause = " ".join(lines).replace(f"{_TREE}/", "").removeprefix("Error: ")
