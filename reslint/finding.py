@@ -31,7 +31,7 @@ class ObjectRef(NamedTuple):
 
     def __str__(self) -> str:
         title = f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
-        return title.strip() + (f", container {self.container}" if self.container else "")
+        return ", ".join(filter(None, (title.strip(), self.container and f"container {self.container}")))
 
 
 class Finding(NamedTuple):

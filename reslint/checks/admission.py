@@ -18,7 +18,7 @@ from reslint.sources.applied import Applied
 
 # The refusals that other rules own.
 _OWNED = ("negative", "request-above-limit", "below-min", "above-max", "above-ratio")
-_KEEPS_NULLS = "it is not sent by a client-side `kubectl apply`, which drops an empty value"
+_PRUNED = " (only a client-side `kubectl apply` drops it)"
 
 
 def _pair(resource: str) -> tuple[str, str]:
@@ -75,7 +75,8 @@ def request_exceeds_limit(applied: Applied) -> Iterator[Finding]:
         yield Finding(
             f"{whose(applied, refusal.container)}{problem}, so {refuses(applied)}",
             span,
-            _advice_in_namespace(applied, refusal, request, limit) or advice,
+            (_advice_in_namespace(applied, refusal, request, limit) or advice)
+            + _PRUNED * _may_be_pruned(applied, limit),
             refusal.container,
             fields,
             tuple(
@@ -85,7 +86,6 @@ def request_exceeds_limit(applied: Applied) -> Iterator[Finding]:
                 if related.span != span
             ),
             label=f"the {field_name(fields[span == limit.span])}",
-            assumes=(_KEEPS_NULLS,) if _may_be_pruned(applied, limit) else (),
         )
 
 

@@ -11,7 +11,8 @@ from reslint.commands.inputs import Inputs
 Command = Callable[..., Any]
 
 _NODE_HELP = (
-    "A node: cpu=4,memory=16Gi[,platform=gke|eks|aks][,max-pods=N][,reserved-cpu=Q][,reserved-memory=Q], "
+    "A node: cpu=4,memory=16Gi[,platform=gke|eks|aks][,max-pods=N][,reserved-cpu=Q][,reserved-memory=Q]"
+    "[,label.KEY=VALUE], "
     "a name from the config, or a file that holds `kubectl get node -o yaml`."
 )
 _SHARED = (

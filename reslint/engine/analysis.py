@@ -9,12 +9,12 @@ from reslint.manifest.records import Manifest
 from reslint.settings import Settings
 from reslint.sources.applied import Applied
 from reslint.sources.context import load_with_context
-from reslint.sources.files import usable_cores
 from reslint.sources.loader import Loader, Progress
 from reslint.sources.namespaces import Tenancy, tenancies
 from reslint.sources.repository import Repository
 from reslint.sources.scope import Matcher
 from reslint.sources.units import Render, Source, Traced, Unit, is_rendered
+from reslint.sources.workers import usable_cores
 from reslint.span import Span
 
 

@@ -13,6 +13,11 @@ from reslint.sources.repository import STDIN, Repository
 from reslint.sources.units import NOT_ON_PATH, Source
 
 _FAULT = "reslint failed"
+# Their fields name a policy or a rule, and each that is broken at a place needs its own remedy.
+_SEVERAL_AT_ONE_PLACE = frozenset(
+    {"unused-suppression", "conflicting-limit-ranges", "limit-range-violation"}
+    | {"quota-exceeded", "rollout-blocked-by-quota", "autoscaling-exceeds-quota"}
+)
 
 
 class Report(NamedTuple):
@@ -49,7 +54,7 @@ def place_key(finding: Finding) -> object:
         return finding.message
     if finding.span.approximate and finding.object:
         return finding.rule, finding.span, finding.object.kind, finding.object.name, finding.container, finding.fields
-    is_one_of_several = finding.rule in ("unused-suppression", "conflicting-limit-ranges", "limit-range-violation")
+    is_one_of_several = finding.rule in _SEVERAL_AT_ONE_PLACE
     return finding.rule, finding.span, finding.fields if is_one_of_several or not finding.object else ()
 
 

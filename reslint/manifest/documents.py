@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+# Files that are joined end to end keep theirs.
+_BOM = "\ufeff"
 _SEPARATOR = re.compile(r"\n---(.*)")
 _FIRST_CONTENT = re.compile(r"^( *)([^\s#%].*)", re.M)
 _TOP_KIND = re.compile(r"""\n["']?kind["']?[ \t]*:\s*(?:[&!]\S*\s+)*["']?([^\s"']*)""")
@@ -34,13 +36,13 @@ def split_documents(text: str) -> Iterator[Document]:
     for separator in _SEPARATOR.finditer(text):
         body = text[start : separator.start() + 1]
         if body.strip():
-            yield Document(body, line, trailing)
+            yield Document(body.removeprefix(_BOM), line, trailing)
         line += body.count("\n") + 1
         start, trailing = separator.end() + 1, separator[1].strip()
         if trailing.startswith("#"):
             trailing = ""
     if text[start:].strip() or trailing:
-        yield Document(text[start:], line, trailing)
+        yield Document(text[start:].removeprefix(_BOM), line, trailing)
 
 
 def _split_json(text: str) -> list[Document]:

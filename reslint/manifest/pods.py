@@ -92,6 +92,7 @@ def _container(node: Mapping, is_app: bool, reading: Reading) -> Container:
         reading.flaws += strays
         resources = with_unknown(resources)
     _read_misspelt(node, name, reading, strays)
+    reading.expect(node, "resizePolicy", Sequence, name)
     restart_policy = _settled(node.located("restartPolicy"))
     role: Role = "app" if is_app else "sidecar" if restart_policy and restart_policy.value == "Always" else "init"
     first_key = next(iter(node.keys.values()), node)

@@ -56,6 +56,7 @@ class Reading:
         flaws = len(self.flaws)
         self.expect(parent, key, Mapping, container)
         self.flaws += find_misplaced(block, "resources", container)
+        self.expect(block, "claims", Sequence, container)
         for side in SIDES:
             self.expect(block, side, Mapping, container)
             self.flaws += find_misplaced(block.mapping(side), side, container)

@@ -53,7 +53,9 @@ class Applied:
             scope.first(RuntimeClass),
             scope.first(PriorityClass),
             proxy=self.proxy,
-            in_template=workload.validates_template,
+            # Until 1.34 a StatefulSet's template went unchecked.
+            in_template=workload.validates_template
+            and (self.meta.kind != "StatefulSet" or settings.version >= (1, 34)),
             version=settings.version,
         )
 

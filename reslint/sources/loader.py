@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from reslint.manifest.read import ManifestReader, Mode
 from reslint.manifest.records import Manifest, unreadable
 from reslint.settings import Environment, Settings
-from reslint.sources.files import read_files, usable_cores
+from reslint.sources.files import read_files
 from reslint.sources.layout import Layout
 from reslint.sources.repository import STDIN, Repository, folder_of, is_within
 from reslint.sources.units import Loaded, Render, RenderError, Source, Unit
+from reslint.sources.workers import usable_cores
 from reslint.span import Span
 
 # Passes on the items as they finish, and may show how far along they are.

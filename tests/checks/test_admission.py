@@ -27,15 +27,13 @@ def test_bytes_are_shown_where_the_units_hide_the_difference(project):
     assert "bytes" not in only(project, pod("{requests: {cpu: 1, memory: 2Gi}, limits: {memory: 1G}}")).message
 
 
-@pytest.mark.parametrize(
-    ("limit", "marked", "level"), [("0", "0", "error"), ("m", "m", "error"), ("", "cpu", "warning")]
-)
-def test_a_limit_of_zero_is_the_half_to_change(project, limit, marked, level):
+@pytest.mark.parametrize(("limit", "marked"), [("0", "0"), ("m", "m"), ("", "cpu")])
+def test_a_limit_of_zero_is_the_half_to_change(project, limit, marked):
     found = only(project, pod(cpu("100m", limit)))
     assert (found.rule, found.marked, found.related) == ("request-exceeds-limit", marked, [("the CPU request", "100m")])
     assert "not the same as none" in found.help
     # A client-side apply prunes a null, and the pod is then accepted.
-    assert (found.level, "client-side" in found.message) == (level, level == "warning")
+    assert (found.level, "client-side" in found.help) == ("error", limit == "")
 
 
 @needs("helm")
