@@ -1,10 +1,14 @@
 """The group of commands. Each is imported only when it is asked for."""
 
+import io
+import sys
 from importlib import import_module
 
 import click
 
 from reslint import __version__
+from reslint.output.escape import printable, without_commands
+from reslint.suggestions import nearest
 
 COMMANDS = ("check", "explain", "budget", "diff", "node", "size", "rule", "init", "completion")
 
@@ -18,6 +22,13 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = getattr(import_module(f"reslint.commands.{cmd_name}"), cmd_name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"there is no command `{args[0]}`{nearest(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -33,7 +44,10 @@ def run_cli(words: list[str]) -> int:
     try:
         return int(cli.main(words, "reslint", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        # It may quote a file's name, which pre-commit passes where an option could stand.
+        shown = io.StringIO()
+        error.show(shown)
+        sys.stderr.write(without_commands("\n".join(map(printable, shown.getvalue().split("\n")))))
         return 2
     except click.Abort:
         raise KeyboardInterrupt from None

@@ -12,6 +12,12 @@ def one_line(finding: Finding) -> str:
     return finding.full_message + (f" [{finding.object}]" if finding.object else "")
 
 
+def details(finding: Finding) -> list[str]:
+    """The related places and the help, for formats that have room for more lines but none for excerpts."""
+    lines = [f"{one.span.path}:{one.span.line}: {one.message}" for one in finding.related]
+    return [*lines, f"help: {finding.help}"] if finding.help else lines
+
+
 def render(report: Report, colour: bool = False) -> str:
     findings = report.findings
     lines = [

@@ -6,10 +6,12 @@ import re
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # No command's name starts with a colon, so `:::` is harmless.
 _COMMAND_START = re.compile(r"^([^\S\n]*):(?=:(?!:))", re.M)
+# GitHub's `##[`, Azure's `##vso[` and TeamCity's `##teamcity[` are obeyed anywhere in a line.
+_INLINE_COMMAND = re.compile(r"(##[A-Za-z]*)\[")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]()#!|~$]")
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 # A mention, a reference, an emoji code or a bare address would come alive.
-_AUTOLINK = re.compile(r"(@|:(?=//|\w+:)|(?<=www)\.)")
+_AUTOLINK = re.compile(r"(@|:(?=//|[\w+-]+:)|(?<=www)\.|(?:#|\bGH-)(?=\d))", re.I)
 
 
 def printable(text: str) -> str:
@@ -17,9 +19,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def without_inline_commands(text: str, bracket: str = "\\[") -> str:
+    """`bracket` is another way to write `[` in the text's own syntax."""
+    return _INLINE_COMMAND.sub(lambda found: found[1] + bracket, text)
+
+
 def without_commands(text: str) -> str:
-    """GitHub's runner and Azure's obey a line that starts with `::`, and `##[` or `##vso[` anywhere."""
-    return _COMMAND_START.sub(r"\1\\:", text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    """For a CI log. GitHub's runner also obeys a line that starts with `::`."""
+    return without_inline_commands(_COMMAND_START.sub(r"\1\\:", text))
 
 
 def markdown(text: str) -> str:

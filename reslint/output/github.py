@@ -2,32 +2,38 @@
 
 from reslint.engine.report import Report
 from reslint.finding import RANK, Finding
-from reslint.output.concise import one_line
-from reslint.output.escape import printable, without_commands
+from reslint.output.concise import details, one_line
+from reslint.output.escape import printable, without_commands, without_inline_commands
 from reslint.output.summary import summary
+from reslint.sources.repository import STDIN
+from reslint.span import Span
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def _data(text: str) -> str:
-    return printable(text).replace("%", "%25").replace("##[", "##\\[")
+    return without_inline_commands(printable(text)).replace("%", "%25")
 
 
 def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
+def _place(span: Span) -> dict[str, object]:
+    if span.path == STDIN:
+        return {}
+    if span.line == span.end_line:
+        columns = {"col": span.column, "endColumn": span.end_column}
+        return {"file": span.path, "line": span.line, "endLine": span.line, **columns}
+    # A block scalar ends at the start of the line after it.
+    return {"file": span.path, "line": span.line, "endLine": span.end_line - (span.end_column == 1)}
+
+
 def _command(finding: Finding) -> str:
     span = finding.span
-    properties = {"file": span.path, "line": span.line, "endLine": span.end_line}
-    if span.line == span.end_line:
-        properties |= {"col": span.column, "endColumn": span.end_column}
-    properties["title"] = f"reslint ({finding.rule})"
+    properties = _place(span) | {"title": f"reslint ({finding.rule})"}
     # The log shows only the message, so the place is repeated there.
-    lines = [f"{span.path}:{span.line}:{span.column}: {one_line(finding)}"]
-    lines += (f"{one.span.path}:{one.span.line}: {one.message}" for one in finding.related)
-    if finding.help:
-        lines.append(f"help: {finding.help}")
+    lines = [f"{span.path}:{span.line}:{span.column}: {one_line(finding)}", *details(finding)]
     listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
     return f"::{_COMMANDS[finding.severity]} {listed}::{'%0A'.join(map(_data, lines))}"
 

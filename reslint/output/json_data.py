@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Mapping
 
 from reslint.kube.quantity import Quantity
+from reslint.output.escape import without_inline_commands
 from reslint.span import Span
 
 VERSION = 1
 
 
 def dump(data: object) -> str:
-    # A CI runner obeys `##[` anywhere in a line; the escape means the same to a JSON reader.
-    return json.dumps(data, indent=2).replace("##[", "#\\u0023[") + "\n"
+    return without_inline_commands(json.dumps(data, indent=2), "\\u005b") + "\n"
 
 
 def location(span: Span) -> dict[str, object]:

@@ -3,8 +3,8 @@
 from xml.etree import ElementTree
 
 from reslint.engine.report import Report
-from reslint.output.concise import one_line
-from reslint.output.escape import printable
+from reslint.output.concise import details, one_line
+from reslint.output.escape import printable, without_inline_commands
 from reslint.output.summary import summary
 
 
@@ -25,10 +25,11 @@ def render(report: Report) -> str:
         case = ElementTree.SubElement(suite, "testcase", classname=path, name=name, file=path, line=str(span.line))
         message = printable(one_line(finding))
         failure = ElementTree.SubElement(case, "failure", message=message, type=finding.severity)
-        failure.text = f"{place}: {finding.severity}: {message}\n{printable(finding.help)}".strip()
+        lines = (f"{place}: {finding.severity}: {message}", *details(finding))
+        failure.text = "\n".join(map(printable, lines))
     # Jenkins refuses a report with no test case.
     if not findings:
         ElementTree.SubElement(suite, "testcase", classname="reslint", name=summary(report, findings))
     ElementTree.indent(root)
-    text = ElementTree.tostring(root, encoding="unicode").replace("##[", "#&#35;[")
+    text = without_inline_commands(ElementTree.tostring(root, encoding="unicode"), "&#91;")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

@@ -16,7 +16,7 @@ from reslint.finding import RANK, Finding
 from reslint.output.escape import printable
 from reslint.output.fingerprints import unique_fingerprints
 from reslint.output.json_data import dump
-from reslint.sources.repository import STDIN
+from reslint.sources.repository import STDIN, Repository
 from reslint.span import Span
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -41,7 +41,7 @@ def render(report: Report) -> str:
         tool=om.Tool(driver=driver),
         column_kind="unicodeCodePoints",
         invocations=[om.Invocation(not report.has_fault, tool_execution_notifications=notices or None)],
-        results=[_result(finding, fingerprint, report) for finding, fingerprint in pairs],
+        results=[_result(finding, fingerprint, report.repository) for finding, fingerprint in pairs],
     )
     return dump(_plain(om.SarifLog(schema_uri=SCHEMA, version="2.1.0", runs=[run])))
 
@@ -83,11 +83,16 @@ def _text(text: str) -> str:
 
 
 def _sentence(text: str) -> str:
-    return _text(text[:1].upper() + text[1:]) + ("" if text.endswith((".", "?")) else ".")
+    # A field's name, such as `limits.cpu` or `maxReplicas`, keeps its case.
+    capitalised = re.sub(r"^[a-z](?=[a-z]*(?:[ ,]|$))", lambda found: found[0].upper(), text)
+    return _text(capitalised) + ("" if text.endswith((".", "?")) else ".")
 
 
-def _artifact(path: str) -> object:
-    return om.ArtifactLocation(uri="stdin" if path == STDIN else quote(os.fsencode(path)))
+def _artifact(path: str, repository: Repository) -> object:
+    if path == STDIN:
+        return om.ArtifactLocation(uri="stdin")
+    # GitHub cannot show lines through a link.
+    return om.ArtifactLocation(uri=quote(os.fsencode(path if repository.leaves(path) else repository.real(path))))
 
 
 def _region(span: Span) -> object:
@@ -95,42 +100,46 @@ def _region(span: Span) -> object:
     return om.Region(start_line=span.line, start_column=span.column, end_line=span.end_line, end_column=end_column)
 
 
-def _physical(span: Span) -> object:
-    return om.PhysicalLocation(artifact_location=_artifact(span.path), region=_region(span))
+def _physical(span: Span, repository: Repository) -> object:
+    return om.PhysicalLocation(artifact_location=_artifact(span.path, repository), region=_region(span))
 
 
-def _result(finding: Finding, fingerprint: str, report: Report) -> object:
+def _result(finding: Finding, fingerprint: str, repository: Repository) -> object:
     sentences = [_sentence(finding.full_message)]
     if finding.object:
         sentences.append(_sentence(f"in {finding.object}"))
-    sentences += (f"See [{_text(one.message)}]({number})." for number, one in enumerate(finding.related, 1))
+    sentences += (f"Related: [{_text(one.message)}]({number})." for number, one in enumerate(finding.related, 1))
     if finding.help:
         sentences.append(_sentence(finding.help))
     related = [
-        om.Location(id=number, physical_location=_physical(one.span), message=om.Message(text=_text(one.message)))
+        om.Location(
+            id=number, physical_location=_physical(one.span, repository), message=om.Message(text=_text(one.message))
+        )
         for number, one in enumerate(finding.related, 1)
     ]
-    edit = edit_of_fix(finding, report.repository)
+    edit = edit_of_fix(finding, repository)
     return om.Result(
         rule_id=finding.rule,
         rule_index=list(RULES).index(finding.rule),
         level=finding.severity,
         message=om.Message(text=" ".join(sentences)),
-        locations=[om.Location(physical_location=_physical(finding.span))],
+        locations=[om.Location(physical_location=_physical(finding.span, repository))],
         related_locations=related or None,
         # GitHub's own key is left for its upload action to fill in.
         partial_fingerprints={"reslint/v1": fingerprint},
-        fixes=[_fix(edit, finding)] if edit else None,
+        fixes=[_fix(edit, finding, repository)] if edit else None,
         properties={"units": list(finding.units)} if finding.units else None,
     )
 
 
-def _fix(edit: Edit, finding: Finding) -> object:
+def _fix(edit: Edit, finding: Finding, repository: Repository) -> object:
     replacement = om.Replacement(deleted_region=_region(edit.span), inserted_content=om.ArtifactContent(text=edit.text))
     is_safe = finding.fix is not None and finding.fix.safe
     return om.Fix(
         description=om.Message(
             text=_sentence(f"write {edit.text}" + ("" if is_safe else ", if that is what is meant"))
         ),
-        artifact_changes=[om.ArtifactChange(artifact_location=_artifact(edit.span.path), replacements=[replacement])],
+        artifact_changes=[
+            om.ArtifactChange(artifact_location=_artifact(edit.span.path, repository), replacements=[replacement])
+        ],
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reslint.engine.report import Report
 from reslint.finding import Finding
-from reslint.output.escape import printable, without_commands
+from reslint.output.escape import printable, without_commands, without_inline_commands
 from reslint.output.style import paint
 from reslint.output.summary import summary
 from reslint.span import Span
@@ -22,9 +22,11 @@ def render(report: Report, colour: bool = False) -> str:
 
 
 def _width(text: str) -> int:
+    """In the cells of a terminal."""
     if text.isascii():
         return len(text)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in ("W", "F") else 1 for c in visible)
 
 
 class _Printer:
@@ -74,11 +76,11 @@ class _Printer:
             return
         start = span.column - 1
         end = span.end_column - 1 if span.end_line == span.line else len(line)
-        # A minified file is one line.
+        # A minified file is one line. Each part is escaped before it is measured, so that the marks line up.
         left = max(start - 40, 0) if end > _WIDEST_EXCERPT else 0
         right = left + _WIDEST_EXCERPT
         before, marked, after = (
-            printable(part.replace("\t", " "))
+            without_inline_commands(printable(part.replace("\t", " ")))
             for part in (line[left:start], line[start : min(end, right)], line[end:right])
         )
         before, after = "…" * (left > 0) + before, after + "…" * (len(line) > right)

@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# The steps of action.yml: `action.sh install` and `action.sh check`. Inputs arrive as INPUT_* variables.
+set -euo pipefail
+
+venv=$RUNNER_TEMP/reslint-venv
+reslint=$venv/bin/reslint
+# GitHub refuses a step summary of more than 1 MiB.
+longest_summary=1000000
+
+install() {
+  # Without -I, a venv.py in the checked-out repository would run in place of Python's own.
+  python3 -I -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+}
+
+refuse() {
+  echo "::error title=reslint::$1"
+  echo "exit-code=2" >>"$GITHUB_OUTPUT"
+  exit 2
+}
+
+read_inputs() {
+  [[ $INPUT_DIFF =~ ^(true|false)$ ]] || refuse "the input diff must be true or false"
+  [[ $INPUT_UPLOAD_SARIF =~ ^(true|false)$ ]] || refuse "the input upload-sarif must be true or false"
+  cd -- "${INPUT_WORKING_DIRECTORY:-.}" 2>/dev/null || refuse "the input working-directory names no folder"
+
+  local path
+  paths=()
+  while read -r path; do
+    [[ -z $path ]] || paths+=("$path")
+  done <<<"$INPUT_PATHS"
+  ((${#paths[@]})) || paths=(.)
+
+  # `read` splits at white space and expands nothing. It fails at the end of its input, which is the aim here.
+  read -r -d '' -a options <<<"--format=github $INPUT_ARGS" || true
+  [[ -z $INPUT_CONFIG ]] || options+=("--config=$INPUT_CONFIG")
+  [[ -z $INPUT_FAIL_ON ]] || options+=("--fail-on=$INPUT_FAIL_ON")
+}
+
+# Findings do not fail this step: the upload has to come first.
+check() {
+  local sarif=$scratch/reslint.sarif code=0
+  "$reslint" check "${options[@]}" ${INPUT_SINCE:+"--since=$INPUT_SINCE"} --sarif "$sarif" -- "${paths[@]}" || code=$?
+  if [[ $code -le 1 && -n $INPUT_SINCE && $INPUT_UPLOAD_SARIF == true ]]; then
+    # Code scanning closes every alert that an upload lacks, so it gets the old findings too.
+    "$reslint" check "${options[@]}" --fail-on never --format sarif --output "$sarif" -- "${paths[@]}" || code=$?
+  fi
+  {
+    echo "exit-code=$code"
+    if [[ $code -le 1 && -s $sarif ]]; then
+      echo "sarif-file=$sarif"
+      echo "root=$(git rev-parse --show-toplevel 2>/dev/null || pwd)"
+      echo "upload=$INPUT_UPLOAD_SARIF"
+    fi
+  } >>"$GITHUB_OUTPUT"
+}
+
+# Never fails the job: the summary informs, and the check decides.
+summarise() {
+  local base=${INPUT_DIFF_BASE:-${INPUT_SINCE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}} report=$scratch/diff.md
+  [[ $INPUT_DIFF == true && -n $base ]] || return 0
+  if "$reslint" diff --format markdown --output "$report" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} \
+    -- "$base" "${paths[@]}"; then
+    head -c "$longest_summary" "$report"
+  elif [[ $(git rev-parse --is-shallow-repository 2>/dev/null) == true ]]; then
+    echo "reslint cannot show what this change does in a shallow clone. Check out with \`fetch-depth: 0\`."
+  else
+    echo "reslint cannot show what this change does. The log says why."
+  fi >>"$GITHUB_STEP_SUMMARY"
+}
+
+case ${1:-} in
+  install) install ;;
+  check)
+    read_inputs
+    scratch=$(mktemp -d "$RUNNER_TEMP/reslint.XXXXXX")
+    check
+    summarise
+    ;;
+  *)
+    echo "usage: action.sh install|check" >&2
+    exit 2
+    ;;
+esac

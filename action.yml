@@ -1,0 +1,81 @@
+name: reslint
+description: Check the CPU and memory settings of Kubernetes manifests, and show what a pull request costs.
+branding:
+  icon: cpu
+  color: blue
+
+inputs:
+  paths:
+    description: The files and folders to report on, one a line.
+    default: .
+  working-directory:
+    description: The folder to run in.
+    default: .
+  config:
+    description: The config file, if it is not .reslint.yaml.
+    default: ""
+  fail-on:
+    description: error, warning, note or never. By default, the config's level or else warning.
+    default: ""
+  since:
+    description: Report only what the merge base with this ref did not have. Needs `fetch-depth` 0.
+    default: ""
+  args:
+    description: More arguments for `reslint check`, separated by white space.
+    default: ""
+  diff:
+    description: Whether to put what the change does to totals, QoS and quota in the step summary.
+    default: "true"
+  diff-base:
+    description: The ref to compare with. By default `since`, or else the pull request's target branch.
+    default: ""
+  upload-sarif:
+    description: Whether to upload the findings to code scanning. Needs write access to `security-events`.
+    default: "false"
+  category:
+    description: The upload's category. Each upload for one commit needs its own.
+    default: reslint
+
+outputs:
+  exit-code:
+    description: 0 if clean, 1 for findings, 2 for wrong usage, a bad config or a fault in reslint.
+    value: ${{ steps.check.outputs.exit-code }}
+  sarif-file:
+    description: The path of the SARIF report. Empty if the check did not finish.
+    value: ${{ steps.check.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install reslint
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action.sh" install
+
+    - name: Check
+      id: check
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action.sh" check
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_DIFF: ${{ inputs.diff }}
+        INPUT_DIFF_BASE: ${{ inputs.diff-base }}
+        INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+
+    - name: Upload to code scanning
+      if: steps.check.outputs.upload == 'true'
+      uses: github/codeql-action/upload-sarif@b96794f015dfd88f77b49b1c93e0fa7110f94c63 # v4.38.0
+      with:
+        sarif_file: ${{ steps.check.outputs.sarif-file }}
+        checkout_path: ${{ steps.check.outputs.root }}
+        category: ${{ inputs.category }}
+
+    - name: Fail on findings
+      shell: bash
+      run: exit "$CODE"
+      env:
+        CODE: ${{ steps.check.outputs.exit-code }}
