@@ -121,9 +121,7 @@ def ask_reslint(project, cases, classes, version):
     errors = defaultdict(list)
     for finding in project.findings(*flag, "--ignore", ACCEPTED_BY_DESIGN):
         assert finding["rule"] != "not-checked", finding
-        # An empty limit is only a warning, since one client drops it. Here it is sent.
-        is_empty_limit = finding["rule"] == "request-exceeds-limit" and "client-side" in str(finding)
-        if finding["severity"] == "error" or is_empty_limit:
+        if finding["severity"] == "error":
             errors[finding["location"]["path"].removesuffix(".yaml")].append(finding)
     explained = {workload["namespace"]: workload for workload in project.json("explain", *flag)["workloads"]}
     budgets = {namespace["name"]: namespace["quotas"] for namespace in project.json("budget", *flag)["namespaces"]}

@@ -187,11 +187,10 @@ FILES = {
 }
 
 
-# kubectl refuses these, or reads more of them, and reslint does not follow it yet.
+# kubectl refuses these, and reslint does not yet.
 NOT_YET = {
     *("!!int 1.5", "!!int 1Mi", "!!null 1", "!!bool 1", "merge of an alias to a list", "merge key as a string"),
     *("comment against the first separator", "directive", "List within a List", "items under another kind"),
-    *("BOM of a later document", "claims as a mapping", "resizePolicy as a mapping"),
 }
 
 
