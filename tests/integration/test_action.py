@@ -1,0 +1,186 @@
+"""action.yml, with its shell steps run the way that GitHub's runner runs them."""
+
+import json
+import re
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tests.integration.support import execute, load, snippets, succeed
+from tests.support import HEALTHY, ROOT, deployment, needs
+
+pytestmark = needs("bash", "python3")
+
+ACTION = load((ROOT / "action.yml").read_text())
+INSTALL, *STEPS = ACTION["runs"]["steps"]
+BASH = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c")
+WRONG_UNIT = HEALTHY.replace("memory: 128Mi", "memory: 128m", 1)
+
+
+class Job(NamedTuple):
+    code: int
+    log: str
+    summary: str
+    # The paths of the results in the SARIF that the upload step was given; None if it did not run.
+    uploaded: list | None
+
+    @property
+    def annotated(self):
+        return re.findall(r"^::\w+ file=(.+?),", self.log, re.M)
+
+
+@pytest.fixture(scope="module")
+def runner(release, tmp_path_factory):
+    workspace = tmp_path_factory.mktemp("workspace")
+    (workspace / "venv.py").write_text("raise SystemExit('a module of the checked-out repository ran')")
+    env = {"GITHUB_ACTION_PATH": str(release.path), "RUNNER_TEMP": str(tmp_path_factory.mktemp("runner"))}
+    succeed(*BASH, INSTALL["run"], env=env, cwd=workspace)
+    return env
+
+
+@pytest.fixture
+def action(runner, tmp_path):
+    def run(inputs=None, *, target="", cwd=None):
+        files = Path(tempfile.mkdtemp(dir=tmp_path))
+        env = runner | {"GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": target}
+        for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"):
+            (files / name).touch()
+            env[name] = str(files / name)
+        assert set(inputs or ()) <= set(ACTION["inputs"])
+        given = {name: one["default"] for name, one in ACTION["inputs"].items()} | (inputs or {})
+        context = {f"inputs.{name}": value for name, value in given.items()}
+
+        def fill(mapping):
+            return {key: context.get(value.strip("${ }"), "") for key, value in mapping.items()}
+
+        code, log, uploaded = 0, "", None
+        for step in STEPS:
+            if "uses" in step:
+                if context.get(step["if"].removesuffix(" == 'true'")) == "true":
+                    results = json.loads(Path(fill(step["with"])["sarif_file"]).read_text())["runs"][0]["results"]
+                    uploaded = [one["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for one in results]
+                continue
+            code, out, err = execute(*BASH, step["run"], env=env | fill(step["env"]), cwd=cwd)
+            log += out + err
+            if code:
+                break
+            outputs = (line.split("=", 1) for line in (files / "GITHUB_OUTPUT").read_text().splitlines())
+            context |= {f"steps.{step.get('id')}.outputs.{name}": value for name, value in outputs}
+        return Job(code, log, (files / "GITHUB_STEP_SUMMARY").read_text(), uploaded)
+
+    return run
+
+
+@pytest.fixture
+def pull_request(project):
+    """main has one finding. The branch adds another, and 100m of CPU."""
+    project.write("old.yaml", deployment(None, name="old"))
+    project.commit()
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    project.git("switch", "-c", "change")
+    project.write("my app/new.yaml", deployment(WRONG_UNIT))
+    project.commit()
+    return project
+
+
+@pytest.fixture
+def shallow(pull_request, tmp_path):
+    pull_request.git("clone", "--depth", "1", pull_request.path.as_uri(), str(tmp_path / "shallow"))
+    return tmp_path / "shallow"
+
+
+def test_it_annotates_summarises_and_fails(action, pull_request):
+    job = action(target="main")
+    assert (job.code, job.annotated, job.uploaded) == (1, ["my app/new.yaml", "old.yaml"], None)
+    assert "+100m CPU" in job.summary
+    assert pull_request.git("status", "--porcelain") == ""
+
+
+def test_a_clean_push_passes_and_uploads_an_empty_run(action, project):
+    project.write("api.yaml", deployment())
+    job = action({"upload-sarif": "true"})
+    assert (job.code, job.summary, job.uploaded) == (0, "", [])
+
+
+def test_the_upload_comes_before_the_failure_and_is_not_narrowed_by_since(action, pull_request):
+    job = action({"upload-sarif": "true", "since": "origin/main"})
+    assert (job.code, job.annotated, job.uploaded) == (1, ["my app/new.yaml"], ["my%20app/new.yaml", "old.yaml"])
+
+
+def test_a_run_that_did_not_finish_uploads_nothing(action, pull_request):
+    job = action({"upload-sarif": "true", "config": "absent.yaml"}, target="main")
+    assert (job.code, job.uploaded) == (2, None) and "The log says why" in job.summary
+
+
+def test_a_shallow_clone_costs_only_the_summary(action, shallow):
+    job = action({"fail-on": "never"}, target="main", cwd=shallow)
+    assert job.code == 0 and len(job.annotated) == 2 and "fetch-depth: 0" in job.summary
+
+
+def test_since_does_not_pass_silently_in_a_shallow_clone(action, shallow):
+    job = action({"since": "origin/main"}, cwd=shallow)
+    assert job.code == 2 and "fetch-depth: 0" in job.log
+
+
+@pytest.mark.parametrize(
+    ("inputs", "annotated"),
+    [
+        ({"paths": "\n  my app\n\n"}, ["my app/new.yaml"]),
+        ({"paths": "my app\nold.yaml"}, ["my app/new.yaml", "old.yaml"]),
+        ({"working-directory": "my app"}, ["my app/new.yaml"]),
+        ({"args": "--ignore\n  wrong-unit --no-cache"}, ["old.yaml"]),
+    ],
+)
+def test_inputs_choose_what_is_reported(action, pull_request, inputs, annotated):
+    job = action(inputs | {"diff": "false"}, target="main")
+    assert (job.annotated, job.summary) == (annotated, "")
+
+
+@pytest.mark.parametrize("name", sorted(set(ACTION["inputs"]) - {"category"}))
+def test_an_input_is_never_read_as_shell(action, pull_request, name):
+    job = action({name: '$(touch ran) `touch ran`"; touch ran; "\n::warning::x'}, target="main")
+    assert job.code == (1 if name == "diff-base" else 2)
+    assert not (pull_request.path / "ran").exists() and not re.search("^::warning::", job.log, re.M)
+
+
+def test_the_summary_of_a_huge_change_is_bounded(action, pull_request):
+    for number in range(12):
+        pull_request.write(f"{number}.yaml", deployment(name=f"{number}{'x' * 100_000}", namespace="y" * 100_000))
+    assert 0 < len(action(target="main").summary.encode()) < 2**20
+
+
+def test_no_expression_is_pasted_into_a_script():
+    assert not [step for step in ACTION["runs"]["steps"] if "${{" in step.get("run", "")]
+
+
+def test_the_docs_list_every_input():
+    assert re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/github.md").read_text(), re.M) == list(ACTION["inputs"])
+
+
+@pytest.mark.parametrize("workflow", snippets("github.md", "yaml"), ids=["gate", "code-scanning"])
+def test_the_workflows_of_the_docs_fail_on_the_new_finding(action, pull_request, workflow):
+    given = load(workflow.replace("${{ github.base_ref }}", "main"))["jobs"]["reslint"]["steps"][-1]["with"]
+    job = action({name: str(value).lower() for name, value in given.items()}, target="main")
+    assert job.code == 1 and "my app/new.yaml" in job.annotated and "+100m CPU" in job.summary
+
+
+@needs("actionlint")
+@pytest.mark.parametrize("workflow", snippets("github.md", "yaml"), ids=["gate", "code-scanning"])
+def test_actionlint_accepts_the_workflows_of_the_docs(project, workflow):
+    # As a local action, its metadata and the inputs that it is given are checked too.
+    project.write("action/action.yml", (ROOT / "action.yml").read_bytes())
+    project.write(".github/workflows/reslint.yaml", workflow.replace("OWNER/reslint@COMMIT", "./action"))
+    project.commit()
+    succeed("actionlint")
+
+
+@needs("zizmor")
+def test_zizmor_accepts_the_action():
+    succeed("zizmor", "--offline", "--persona", "auditor", "--strict-collection", ROOT / "action.yml")
+
+
+@needs("shellcheck")
+def test_shellcheck_accepts_the_scripts():
+    succeed("shellcheck", ROOT / "action.sh", ROOT / ".ci/run")
