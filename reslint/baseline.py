@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reslint.engine.report import Report, fold, place_key
 from reslint.finding import RANK, Finding, ObjectRef
 from reslint.settings import UsageError
+from reslint.sources.repository import STDIN
 from reslint.sources.user_files import read_user_file
 
 VERSION = 1
@@ -55,10 +56,7 @@ def _covers(entry: Entry, finding: Finding) -> bool:
 
 
 def subtract(report: Report, entries: Iterable[Entry]) -> tuple[Report, list[Entry]]:
-    """The report without what the entries list, and the entries that matched nothing or too little.
-
-    An entry with no path matches in any file.
-    """
+    """The report without what the entries list, and the entries that matched nothing or too little."""
     index: dict[object, list[Entry]] = defaultdict(list)
     taken: dict[Entry, set[object]] = {}
     for entry in entries:
@@ -68,7 +66,7 @@ def subtract(report: Report, entries: Iterable[Entry]) -> tuple[Report, list[Ent
     known: list[Finding] = []
     for finding in report.occurrences:
         key, place = _entry(finding)[:6], place_key(finding)
-        fitting = [entry for entry in (*index.get(key, ()), *index.get(("", *key[1:]), ())) if _covers(entry, finding)]
+        fitting = [entry for entry in index.get(key, ()) if _covers(entry, finding)]
         fitting.sort(key=lambda entry: (len(entry.fields), RANK[entry.level]))
         match = next((entry for entry in fitting if place in taken[entry] or len(taken[entry]) < entry.places), None)
         if match:
@@ -81,7 +79,13 @@ def subtract(report: Report, entries: Iterable[Entry]) -> tuple[Report, list[Ent
 def was_judged(report: Report, rules: set[str]) -> Callable[[Entry], bool]:
     """Tells whether this run would have found an entry's finding, if it were still there."""
     repository = report.repository
-    return lambda entry: entry.rule in rules and repository.is_named(entry.path) and entry.path not in report.unjudged
+
+    def is_judged(entry: Entry) -> bool:
+        if not (repository.has_stdin if entry.path == STDIN else repository.is_named(entry.path)):
+            return False
+        return not repository.exists(entry.path) or (entry.rule in rules and entry.path not in report.unjudged)
+
+    return is_judged
 
 
 def dump(entries: Iterable[Entry]) -> str:
@@ -103,12 +107,14 @@ def read(path: str) -> list[Entry]:
         raise UsageError(f"{path}:{error.lineno}: this baseline is not JSON: {error.msg}") from None
     except (ValueError, RecursionError):
         data = None
-    if not isinstance(data, dict) or data.get("tool") != "reslint" or not isinstance(data.get("findings"), list):
+    if not isinstance(data, dict) or data.get("tool") != "reslint":
         raise UsageError(f"{path}: this is not a baseline of reslint")
     if data.get("version") != VERSION:
         raise UsageError(
             f"{path}: this baseline has version {data.get('version')}, and this reslint reads version {VERSION}"
         )
+    if not isinstance(data.get("findings"), list):
+        raise UsageError(f"{path}: this baseline has no list of findings")
     return [_parse(item, f"{path}: entry {number}") for number, item in enumerate(data["findings"], 1)]
 
 
@@ -116,7 +122,8 @@ def _parse(item: object, where: str) -> Entry:
     if isinstance(item, dict) and {"path", "rule"} <= item.keys() <= set(Entry._fields):
         entry = Entry(**item)
         texts = (*entry[:6], entry.level, *(entry.fields if isinstance(entry.fields, list | tuple) else [None]))
-        if all(isinstance(text, str) for text in texts) and entry.level in RANK and isinstance(entry.places, int):
+        is_counted = type(entry.places) is int and entry.places > 0
+        if all(isinstance(text, str) and "\0" not in text for text in texts) and entry.level in RANK and is_counted:
             return entry._replace(fields=tuple(entry.fields))
     raise UsageError(f"{where} is not a valid entry of a baseline")
 

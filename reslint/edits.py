@@ -2,15 +2,20 @@
 
 import contextlib
 import os
+import re
 import stat
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from reslint.finding import Finding
 from reslint.manifest.encoding import detect_encoding, split_lines
+from reslint.settings import Settings
 from reslint.sources.repository import STDIN, Repository, Unreadable
 from reslint.span import Span
+
+# To a patch, only a newline ends a line.
+_PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Edit(NamedTuple):
@@ -29,11 +34,35 @@ class Change(NamedTuple):
     def diff(self, shown: str) -> str:
         import difflib
 
-        old, new = (split_lines(detect_encoding(data).decode(data)) for data in (self.before, self.after))
-        if detect_encoding(self.before).codec == "utf-8":  # `patch` has to find the byte order mark too.
-            old, new = (split_lines(data.decode(errors="surrogateescape")) for data in (self.before, self.after))
-        lines = difflib.unified_diff(old, new, f"a/{shown}", f"b/{shown}")
-        return "".join(line if line[-1] in "\r\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)
+        encoding = detect_encoding(self.before)
+        if encoding.codec == "utf-8":  # A patch has to match the byte order mark too.
+            encoding = encoding._replace(bom=b"")
+        old, new = (_PATCH_LINE.findall(encoding.decode(data)) for data in (self.before, self.after))
+        lines = difflib.unified_diff(old, new, _patch_name(f"a/{shown}"), _patch_name(f"b/{shown}"))
+        return "".join(line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def _patch_name(path: str) -> str:
+    """As git writes it: in C's quotes if need be, and ended by a tab if it holds a space."""
+    if path.isprintable() and '"' not in path and "\\" not in path:
+        return path + "\t" * (" " in path)
+    plain = set(range(32, 127)) - set(b'"\\')
+    return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'
+
+
+class EditedRepository(Repository):
+    """The repository as it would be with other contents in some files."""
+
+    def __init__(
+        self, paths: Sequence[str], settings: Settings, original: Repository, contents: Mapping[str, bytes]
+    ) -> None:
+        stdin = contents.get(STDIN, original.read_bytes(STDIN)) if original.has_stdin else None
+        super().__init__(paths, settings, stdin)
+        self._contents = contents
+
+    def _read_file(self, path: str) -> bytes:
+        data = super()._read_file(path)
+        return self._contents.get(self.real(path), data)
 
 
 def edit_within(span: Span, old: str, new: str, repository: Repository) -> Edit | None:
@@ -93,6 +122,8 @@ def apply(change: Change, repository: Repository) -> str | None:
                 return "it changed while it was being checked"
         if not os.stat(path).st_mode & stat.S_IWUSR:
             return "it is read-only"
+        if os.stat(path).st_nlink > 1:
+            return "it has hard links, which replacing it would cut off"
         write_atomically(path, change.after)
     except OSError as error:
         return (error.strerror or "it cannot be written").lower()
@@ -100,7 +131,7 @@ def apply(change: Change, repository: Repository) -> str | None:
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    """Keeps the mode, the owner and any link to the file. Raises `OSError`."""
+    """Keeps the mode, the owner and any symbolic link to the file. Raises `OSError`."""
     status = os.stat(path) if os.path.exists(path) else None
     if status and not stat.S_ISREG(status.st_mode):  # Such as /dev/stdout.
         with open(path, "wb") as file:

@@ -11,8 +11,10 @@ from reslint.span import Span, Text
 
 MARKER = "reslint:"
 ANNOTATION = "reslint/ignore"
-_COMMENT = re.compile(r"(?:^|(?<=\s))#\s*reslint:\s*ignore(-file)?\b(?:\s*\[([^\]]*)\])?")
-_RULE_LIST = re.compile(r"\s*\[?\s*([\w-]+(?:\s*,\s*[\w-]+)*)")
+_COMMANDS = ("ignore", "ignore-file")
+# Any other word that is given rules, as in `disable=rule`, was meant as a suppression too.
+_COMMENT = re.compile(r"(?:^|(?<=\s))#\s*reslint:\s*(ignore[\w-]*|[\w-]+(?=\s*\[|=))(?:\s*\[([^\]]*)\])?")
+_RULE_LIST = re.compile(r"\s*(?:\[([^\]]*)\]|([\w-]+(?:\s*,\s*[\w-]+)*))")
 _KEY = re.compile(r"""( *)((?:- +)*)["']?([\w./-]*)""")
 _OBJECT_KEYS = ("apiVersion", "kind", "metadata")
 
@@ -24,11 +26,14 @@ class Suppression(NamedTuple):
     lines: range = range(0)
     # The container that an annotation is for.
     container: str | None = None
+    # What a comment says in place of `ignore`.
+    unknown_word: str | None = None
 
 
 def _rules(text: str) -> tuple[str, ...]:
+    """From `[a, b] reason` or `a, b reason`."""
     listed = _RULE_LIST.match(text)
-    return tuple(rule.strip() for rule in listed[1].split(",")) if listed else ()
+    return tuple((listed[1] or listed[2] or "").replace(",", " ").split()) if listed else ()
 
 
 def from_annotations(annotations: Mapping[str, Text]) -> Iterator[Suppression]:
@@ -46,9 +51,13 @@ def from_comments(text: str, path: str) -> list[Suppression]:
     for index, line in enumerate(lines):
         for comment in _COMMENT.finditer(line) if MARKER in line else ():
             span = Span(path, index + 1, comment.start() + 1, index + 1, comment.end() + 1)
-            if not any(start <= (span.line, span.column) < end for start, end in strings):
-                first, last = (0, len(lines)) if comment[1] else _covered(lines, index, comment.start())
-                found.append(Suppression(span, _rules(comment[2] or ""), range(first + 1, last + 1)))
+            if any(start <= (span.line, span.column) < end for start, end in strings):
+                continue
+            if comment[1] not in _COMMANDS:
+                found.append(Suppression(span, (), unknown_word=comment[1]))
+                continue
+            first, last = (0, len(lines)) if comment[1] == "ignore-file" else _covered(lines, index)
+            found.append(Suppression(span, _rules(f"[{comment[2] or ''}]"), range(first + 1, last + 1)))
     return found
 
 
@@ -83,10 +92,10 @@ def _parts(line: str) -> tuple[int, int, str]:
     return len(found[1]), len(found[1]) + len(found[2]), found[3]
 
 
-def _covered(lines: list[str], index: int, column: int) -> tuple[int, int]:
+def _covered(lines: list[str], index: int) -> tuple[int, int]:
     """The lines, from 0 and the end left out, that a comment at this place covers."""
     target = index
-    if not lines[index][:column].strip():
+    if lines[index].lstrip().startswith("#"):
         target = next((n for n in range(index, len(lines)) if _is_content(lines[n])), len(lines) - 1)
         is_header = not any(_is_content(line) and not _is_separator(line) for line in lines[:index])
         is_apart = _is_separator(lines[target]) or not all(line.strip() for line in lines[index:target])
@@ -98,10 +107,13 @@ def _covered(lines: list[str], index: int, column: int) -> tuple[int, int]:
         above = (n for n in range(target - 1, -1, -1) if _is_content(lines[n]) and _parts(lines[n])[0] < indent)
         parent = next(above, target)
         if _parts(lines[parent])[1] == indent or (key == "name" and _parts(lines[parent])[2] == "metadata"):
-            return _covered(lines, parent, len(lines[parent]))
+            return _covered(lines, parent)
     if _is_separator(lines[target]) or (key_column == 0 and key in _OBJECT_KEYS):
         first = next((n for n in range(target, -1, -1) if _is_separator(lines[n])), 0)
-        return first, next((n for n in range(target + 1, len(lines)) if _is_separator(lines[n])), len(lines))
+        last = next((n for n in range(target + 1, len(lines)) if _is_separator(lines[n])), len(lines))
+        # A values file may have a `kind` too.
+        if _is_separator(lines[target]) or any(_parts(line) == (0, 0, "apiVersion") for line in lines[first:last]):
+            return first, last
     for number in range(target + 1, len(lines)):
         if _is_content(lines[number]):
             other_indent, other_column, _ = _parts(lines[number])

@@ -1,7 +1,7 @@
 """`diff`: workloads and namespaces, before and after."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from reslint.engine.analysis import Analysis
@@ -93,9 +93,12 @@ def _quota_figures(tenancy: Tenancy | None) -> dict[tuple[str, str], Usage]:
     }
 
 
-def _namespace_change(before: Tenancy | None, after: Tenancy | None) -> NamespaceChange:
+def _namespace_change(before: Tenancy | None, after: Tenancy | None, unjudged: set[str]) -> NamespaceChange:
     old, new = _quota_figures(before), _quota_figures(after)
-    quotas = [QuotaChange(*key, old.get(key, {}), new.get(key, {})) for key in sorted({*old, *new})]
+    accounts = (account for one in (before, after) if one for account in one.accounts)
+    unsure = {account.quota.meta.name for account in accounts if account.match.source.path in unjudged}
+    keys = (key for key in sorted({*old, *new}) if key[0] not in unsure or (key in old and key in new))
+    quotas = [QuotaChange(*key, old.get(key, {}), new.get(key, {})) for key in keys]
     tenancy = after or before
     assert tenancy
     sums = (usage(one.workloads if one else [], "steady") for one in (before, after))
@@ -121,25 +124,57 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
     pairs = [one for one in pairs if one.latest not in lost and any(is_named(p) for a in one if a for p in a.inputs())]
     changes = [one for one in pairs if _state(one.before) != _state(one.after)]
     changes.sort(key=lambda one: (one.latest.unit.name, one.latest.namespace or "", one.latest.meta.name))
-    alternatives: dict[object, list[Usage]] = defaultdict(list)
-    for change in changes:
-        alternatives[change.latest.ref].append(change.delta)
-    total: Usage = {}
-    for deltas in alternatives.values():
-        for key in {key for delta in deltas for key in delta}:
-            total[key] = total.get(key, ZERO) + max((d.get(key, ZERO) for d in deltas), key=lambda q: abs(q.nanos))
+    unread = dict.fromkeys(after.unchecked())
+    causes = {(span.path, cause) for span, cause in unread}
+    earlier = [(s, f"at the merge base, {cause}") for s, cause in before.unchecked() if (s.path, cause) not in causes]
+    named = {applied for one in pairs for applied in one if applied}
     return Comparison(
         commit,
         changes,
-        _namespace_changes(before, after, {applied for one in pairs for applied in one if applied}, lost),
-        difference({}, total),
-        any(len(deltas) > 1 for deltas in alternatives.values()),
-        [pair for pair in dict.fromkeys((*after.unchecked(), *before.unchecked())) if is_named(pair[0].path)],
+        _namespace_changes(before, after, named, lost, unjudged),
+        *_total(changes),
+        [pair for pair in (*unread, *earlier) if is_named(pair[0].path)],
     )
 
 
+def _added(deltas: Iterable[Usage]) -> Usage:
+    total: Usage = {}
+    for delta in deltas:
+        total |= {key: total.get(key, ZERO) + change for key, change in delta.items()}
+    return total
+
+
+def _largest(deltas: Collection[Usage]) -> Usage:
+    keys = {key for delta in deltas for key in delta}
+    return {key: max((delta.get(key, ZERO) for delta in deltas), key=lambda q: (abs(q.nanos), q.nanos)) for key in keys}
+
+
+def _total(changes: Sequence[WorkloadChange]) -> tuple[Usage, bool]:
+    """Within a namespace, units that change the same workload or render the same chart are alternatives."""
+    units: dict[Hashable, dict[Hashable, list[Usage]]] = defaultdict(lambda: defaultdict(list))
+    rivals: dict[Hashable, set[Hashable]] = {}
+    for change in changes:
+        applied = change.latest
+        unit, render = (applied.namespace, applied.unit.name), applied.source.render
+        # An object with only `generateName` gets a new name each time.
+        identity = applied.ref if applied.meta.name[-1:] not in ("", "-") else id(applied)
+        units[unit][identity].append(change.delta)
+        ties = (identity, *([(applied.namespace, render.family)] if render else []))
+        for tie in ties:
+            rivals.setdefault(tie, set()).add(unit)
+    clusters = {unit: frozenset([unit]) for unit in units}
+    for tied in rivals.values():
+        merged = frozenset().union(*(clusters[unit] for unit in tied))
+        clusters |= dict.fromkeys(merged, merged)
+    sums = {unit: _added(map(_largest, workloads.values())) for unit, workloads in units.items()}
+    distinct = dict.fromkeys(clusters.values())
+    total = _added(_largest([sums[unit] for unit in sorted(cluster, key=repr)]) for cluster in distinct)
+    has_copies = any(len(deltas) > 1 for workloads in units.values() for deltas in workloads.values())
+    return difference({}, total), has_copies or len(distinct) < len(units)
+
+
 def _namespace_changes(
-    before: Analysis, after: Analysis, named: set[Applied], lost: set[Applied]
+    before: Analysis, after: Analysis, named: set[Applied], lost: set[Applied], unjudged: set[str]
 ) -> list[NamespaceChange]:
     keys: list[Callable[[Tenancy], Hashable]] = [
         lambda tenancy: (tenancy.name, tenancy.variant, frozenset(unit.name for unit in tenancy.units)),
@@ -147,6 +182,6 @@ def _namespace_changes(
         lambda tenancy: tenancy.name or id(tenancy),
     ]
     old, new = (tenancies((a for a in side.all_workloads if a not in lost), named) for side in (before, after))
-    changes = (_namespace_change(*pair) for pair in _pair(old, new, keys))
+    changes = (_namespace_change(*pair, unjudged) for pair in _pair(old, new, keys))
     changed = [change for change in changes if change.quotas or difference(change.before, change.after)]
     return sorted(changed, key=lambda change: (change.tenancy.name or "", change.tenancy.units[0].name))

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from reslint.engine.analysis import Analysis
 from reslint.manifest.limits import MAX_FILE_BYTES
-from reslint.settings import Settings, UsageError
+from reslint.settings import Release, Settings, UsageError
 from reslint.sources.git import GitError, git, split_names
 from reslint.sources.loader import Progress
-from reslint.sources.repository import KUSTOMIZATION_NAMES, Repository, folder_of, is_manifest_name
+from reslint.sources.repository import KUSTOMIZATION_NAMES, Repository, Unreadable, folder_of, is_manifest_name
 from reslint.sources.tools import stage
 
 _LINK = "120000"
@@ -29,6 +29,18 @@ class Export(NamedTuple):
     # The paths of the commit's manifests and templates.
     paths: list[str]
     settings: Settings
+
+    def changed(self, repository: Repository) -> set[str]:
+        """Those of its paths that are gone from the working tree, or differ there."""
+
+        def is_same(path: str) -> bool:
+            try:
+                with open(os.path.join(self.folder, path), "rb") as file:
+                    return file.read() == repository.read_bytes(path)
+            except (OSError, Unreadable):
+                return False
+
+        return {path for path in self.paths if not is_same(path)}
 
     def analyse(self, paths: Iterable[str], progress: Progress | None = None) -> Analysis:
         named = [full for path in paths if os.path.lexists(full := os.path.join(self.folder, path))]
@@ -89,7 +101,8 @@ def _built_dependencies(repository: Repository, files: dict[str, bytes]) -> Iter
         for archive in glob.glob(os.path.join(glob.escape(repository.absolute(chart)), "charts", "*.tgz")):
             path = repository.relative(archive)
             if path not in listed and path not in files and not repository.leaves(path):
-                yield path, repository.read_bytes(path)
+                with contextlib.suppress(Unreadable):
+                    yield path, repository.read_bytes(path)
 
 
 def _moved(settings: Settings, root: str, folder: str) -> Settings:
@@ -101,13 +114,15 @@ def _moved(settings: Settings, root: str, folder: str) -> Settings:
     def move_all(paths: Iterable[str]) -> tuple[str, ...]:
         return tuple(map(move, paths))
 
+    def releases(wanted: Iterable[Release]) -> Iterator[Release]:
+        """With the values files that there were. One that had none of them is new, rather than broken."""
+        for release in wanted:
+            values = tuple(filter(os.path.exists, move_all(release.values)))
+            if values or not release.values:
+                yield release._replace(chart=move(release.chart), values=values)
+
     environments = (
-        environment._replace(
-            overlays=move_all(environment.overlays),
-            charts=tuple(
-                one._replace(chart=move(one.chart), values=move_all(one.values)) for one in environment.charts
-            ),
-        )
+        environment._replace(overlays=move_all(environment.overlays), charts=tuple(releases(environment.charts)))
         for environment in settings.environments
     )
     # A values file that git does not have is the same on both sides.

@@ -1,10 +1,18 @@
 """`--since`: the findings that the merge base had already."""
 
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
 from reslint.baseline import Entry, entries_of
 from reslint.changes.merge_base import export_merge_base
 from reslint.engine.report import Report, check
+from reslint.finding import Finding
+from reslint.manifest.read import ManifestReader
 from reslint.settings import Settings
 from reslint.sources.loader import Progress
+from reslint.sources.repository import Repository
 
 
 def earlier_entries(report: Report, settings: Settings, ref: str, progress: Progress | None = None) -> list[Entry]:
@@ -12,8 +20,49 @@ def earlier_entries(report: Report, settings: Settings, ref: str, progress: Prog
     with export_merge_base(repository, settings, ref) as export:
         if not report.occurrences:
             return []
-        # Only the files that have findings today need their past; and those that are gone, since they may have moved.
-        gone = {path for path in export.paths if not repository.exists(path)}
+        # Only the files that have findings today need their past; and those that an object may have moved out of.
         current = {span.path for finding in report.occurrences for span in (finding.span, *finding.anchors)}
-        earlier = check(export.analyse(sorted(gone | current), progress)).occurrences
-    return entries_of(f._replace(span=f.span._replace(path="")) if f.span.path in gone else f for f in earlier)
+        earlier = check(export.analyse(sorted(current | export.changed(repository)), progress))
+        return entries_of(_followed(earlier.occurrences, report.occurrences, earlier.repository, repository, settings))
+
+
+def _followed(
+    earlier: Sequence[Finding], current: Sequence[Finding], then: Repository, now: Repository, settings: Settings
+) -> Iterator[Finding]:
+    """Each earlier finding, in the file that its object has moved to. A copy has not moved, and so is new."""
+    reader = ManifestReader(settings.workload_kinds)
+
+    @cache
+    def objects(repository: Repository, path: str) -> set[object]:
+        return {(one.meta.kind, one.meta.name) for one in reader.read(repository.text_or_empty(path), path)}
+
+    def is_only_in(one: Repository, other: Repository, finding: Finding) -> bool:
+        path, about = finding.span.path, finding.object
+        if not other.exists(path) or about is None:
+            return not other.exists(path)
+        return (about.kind, about.name) in objects(one, path) - objects(other, path)
+
+    def key(finding: Finding, repository: Repository) -> object:
+        # With no object to know it by, it is the same only in the same text.
+        return finding.rule, finding.object or repository.text_or_empty(finding.span.path), finding.identity[-1]
+
+    left = [finding for finding in earlier if is_only_in(then, now, finding)]
+    wanted = {key(finding, then) for finding in left}
+    arrivals: dict[object, set[str]] = defaultdict(set)
+    for finding in current if left else ():
+        if (name := key(finding, now)) in wanted and is_only_in(now, then, finding):
+            arrivals[name].add(finding.span.path)
+    moves: dict[tuple[object, str], str] = {}
+    for finding in left:
+        name, path = key(finding, then), finding.span.path
+        if (name, path) not in moves and arrivals[name]:
+            moves[name, path] = max(sorted(arrivals[name]), key=lambda other: _likeness(path, other))
+            arrivals[name].remove(moves[name, path])
+    for finding in earlier:
+        path = moves.get((key(finding, then), finding.span.path), finding.span.path) if moves else finding.span.path
+        yield finding._replace(span=finding.span._replace(path=path))
+
+
+def _likeness(path: str, other: str) -> int:
+    """How far the two end alike, as the files of a renamed folder do."""
+    return len(posixpath.commonprefix([path[::-1], other[::-1]]))

@@ -8,6 +8,7 @@ from reslint.commands.terminal import emit, notice
 from reslint.engine.report import Report
 from reslint.engine.selection import choose, dormant
 from reslint.settings import Settings
+from reslint.sources.repository import STDIN
 
 _MOST_NAMED = 20
 
@@ -20,8 +21,22 @@ def _rules_run(settings: Settings) -> set[str]:
     return {rule for choice in choices for rule in choose(choice)} - dormant(settings)
 
 
+def _home(report: Report, settings: Settings) -> str:
+    """What paths in the file are relative to. Outside git, a config keeps that the same from every folder."""
+    repository = report.repository
+    return repository.root if repository.is_git else settings.config_folder or repository.root
+
+
+def _rebased(entries: list[baseline.Entry], old: str, new: str) -> list[baseline.Entry]:
+    def move(path: str) -> str:
+        return path if path == STDIN else os.path.relpath(os.path.join(old, path), new).replace(os.sep, "/")
+
+    return entries if old == new else [entry._replace(path=move(entry.path)) for entry in entries]
+
+
 def apply_baseline(report: Report, settings: Settings, path: str) -> Report:
-    report, unused = baseline.subtract(report, baseline.read(path))
+    entries = _rebased(baseline.read(path), _home(report, settings), report.repository.root)
+    report, unused = baseline.subtract(report, entries)
     return report._replace(stale=tuple(map(str, filter(baseline.was_judged(report, _rules_run(settings)), unused))))
 
 
@@ -35,8 +50,10 @@ def write_baseline(report: Report, settings: Settings, path: str) -> Report:
     """Entries on files and rules that this run did not judge are kept."""
     current = baseline.entries_of(report.occurrences)
     is_judged, found = baseline.was_judged(report, _rules_run(settings)), {entry[:7] for entry in current}
-    kept = [entry for entry in baseline.read_for_update(path) if not is_judged(entry) and entry[:7] not in found]
-    emit(baseline.dump([*current, *kept]), path)
+    home, root = _home(report, settings), report.repository.root
+    earlier = _rebased(baseline.read_for_update(path), home, root)
+    kept = [entry for entry in earlier if not is_judged(entry) and entry[:7] not in found]
+    emit(baseline.dump(_rebased([*current, *kept], root, home)), path)
     notice(
         f"{path} now lists {counted(len(report.findings), 'finding')}"
         + (f", and {len(kept):,} from before" if kept else "")

@@ -1,15 +1,17 @@
 """What `reslint check` does, apart from parsing its options."""
 
 import os
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from reslint.commands.inputs import Inputs, mention_unmatched
 from reslint.commands.terminal import emit, progress, wants_colour
-from reslint.engine.report import Report, check
+from reslint.engine.analysis import Analysis
+from reslint.engine.report import Report, check, fold
 from reslint.engine.selection import choose
 from reslint.finding import RANK, Level
 from reslint.output.formats import render
-from reslint.settings import RuleChoice, Settings, UsageError
+from reslint.settings import RuleChoice, UsageError
 
 
 class CheckRequest(NamedTuple):
@@ -36,14 +38,20 @@ def run_check(request: CheckRequest) -> int:
     flags = RuleChoice(request.select or None, request.extend_select, request.ignore)
     choose([flags])
     settings = request.inputs.settings()._replace(rule_flags=flags, usage=request.usage)
+    analysis = request.inputs.analyse(settings)
+    mention_unmatched(analysis)
+    report = _report(request, analysis)
     if request.fix or request.diff:
         from reslint.commands import fixing
+        from reslint.edits import EditedRepository
+
+        def recheck(contents: Mapping[str, bytes]) -> Report:
+            edited = EditedRepository(request.inputs.paths or (".",), settings, analysis.repository, contents)
+            return _report(request, Analysis(edited, settings, progress))
 
         if request.diff:
-            return fixing.show_fixes(_report(request, settings), request.unsafe_fixes, request.output)
-        report = fixing.fix_all(lambda: _report(request, settings), request.unsafe_fixes)
-    else:
-        report = _report(request, settings)
+            return fixing.show_fixes(report, recheck, request.unsafe_fixes, request.output)
+        report = fixing.fix_all(report, recheck, request.unsafe_fixes)
     if request.write_baseline:
         from reslint.commands.baselines import write_baseline
 
@@ -70,23 +78,29 @@ def _refuse_contradictions(request: CheckRequest) -> None:
         raise UsageError("--unsafe-fixes needs --fix or --diff")
     if request.fix and "-" in request.inputs.paths:
         raise UsageError("--fix cannot change standard input; --diff shows the fixes")
+    if request.diff and (request.sarif or request.format not in (None, "text")):
+        raise UsageError("--diff prints a patch and no report, so it cannot go with --format or --sarif")
+    if request.baseline and request.no_baseline:
+        raise UsageError("--baseline and --no-baseline exclude each other")
     if request.write_baseline and (request.baseline or request.since or request.diff):
         raise UsageError("--write-baseline lists every finding, so it cannot go with --baseline, --since or --diff")
 
 
-def _report(request: CheckRequest, settings: Settings) -> Report:
+def _report(request: CheckRequest, analysis: Analysis) -> Report:
     """Without what a baseline or the merge base has."""
-    analysis = request.inputs.analyse(settings)
-    mention_unmatched(analysis)
-    report = check(analysis)
+    settings = analysis.settings
+    whole = report = check(analysis)
     baseline = None if request.write_baseline or request.no_baseline else request.baseline or settings.baseline
     if baseline:
         from reslint.commands.baselines import apply_baseline
 
-        report = apply_baseline(report, settings, baseline)
+        report = apply_baseline(whole, settings, baseline)
     if request.since:
         from reslint.baseline import subtract
         from reslint.changes.since import earlier_entries
 
-        report = subtract(report, earlier_entries(report, settings, request.since, progress))[0]
+        # Each is set against all findings. In turn, an old fault that both know would hide a second one.
+        since = set(subtract(whole, earlier_entries(whole, settings, request.since, progress))[0].occurrences)
+        new = [finding for finding in report.occurrences if finding in since]
+        report = report._replace(occurrences=new, baselined=len(whole.findings) - len(fold(new)))
     return report

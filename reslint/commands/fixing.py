@@ -1,26 +1,37 @@
 """`--fix` and `--diff`."""
 
-from collections.abc import Callable
+import os
+import re
+import sys
 
 from reslint import edits
+from reslint.changes.mending import Mended, Recheck, mend
 from reslint.checks.wording import counted
 from reslint.commands.terminal import emit_bytes, notice
 from reslint.engine.report import Report
-
-# One fix can uncover another, as a key that is spelt right brings its values into play.
-_MOST_PASSES = 5
-
-
-def _changes(report: Report, unsafe: bool) -> list[edits.Change]:
-    wanted = (finding for finding in report.findings if finding.fix and (finding.fix.safe or unsafe))
-    return edits.plan(
-        filter(None, (edits.edit_of_fix(finding, report.repository) for finding in wanted)), report.repository
-    )
+from reslint.manifest.encoding import detect_encoding
+from reslint.output.escape import printable, without_commands
 
 
-def show_fixes(report: Report, unsafe: bool, output: str | None) -> int:
-    changes = _changes(report, unsafe)
-    text = "".join(change.diff(report.repository.shown(change.path)) for change in changes)
+def _mend(report: Report, recheck: Recheck, unsafe: bool) -> Mended:
+    mended = mend(report, recheck, unsafe)
+    for (path, about), error in mended.held.items():
+        where = report.repository.shown(path) + (f" ({about})" if str(about) else "")
+        notice(f"{where} is left for --unsafe-fixes: the fix would lead to {error.rule}: {error.message}")
+    return mended
+
+
+def show_fixes(report: Report, recheck: Recheck, unsafe: bool, output: str | None) -> int:
+    changes = _mend(report, recheck, unsafe).changes
+    text = ""
+    for change in changes:
+        shown = report.repository.shown(change.path)
+        text += change.diff(shown)
+        if detect_encoding(change.before).codec != "utf-8":
+            notice(f"{shown} is UTF-16, which a patch cannot change; --fix can")
+    # A patch has to be exact, but a terminal or a CI log would obey some of its lines.
+    if output in (None, "-") and (sys.stdout.isatty() or os.environ.get("GITHUB_ACTIONS") == "true"):
+        text = without_commands(re.sub(r"[^\t\r\n]+|\r(?!\n)", lambda part: printable(part[0]), text))
     emit_bytes(text.encode(errors="surrogateescape"), output)
     notice(
         f"would fix {counted(sum(change.edits for change in changes), 'finding')} in {counted(len(changes), 'file')}"
@@ -28,21 +39,15 @@ def show_fixes(report: Report, unsafe: bool, output: str | None) -> int:
     return int(bool(changes))
 
 
-def fix_all(check: Callable[[], Report], unsafe: bool) -> Report:
-    """Fixes until nothing is left to fix, and returns the report on what remains."""
-    fixed, left = 0, set()
-    report = check()
-    for _ in range(_MOST_PASSES):
-        before = fixed
-        for change in _changes(report, unsafe):
-            if change.path in left:
-                continue
-            if reason := edits.apply(change, report.repository):
-                left.add(change.path)
-                notice(f"{report.repository.shown(change.path)} was not fixed: {reason}")
-            else:
-                fixed += change.edits
-        if fixed == before:
-            break
-        report = check()
-    return report._replace(fixed=fixed)
+def fix_all(report: Report, recheck: Recheck, unsafe: bool) -> Report:
+    """Writes each file once, and returns the report on what remains."""
+    changes, remaining, _ = _mend(report, recheck, unsafe)
+    written = []
+    for change in changes:
+        if reason := edits.apply(change, report.repository):
+            notice(f"{report.repository.shown(change.path)} was not fixed: {reason}")
+        else:
+            written.append(change)
+    if len(written) < len(changes):
+        remaining = recheck({})
+    return remaining._replace(fixed=sum(change.edits for change in written))

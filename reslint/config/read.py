@@ -115,6 +115,11 @@ def _rule_choice(node: Mapping) -> RuleChoice:
 
 
 def _override(node: Mapping) -> Override:
+    for key in ("paths", "namespaces", "kinds", "labels", "priority-classes"):
+        if key in node.keys and not (node.texts(key) or node.mapping(key).values):
+            _fail(
+                node.keys[key].span, f"`{key}` is empty, so this override would hold for everything; fill or remove it"
+            )
     conditions = (_words(node, "namespaces"), _words(node, "kinds"), _labels(node), _words(node, "priority-classes"))
     return Override(_rule_choice(node), _patterns(node, "paths"), *conditions)
 
@@ -150,7 +155,7 @@ class _Reader:
 
     def settings(self, root: Mapping) -> Settings:
         listed = root.mapping("nodes")
-        nodes = tuple(node for name in listed.values for node in self._nodes(name, listed))
+        nodes = tuple(node for name in filter(listed.get, listed.values) for node in self._nodes(name, listed))
         environments = root.mapping("environments")
         cgroup, baseline = root.mapping("cgroup"), root.located("baseline")
         version = root.located("kubernetes-version")

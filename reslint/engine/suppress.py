@@ -10,7 +10,7 @@ from reslint.finding import Finding
 from reslint.kube.objects import Meta
 from reslint.span import Span
 from reslint.suggestions import nearest
-from reslint.suppressions import Suppression, from_annotations, from_comments
+from reslint.suppressions import ANNOTATION, Suppression, from_annotations, from_comments
 
 _UNUSED = "unused-suppression"
 
@@ -62,13 +62,21 @@ class Suppressor:
             chosen = self._runner.chosen(subject)
             span = places[annotation.span]
             if _UNUSED in chosen and repository.is_named(span.path) and span.path not in unchecked:
+                names = [c.name for workload in subject.manifest.workloads for c in workload.pod.containers]
                 for finding in self._idle(annotation, span, set(chosen), used):
+                    if annotation.container not in (None, *names) and names:
+                        message = f"there is no container `{annotation.container}`"
+                        finding = finding._replace(message=message + nearest(annotation.container or "", names))
                     yield finding._replace(severity=chosen[_UNUSED].level)
 
     def _idle(self, one: Suppression, span: Span, enabled: set[str], used: set[tuple[Span, str]]) -> Iterator[Finding]:
         enabled -= dormant(self._analysis.settings)
-        if not one.rules:
-            advice = "name the rules: `# reslint: ignore[rule-id] reason`"
+        if one.unknown_word:
+            message = f"`{one.unknown_word}` means nothing to reslint, so this suppresses nothing"
+            yield Finding(message, span, "write `# reslint: ignore[rule-id] reason`", rule=_UNUSED)
+        elif not one.rules:
+            form = "# reslint: ignore[rule-id] reason" if one.lines else f"{ANNOTATION}: rule-id"
+            advice = f"name the rules: `{form}`"
             yield Finding("this suppression names no rule, so it suppresses nothing", span, advice, rule=_UNUSED)
         for rule in one.rules if _UNUSED not in one.rules else ():
             if rule not in RULES:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from rich.console import RenderableType
 
 from reslint.changes.comparison import Comparison, NamespaceChange, QuotaChange, WorkloadChange, difference
-from reslint.checks.wording import amount, decimal
+from reslint.checks.wording import amount, counted, decimal
 from reslint.kube.quantity import NANO, ZERO, Quantity
 from reslint.output import markdown_table
 from reslint.output.budget import percent
@@ -17,6 +17,8 @@ from reslint.sources.applied import Applied
 from reslint.sources.namespaces import Usage
 
 _QUOTA_HEADINGS = ("quota", "before", "after", "headroom")
+_MOST_QUOTAS = 5
+_SAME = "no change in requests"
 
 
 def _signed(key: str, change: Quantity) -> str:
@@ -25,38 +27,54 @@ def _signed(key: str, change: Quantity) -> str:
     return f"{'-' if change.nanos < 0 else '+'}{shown}"
 
 
-def _sum(delta: Usage) -> str:
+def _sum(delta: Usage, nothing: str = "no change") -> str:
     """ "+3 CPU, +12Gi"."""
     parts = [
         _signed(key, delta[key]) + unit
         for key, unit in (("requests.cpu", " CPU"), ("requests.memory", ""))
         if key in delta
     ]
-    return ", ".join(parts) or "no change"
+    return ", ".join(parts) or nothing
 
 
-def _fullest(change: NamespaceChange) -> QuotaChange | None:
-    both = [one for one in change.quotas if one.before and one.after]
-    return max(both, key=lambda one: one.after["used"].nanos * NANO // max(one.after["hard"].nanos, 1), default=None)
+def _fullness(quota: QuotaChange) -> int:
+    return quota.after["used"].nanos * NANO // max(quota.after["hard"].nanos, 1)
 
 
 def _share(figures: Usage) -> str:
     return percent(figures["used"], figures["hard"])
 
 
-def headline(comparison: Comparison) -> str:
-    if not comparison.workloads and not comparison.namespaces:
-        return "No change in CPU, memory, pods, QoS class or quota."
-    parts = [f"Requests at rest: {_sum(comparison.total)}"]
-    if comparison.has_alternatives:
-        parts[0] += " (of alternatives, the largest change)"
+def _quota_clauses(comparison: Comparison) -> list[str]:
+    """For each namespace, the key that ends up fullest among those that change. The fullest namespaces first."""
     names = [change.tenancy.name for change in comparison.namespaces]
+    clauses = []
     for change in comparison.namespaces:
-        if quota := _fullest(change):
-            name = change.tenancy.name
+        if quota := max((one for one in change.quotas if one.after), key=_fullness, default=None):
+            name, share = change.tenancy.name, _share(quota.after)
             label = name if name and names.count(name) == 1 else origin(change.tenancy)
-            parts.append(f"{label} goes from {_share(quota.before)} to {_share(quota.after)} of its quota")
-    return "; ".join(parts[:6]) + "."
+            verb = f"goes from {_share(quota.before)} to" if quota.before else "is at"
+            clauses.append((-_fullness(quota), f"{label} {verb} {share} of its quota"))
+    shown = [clause for _, clause in sorted(clauses)[:_MOST_QUOTAS]]
+    return shown + [f"and {len(clauses) - _MOST_QUOTAS:,} more"] * (len(clauses) > _MOST_QUOTAS)
+
+
+def headline(comparison: Comparison) -> str:
+    parts = ["No change in CPU, memory, pods, QoS class or quota"]
+    if comparison.workloads or comparison.namespaces:
+        aside = " (of alternatives, the largest change)" * comparison.has_alternatives
+        parts = [f"Requests at rest: {_sum(comparison.total)}{aside}", *_quota_clauses(comparison)]
+    # Without these, a change that breaks a workload would read as a saving.
+    refused = [
+        new for old, new in comparison.workloads if new and not new.creates_pods and (not old or old.creates_pods)
+    ]
+    if refused:
+        parts.append(f"Kubernetes now refuses the pods of {counted(len(refused), 'workload')}")
+    if unknown := [change for change in comparison.workloads if any(one and one.is_unknown for one in change)]:
+        parts.append(f"{counted(len(unknown), 'workload')} with unknown values")
+    if comparison.unchecked:
+        parts.append(f"{counted(len({span.path for span, _ in comparison.unchecked}), 'file')} not compared")
+    return "; ".join(parts) + "."
 
 
 def _pods(applied: Applied) -> str:
@@ -77,6 +95,8 @@ def _facts(change: WorkloadChange) -> Iterator[tuple[str, str, str]]:
     keys = {key for applied in change if applied for key in applied.charge if not key.endswith("pods")}
     readers = {"pods": _pods, **{key: charged(key) for key in sorted(keys, key=lambda key: (key[0] != "r", key))}}
     readers["QoS class"] = lambda applied: "unknown" if applied.is_unknown else applied.qos
+    if change.before and change.after and _pods(change.before) == _pods(change.after):
+        readers["pods in a rollout"] = lambda applied: str(applied.counts.peak)
     for name, read in readers.items():
         before, after = (read(applied) if applied else "" for applied in change)
         if before != after:
@@ -94,7 +114,7 @@ def _title(change: WorkloadChange) -> str:
 
 def _namespace_title(change: NamespaceChange) -> str:
     name = f"Namespace {change.tenancy.name}" if change.tenancy.name else "No namespace named"
-    return f"{name} ({origin(change.tenancy)}): {_sum(difference(change.before, change.after))}"
+    return f"{name} ({origin(change.tenancy)}): {_sum(difference(change.before, change.after), _SAME)}"
 
 
 def _quota_rows(change: NamespaceChange) -> list[tuple[str, ...]]:
@@ -112,16 +132,26 @@ def _quota_rows(change: NamespaceChange) -> list[tuple[str, ...]]:
     ]
 
 
+def _worth_showing(comparison: Comparison) -> list[NamespaceChange]:
+    """Without the namespaces whose sum only repeats what is said of one workload."""
+    said = {(change.latest.unit.name, frozenset(change.delta.items())) for change in comparison.workloads}
+
+    def repeats(change: NamespaceChange) -> bool:
+        delta = frozenset(difference(change.before, change.after).items())
+        return any((unit.name, delta) in said for unit in change.tenancy.units)
+
+    return [change for change in comparison.namespaces if change.quotas or not repeats(change)]
+
+
 def render_text(comparison: Comparison, colour: bool) -> str:
     parts: list[RenderableType] = []
     for change in comparison.workloads:
         status = _status(change)
-        parts.append(
-            text(f"{_title(change)}: {'' if status == 'changed' else f'{status}, '}{_sum(change.delta)}", "bold")
-        )
+        prefix = "" if status == "changed" else f"{status}, "
+        parts.append(text(f"{_title(change)}: {prefix}{_sum(change.delta, _SAME)}", "bold"))
         rows = [(name, before, "→" if before and after else "", after) for name, before, after in _facts(change)]
         parts += [indented(table(("",) * 4, rows, right=[1])), ""] if rows else [""]
-    for namespace in comparison.namespaces:
+    for namespace in _worth_showing(comparison):
         parts.append(text(_namespace_title(namespace), "bold"))
         parts += [indented(table(_QUOTA_HEADINGS, _quota_rows(namespace))), ""] if namespace.quotas else [""]
     return show([*parts, text(headline(comparison), "bold")], colour)
@@ -141,7 +171,7 @@ def render_markdown(comparison: Comparison) -> str:
     lines += markdown_table.table(("workload", "", "each pod", "requests at rest"), rows, 30_000)
     sums = [
         (_namespace_title(change), *row)
-        for change in comparison.namespaces
+        for change in _worth_showing(comparison)
         for row in _quota_rows(change) or [("",) * 4]
     ]
     lines += markdown_table.table(("namespace", *_QUOTA_HEADINGS), sums, 20_000)
