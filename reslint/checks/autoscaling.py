@@ -81,7 +81,7 @@ def _no_such_container(applied: Applied, scaler: HorizontalAutoscaler, metric: M
     is_slip = applied.pod.container(name) or closest(name, names, 0.75)
     return Finding(
         f"{short_title(scaler)} measures container {name}, and the pod runs none of that name, so it gets no metric",
-        metric.span,
+        metric.container_span or metric.span,
         f"name one that runs: {listing(names, 'or')}",
         fields=(f"metric.{name}",),
         assumes=() if is_slip else (f"no webhook injects {name}",),

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reslint.checks.units import has_wrong_unit
+from reslint.checks.units import has_wrong_unit, units_are_reported
 from reslint.kube.quantity import ZERO
 from reslint.kube.resources import CPU, SIDES
 from reslint.kube.workload import rollout_step
@@ -31,6 +31,8 @@ def with_one_run(account: Account) -> Usage:
 
 def without_slips(account: Account) -> Account:
     """Without what `wrong-unit` owns: a workload that asks for millions of cores, or all under a quota of bytes."""
+    if not account.members or not units_are_reported(account.members[0].settings):
+        return account
     if not account.match.is_context and any(has_wrong_unit(key, account.quota.hard[key]) for key in account.keys):
         return Account(account.match, account.quota, [])
 

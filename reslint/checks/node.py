@@ -104,7 +104,11 @@ def _doubts(applied: Applied, needs: Amounts, room: _Room) -> Iterator[str]:
 
 def _doubt(applied: Applied, daemon_set: Applied, node: NodeSpec) -> str | None:
     title = f"{daemon_set.meta.kind} {daemon_set.meta.name}"
-    if not surely_together(applied, daemon_set) or not selects(daemon_set.pod, node):
+    if (
+        not surely_together(applied, daemon_set)
+        or not selects(daemon_set.pod, node)
+        or daemon_set.pod.has_node_affinity
+    ):
         return f"{title} runs on the same node"
     if needs_of(daemon_set.certain.pod) != needs_of(daemon_set.pod):
         return daemon_set.assumptions[0]

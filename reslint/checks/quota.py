@@ -99,7 +99,7 @@ def _is_held_up(applied: Applied) -> bool:
 
 def _count_span(applied: Applied) -> Span:
     if applied.autoscaler and _is_held_up(applied):
-        return applied.autoscaler.meta.span
+        return applied.autoscaler.min_span or applied.autoscaler.meta.span
     return applied.workload.scale.span or applied.meta.span
 
 

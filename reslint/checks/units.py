@@ -2,8 +2,10 @@
 
 from reslint.kube.quantity import BINARY_SUFFIXES, MIB, NANO, Quantity, split_suffix
 from reslint.kube.resources import CPU, MEMORY, Value
+from reslint.settings import Settings
 from reslint.sources.applied import Applied
 
+_RULE = "wrong-unit"
 DECIMAL_BYTE_SUFFIXES = ("k", "M", "G", "T", "P")
 # From here on, a bare number of cores may be meant as millicores.
 MANY_CORES = 50
@@ -27,10 +29,19 @@ def has_wrong_unit(resource: str, value: Value | None) -> bool:
     )
 
 
+def units_are_reported(settings: Settings) -> bool:
+    """With `wrong-unit` turned off, what follows from a wrong unit is all that the user would hear of it."""
+    is_on = True
+    for choice in (settings.rules, settings.rule_flags):
+        is_kept = is_on if choice.select is None else _RULE in choice.select
+        is_on = (is_kept or _RULE in choice.extend_select) and _RULE not in choice.ignore
+    return is_on
+
+
 def follows_from_unit(applied: Applied, resource: str, *values: Value | None) -> bool:
     """Whether `wrong-unit` reports one of these values. It never reports on the config's `context`."""
     unreported = {match.source.path for match in applied.scope.matches if match.is_context}
-    return any(
+    return units_are_reported(applied.settings) and any(
         value and value.span and value.span.path not in unreported
         for value in values
         if has_wrong_unit(resource, value)

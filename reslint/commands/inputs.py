@@ -5,7 +5,7 @@ import sys
 from typing import NamedTuple
 
 from reslint.commands.terminal import notice, progress
-from reslint.config.find import find_config
+from reslint.config.find import NAMES, find_config
 from reslint.engine.analysis import Analysis
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.settings import Settings, UsageError
@@ -65,7 +65,11 @@ class Inputs(NamedTuple):
     def analyse(self, settings: Settings | None = None) -> Analysis:
         settings = settings or self.settings()
         stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if "-" in self.paths else None
-        analysis = Analysis(Repository(self.paths or (".",), settings, stdin), settings, progress)
+        # A config bears on everything below it. pre-commit names it when a commit changes it.
+        paths = [
+            os.path.dirname(p) or "." if os.path.basename(p) in NAMES and os.path.isfile(p) else p for p in self.paths
+        ]
+        analysis = Analysis(Repository(paths or (".",), settings, stdin), settings, progress)
         if (self.values or self.set) and not any(render.unnamed_namespace for render in analysis.renders.values()):
             notice("--values and --set are for Helm charts, and none was found")
         return analysis

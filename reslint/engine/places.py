@@ -21,8 +21,9 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
 
     @cache
     def real(path: str) -> str:
-        resolved = analysis.repository.real(path)
-        return path if resolved != path and analysis.repository.leaves(path) else resolved
+        repository = analysis.repository
+        resolved = repository.real(path)
+        return resolved if resolved == path or (repository.exists(resolved) and not repository.leaves(path)) else path
 
     def resolve(span: Span) -> Span:
         return span._replace(path=real(span.path))

@@ -78,7 +78,16 @@ class Runner:
                 if check and (findings := _guarded(subject, chosen, check, applied, **chosen.options)):
                     doubts = list(applied.doubts()) if doubts is None else doubts
                     found += _stated(subject, chosen, _with_assumptions(findings, subject, chosen, check, doubts))
-        return [pair for pair in found if not any(_owns(other, pair[1]) for _, other in found if len(found) > 1)]
+        by_rule: dict[str, list[Finding]] = defaultdict(list)
+        for _, finding in found:
+            by_rule[finding.rule].append(finding)
+        return [
+            (about, finding)
+            for about, finding in found
+            if not any(
+                _owns(owner, finding) for rule in RULES[finding.rule].yields_to for owner in by_rule.get(rule, ())
+            )
+        ]
 
     def _on_account(self, account: Account, named: set[Applied]) -> Iterator[Found]:
         quota = account.quota
@@ -176,7 +185,7 @@ def _stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> It
 
 def _owns(owner: Finding, other: Finding) -> bool:
     """One problem, one finding: whether `other` only follows from `owner`."""
-    if owner.rule not in RULES[other.rule].yields_to or RANK[owner.severity] < RANK[other.severity]:
+    if RANK[owner.severity] < RANK[other.severity]:
         return False
     if owner.rule == "duplicate-key":
         return other.absent

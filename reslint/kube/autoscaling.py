@@ -31,6 +31,7 @@ class Metric(NamedTuple):
     container: str | None = None
     # The autoscaler lists no metrics, which means this one.
     implied: bool = False
+    container_span: Span | None = None
 
 
 class HorizontalAutoscaler(NamedTuple):
@@ -40,6 +41,7 @@ class HorizontalAutoscaler(NamedTuple):
     max_replicas: int | None
     max_span: Span
     metrics: tuple[Metric, ...] = ()
+    min_span: Span | None = None
 
 
 class VerticalAutoscaler(NamedTuple):

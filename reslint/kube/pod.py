@@ -86,6 +86,7 @@ class Pod(NamedTuple):
     host_network: bool = False
     has_deadline: bool = False
     cross_namespace_affinity: bool = False
+    has_node_affinity: bool = False
     node_selector: Mapping[str, str] = {}
     labels: Mapping[str, Text] = {}
     annotations: Mapping[str, Text] = {}

@@ -12,9 +12,14 @@ from reslint.kube.objects import Meta
 from reslint.kube.resources import COMPUTE, CPU
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.quantities import Reading, read_quantity
+from reslint.span import Span
 
 # Under autoscaling/v1, further metrics travel in this annotation.
 _V1_METRICS = "autoscaling.alpha.kubernetes.io/metrics"
+
+
+def _span(node: Mapping, key: str) -> Span | None:
+    return node.span_of(key) if node.get(key) else None
 
 
 def _target(node: Mapping, default_kind: str = "") -> Target:
@@ -34,8 +39,9 @@ def read_hpa(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscale
         _target(spec.mapping("scaleTargetRef")),
         1 if least is None else least,
         spec.integer("maxReplicas"),
-        spec.span_of("maxReplicas") if spec.get("maxReplicas") else meta.span,
+        _span(spec, "maxReplicas") or meta.span,
         tuple(metrics),
+        _span(spec, "minReplicas"),
     )
 
 
@@ -43,16 +49,17 @@ def _metric(item: Mapping, reading: Reading) -> Metric | None:
     field = {"Resource": "resource", "ContainerResource": "containerResource"}.get(item.text("type"), "")
     source = item.mapping(field)
     resource, container = source.text("name"), source.text("container") or None
+    named = _span(source, "container")
     if resource not in COMPUTE:
         return None
     # A value wins over a utilization. The second spelling of each is that of v2beta1.
     for node, key in ((source.mapping("target"), "averageValue"), (source, "targetAverageValue")):
         if node.get(key):
             value = reading.single_quantity(node, key)
-            return Metric(resource, node.span_of(key), None, value.quantity if value else None, container)
+            return Metric(resource, node.span_of(key), None, value.quantity if value else None, container, False, named)
     for node, key in ((source.mapping("target"), "averageUtilization"), (source, "targetAverageUtilization")):
         if node.get(key):
-            return Metric(resource, node.span_of(key), node.integer(key), None, container)
+            return Metric(resource, node.span_of(key), node.integer(key), None, container, False, named)
     return None
 
 
@@ -68,7 +75,8 @@ def read_scaled_object(root: Mapping, meta: Meta, _: Reading) -> HorizontalAutos
                 metric = metric._replace(utilization=settings.integer("value"))
             elif metric_type == "AverageValue":
                 metric = metric._replace(average_value=read_quantity(settings, "value", "").quantity)
-            metrics.append(metric._replace(container=settings.text("containerName") or None))
+            container = settings.text("containerName") or None
+            metrics.append(metric._replace(container=container, container_span=_span(settings, "containerName")))
     is_bounded = spec.get("maxReplicaCount") is not None
     return HorizontalAutoscaler(
         meta,
@@ -77,6 +85,7 @@ def read_scaled_object(root: Mapping, meta: Meta, _: Reading) -> HorizontalAutos
         spec.integer("maxReplicaCount") if is_bounded else KEDA_MAX_REPLICAS,
         spec.span_of("maxReplicaCount") if is_bounded else meta.span,
         tuple(metrics),
+        _span(spec, "minReplicaCount"),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from reslint.kube.resources import COMPUTE, CPU, MEMORY, SIDES
-from reslint.manifest.nodes import Mapping, Sequence
+from reslint.manifest.nodes import Mapping, Sequence, walk
 from reslint.manifest.records import Flaw
 
 _FIELDS = ("resources", *SIDES)
@@ -61,3 +61,12 @@ def find_overindented(container: Mapping, name: str) -> Iterator[Flaw]:
             for child in node.items if isinstance(node, Sequence) else (node,):
                 if isinstance(child, Mapping) and not child.values.keys().isdisjoint(_FIELDS):
                     yield from find_misplaced(child, key, name)
+
+
+def find_stray_containers(root: Mapping, pod_spec: str) -> Iterator[Flaw]:
+    """Containers at the wrong depth. Without this, the workload would pass for a patch that names none."""
+    for path, node in walk(root):
+        if not isinstance(node, Mapping) or ".".join(map(str, path)) == pod_spec:
+            continue
+        if any(item.get("image") for item in node.mappings("containers")):
+            yield Flaw("shape", node.keys["containers"].span, f"`containers` must be under `{pod_spec}`")

@@ -56,17 +56,22 @@ def _event_source(text: str) -> Callable[[], Any]:
     return YAML(typ="safe", pure=True).parse(text).__next__  # type: ignore[no-any-return]
 
 
-def parse(text: str, place: Place) -> Parsed:
-    """The first document of the text, as in kubectl. Raises `ParseError`."""
+def parse(text: str, place: Place, take_item: Callable[[Parsed], bool] | None = None) -> Parsed:
+    """The first document of the text, as in kubectl. Raises `ParseError`.
+
+    `take_item` is offered each of the top-level `items` as it ends. Those that it takes are not kept.
+    """
     if "\\u" in text:
         text = _ESCAPED_SURROGATE.sub(r"\\ufffd", text)
     try:
-        try:
-            return _build(_event_source(text), place)
-        except MarkedYAMLError as error:
-            if error.problem != "found unexpected ':'":
-                raise
-            return _build(_with_colons_hidden(text), place)
+        # An item must not be offered twice, so then there can be no second try.
+        if take_item is None:
+            try:
+                return _build(_event_source(text), place, None)
+            except MarkedYAMLError as error:
+                if error.problem != "found unexpected ':'":
+                    raise
+        return _build(_with_colons_hidden(text), place, take_item)
     except YAMLError as error:
         raise _explain(error, text, place) from None
 
@@ -131,7 +136,7 @@ def _explain(error: YAMLError, text: str, place: Place) -> ParseError:
     return ParseError(problem, place.whole or Span(place.path, line, column, line, column + 1))
 
 
-def _build(next_event: Callable[[], Any], place: Place) -> Parsed:
+def _build(next_event: Callable[[], Any], place: Place, take_item: Callable[[Parsed], bool] | None) -> Parsed:
     # One flat loop: it runs for every node, and deep nesting must not reach Python's own stack.
     scalar_event, mapping_start, sequence_start = (
         events.ScalarEvent,
@@ -207,6 +212,13 @@ def _build(next_event: Callable[[], Any], place: Place) -> Parsed:
                 parent.values[name] = node
             key = None
         elif type(parent) is Sequence:
+            if take_item and len(stack) == 2 and (holder := stack[1][1]) and holder.text == "items":
+                own = [duplicate for duplicate in duplicates if duplicate.key.start.line >= node.start.line]
+                if take_item(Parsed(node, own)):
+                    del duplicates[len(duplicates) - len(own) :]
+                    count = 0
+                    merged.clear()
+                    continue
             parent.items.append(node)
         else:
             _finish(next_event, place)

@@ -19,6 +19,7 @@ from reslint.manifest.quantities import Reading, read_resources, with_unknown
 from reslint.manifest.records import Block, Flaw
 from reslint.span import Text
 
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _CONTAINER_LISTS = ("initContainers", "containers")
 
 
@@ -73,6 +74,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         host_network=spec.is_true("hostNetwork"),
         has_deadline=spec.get("activeDeadlineSeconds") is not None,
         cross_namespace_affinity=_has_cross_namespace_affinity(spec.mapping("affinity")),
+        has_node_affinity=spec.mapping("affinity", "nodeAffinity").get(_REQUIRED) is not None,
         node_selector={key: text.value for key, text in spec.mapping("nodeSelector").entries().items()},
         labels=metadata.mapping("labels").entries(),
         annotations=metadata.mapping("annotations").entries(),
@@ -184,7 +186,7 @@ def _volume(node: Mapping, reading: Reading) -> Volume | None:
 
 def _has_cross_namespace_affinity(affinity: Mapping) -> bool:
     for rules in (affinity.mapping("podAffinity"), affinity.mapping("podAntiAffinity")):
-        terms = rules.mappings("requiredDuringSchedulingIgnoredDuringExecution") + [
+        terms = rules.mappings(_REQUIRED) + [
             weighted.mapping("podAffinityTerm")
             for weighted in rules.mappings("preferredDuringSchedulingIgnoredDuringExecution")
         ]

@@ -8,8 +8,9 @@ from reslint.kube.objects import Meta
 from reslint.manifest import kinds
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
 from reslint.manifest.fragments import find_blocks, literal_blocks
+from reslint.manifest.misplaced import find_stray_containers
 from reslint.manifest.nodes import Mapping, Place
-from reslint.manifest.parse import LimitError, ParseError, check_syntax, parse
+from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import template_syntax, ytt_annotation
 from reslint.manifest.pods import is_complete
 from reslint.manifest.policies import CLUSTER_WIDE_KINDS, CONTEXT_KINDS, CONTEXT_READERS
@@ -25,7 +26,10 @@ from reslint.span import Span
 Mode = Literal["plain", "rendered", "patch", "values", "context", "template"]
 
 KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
-_BARE_POD_SPEC = re.compile(r"^containers:\s*\n\s*- ", re.M)
+_BARE_POD_SPEC = re.compile(r"(?:\A|\n)containers:[ \t]*\n")
+_TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
+# Above this, a list's items are read one by one and let go.
+_LONG_DOCUMENT = 500_000
 _POD_SPEC_FIELDS = frozenset(
     {"containers", "initContainers", "volumes", "restartPolicy", "serviceAccountName", "nodeSelector"}
     | {"tolerations", "affinity", "securityContext", "imagePullSecrets", "terminationGracePeriodSeconds"}
@@ -67,29 +71,38 @@ class ManifestReader:
         if not found:
             if mode in ("patch", "values") or _BARE_POD_SPEC.search(text):
                 yield from self._read_untyped(document, place, mode)
+            elif mode == "plain" and _has_lost_its_type(text):
+                yield from _untyped_workload(document, place)
             return
         if _is_bulk(found, text) or (mode == "context" and CONTEXT_KINDS.isdisjoint(found)):
             return
         is_relevant = not self._parsed_kinds.isdisjoint(found) or found[0].endswith("List") or mentions_resources(text)
-        try:
-            if not is_relevant:
-                check_syntax(text, place)
-                return
-            root, duplicates = parse(text, place)
-        except ParseError as error:
-            yield from _broken(document, found[0], error, mode)
-            return
-        if mode == "plain" and (index := ytt_annotation(text)) is not None:
-            yield from _template(document, path, found[0], index)
-        elif isinstance(root, Mapping) and root.text("kind") and root.text("apiVersion"):
-            manifests = list(self._objects(root, document, mode))
+        manifests: list[Manifest] = []
+
+        def take(parsed: Parsed) -> bool:
+            """Reads an object that names its own type."""
+            root, duplicates = parsed
+            if not (isinstance(root, Mapping) and root.text("kind") and root.text("apiVersion")):
+                return False
+            own = list(self._objects(root, document, mode))
             if duplicates:
                 from reslint.manifest.duplicates import costly_duplicates
 
-                flaws = tuple(costly_duplicates(root, duplicates))
-                first = manifests[0] if manifests else Manifest(_meta(root, root.text("kind"), "", document))
-                manifests[:1] = [first._replace(flaws=first.flaws + flaws)]
-            yield from manifests
+                first = own[0] if own else Manifest(_meta(root, root.text("kind"), "", document))
+                own[:1] = [first._replace(flaws=(*first.flaws, *costly_duplicates(root, duplicates)))]
+            manifests.extend(own)
+            return True
+
+        try:
+            if is_relevant:
+                take(parse(text, place, take if len(text) > _LONG_DOCUMENT else None))
+            else:
+                check_syntax(text, place)
+        except ParseError as error:
+            yield from _broken(document, found[0], error, mode)
+            return
+        index = ytt_annotation(text) if mode == "plain" else None
+        yield from manifests if index is None else _template(document, path, found[0], index)
 
     def _read_untyped(self, document: Document, place: Place, mode: Mode) -> Iterator[Manifest]:
         """A JSON patch, a values file, or a pod spec with no object around it."""
@@ -142,6 +155,8 @@ class ManifestReader:
                     skip.add(id(template.node))
                     if workload := read_workload(root, meta, kind, template, reading):
                         workloads.append(workload)
+            if kind.group == kinds.BUILT_IN and not skip:
+                reading.flaws += find_stray_containers(root, f"{kind.templates[0].template}.spec".lstrip("."))
         if not (kind and kind.group == kinds.BUILT_IN and skip):
             reading.blocks += find_blocks(root, document, "values" if mode == "values" else "patch", skip)
         if not kind and not reading.blocks:
@@ -157,6 +172,24 @@ def _is_bulk(found: list[str], text: str) -> bool:
     if found[0] == "CustomResourceDefinition":
         return text.lstrip().startswith("{")
     return found[0] in ("ConfigMap", "ConfigMapList", "GrafanaDashboard") and len(found) == 1 and '"panels' in text
+
+
+def _has_lost_its_type(text: str) -> bool:
+    """A workload in all but its `apiVersion` or its `kind`."""
+    padded = "\n" + text
+    return "containers:" in text and "\nspec:" in padded and "\nmetadata:" in padded and bool(_TYPE_KEY.search(text))
+
+
+def _untyped_workload(document: Document, place: Place) -> Iterator[Manifest]:
+    try:
+        root = parse(document.text, place).root
+    except ParseError as error:
+        yield from _broken(document, "", error, "plain")
+        return
+    if isinstance(root, Mapping):
+        missing = " and no ".join(f"`{key}`" for key in ("apiVersion", "kind") if not root.get(key))
+        cause = f"this looks like a workload, and was not checked: it has no {missing or 'type that can be read'}"
+        yield unreadable(next(iter(root.keys.values())).span, cause, "add it, or exclude the file")
 
 
 def _line_span(path: str, line: int) -> Span:

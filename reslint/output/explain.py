@@ -156,10 +156,8 @@ def _qos(applied: Applied) -> Section:
     elif applied.qos == "BestEffort":
         yield text("Any CPU or memory request or limit would make it Burstable.")
     else:
-        reasons: dict[str, list[str]] = {}
-        for obstacle in obstacles(pod):
-            reasons.setdefault(title(obstacle.container), []).append(shortfall(obstacle))
-        yield from (text(f"Not Guaranteed: {name} has {listing(found)}.") for name, found in reasons.items())
+        yield text("Guaranteed takes limits, and requests equal to them. In the way:")
+        yield from (indented(text(f"{title(found.container)} has {shortfall(found)}")) for found in obstacles(pod))
 
 
 def _cgroups(applied: Applied) -> Section:

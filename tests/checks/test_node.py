@@ -139,3 +139,9 @@ def test_only_the_daemon_set_that_does_not_fit_is_blamed(project):
 def test_a_guessed_max_pods_gives_no_error(project, max_pods, memory, expected):
     project.write("a.yaml", deployment(asking(1, memory)))
     assert [level for _, level in levels(project, f"cpu=2,memory=4Gi,platform=eks{max_pods}")] == expected
+
+
+def test_a_daemon_set_with_node_affinity_may_run_elsewhere(project):
+    affinity = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: []}}}"
+    project.write("a.yaml", documents(daemon_set("gpu", asking(1), affinity), deployment(asking(2))))
+    assert levels(project) == [("api", "warning")]

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.checks.support import check, fixed, only, pod, rules, workload
-from tests.support import limit_range, quota
+from tests.support import deployment, documents, limit_range, quota
 
 
 def memory(text):
@@ -174,3 +174,11 @@ def test_a_decimal_unit(project, text, less):
     found = only(project, memory(text), flags=("--extend-select", "decimal-memory-unit"))
     assert (found.rule, found.level, found.marked) == ("decimal-memory-unit", "note", text)
     assert found.message.endswith(less)
+
+
+def test_with_wrong_unit_turned_off_its_consequences_are_reported(project):
+    project.write(
+        "app.yaml", documents(deployment(), limit_range("default: {memory: 1Gi}, max: {memory: 1Gi}, min: {cpu: 1Mi}"))
+    )
+    assert project.rules() == ["wrong-unit"]
+    assert project.rules("--ignore", "wrong-unit") == ["limit-range-violation"]

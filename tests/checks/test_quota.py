@@ -111,7 +111,7 @@ def test_an_exact_fit(project):
 
 def test_the_minimum_of_an_autoscaler_is_the_count_at_rest(project):
     found = only(project, replicas(1), hpa("minReplicas: 5", most=9), quota("pods: 4"))
-    assert (found.rule, found.marked) == ("quota-exceeded", "scaler")
+    assert (found.rule, found.marked) == ("quota-exceeded", "5")
     assert found.message.endswith("takes 5 pods (the minimum of HPA scaler)")
 
 
