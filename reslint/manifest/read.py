@@ -44,6 +44,8 @@ class ManifestReader:
     def __init__(self, custom_kinds: tuple[WorkloadKind, ...] = ()) -> None:
         self._kinds = {(kind.group, kind.kind): kind for kind in (*kinds.WORKLOAD_KINDS, *custom_kinds)}
         self._parsed_kinds = CONTEXT_KINDS | {kind for _, kind in self._kinds}
+        built_in = (kind for group, kind in self._kinds if group == kinds.BUILT_IN)
+        self._built_in_kinds = {kind.lower(): kind for kind in (*built_in, "LimitRange", "ResourceQuota")}
 
     def read(self, text: str, path: str, mode: Mode = "plain") -> list[Manifest]:
         return [found for document in split_documents(text) for found in self.read_document(document, path, mode)]
@@ -144,8 +146,15 @@ class ManifestReader:
                 )
             return Manifest(meta, (), context, tuple(reading.blocks), tuple(reading.flaws))
         kind = self._kinds.get((meta.group, meta.kind))
-        if kind is None and meta.group in kinds.BUILT_IN_GROUPS:
+        # A custom resource's group has a dot, so one without is a built-in group or a slip of one.
+        if kind is None and "." not in meta.group:
             kind = self._kinds.get((kinds.BUILT_IN, meta.kind))
+            if kind is None and (meant := self._built_in_kinds.get(meta.kind.lower().removesuffix("s"))):
+                cause = f"this was not checked: `{root.text('apiVersion')}` has no kind `{meta.kind}`"
+                remedy = f"write `{meant}`" if meant != meta.kind else "check the `apiVersion`"
+                reading.flaws.append(
+                    Flaw("unreadable", root.span_of("kind") if root.get("kind") else meta.span, cause, remedy)
+                )
         workloads, skip = [], set()
         if kind and mode in ("plain", "rendered"):
             check_shape(root, kind, reading)
@@ -159,7 +168,7 @@ class ManifestReader:
                 reading.flaws += find_stray_containers(root, f"{kind.templates[0].template}.spec".lstrip("."))
         if not (kind and kind.group == kinds.BUILT_IN and skip):
             reading.blocks += find_blocks(root, document, "values" if mode == "values" else "patch", skip)
-        if not kind and not reading.blocks:
+        if not kind and not reading.blocks and not reading.flaws:
             return None
         is_partial = kind is not None and not skip and not reading.flaws
         return Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)

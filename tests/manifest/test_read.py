@@ -101,6 +101,12 @@ def test_a_workload_without_its_type_is_not_passed_in_silence(project, change):
     assert project.found() == ["not-checked@a.yaml:1"]
 
 
+def test_a_misspelt_type_is_not_passed_in_silence(project):
+    project.write("a.yaml", deployment(None, kind="deployment"))
+    project.write("b.yaml", deployment(None).replace("apps/v1", "app/v1"))
+    assert project.found() == ["not-checked@a.yaml:2", "missing-requests@b.yaml:9"]
+
+
 def test_containers_at_the_wrong_depth_are_no_patch(project):
     project.write("a.yaml", BAD.replace("    spec:\n", "").replace("400m", "1Gi"))
     assert project.found() == ["invalid-yaml@a.yaml:7"]
