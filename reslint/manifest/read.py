@@ -1,31 +1,21 @@
-"""From the text of a file to its manifests."""
+"""From the text of a file to its manifests: which documents to parse, and what to say of those that fail."""
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from reslint.kube.objects import Meta
-from reslint.manifest import kinds
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
 from reslint.manifest.fragments import find_blocks, literal_blocks
-from reslint.manifest.misplaced import find_stray_containers
 from reslint.manifest.nodes import Mapping, Place
+from reslint.manifest.objects import KUSTOMIZE_ORIGIN, ObjectReader, read_meta
 from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import template_syntax, ytt_annotation
-from reslint.manifest.pods import is_complete
-from reslint.manifest.policies import CLUSTER_WIDE_KINDS, CONTEXT_KINDS, CONTEXT_READERS
-from reslint.manifest.quantities import Reading
-from reslint.manifest.records import Flaw, Manifest, unreadable
-from reslint.manifest.workloads import check_shape, find_templates, read_workload
+from reslint.manifest.policies import CONTEXT_KINDS
+from reslint.manifest.records import Flaw, Manifest, Mode, unreadable
 from reslint.settings import WorkloadKind
 from reslint.span import Span
 
-# plain: a file that is applied as it is. rendered: a renderer's output, where nothing is a patch or a
-# template. patch, values: a file whose values alone are checked. context: only policies and the like.
-# template: a chart's template, of which only the blocks that are written out in full can be read.
-Mode = Literal["plain", "rendered", "patch", "values", "context", "template"]
-
-KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
+__all__ = ["KUSTOMIZE_ORIGIN", "ManifestReader", "Mode", "mentions_resources"]
 _BARE_POD_SPEC = re.compile(r"(?:\A|\n)containers:[ \t]*\n")
 _TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
 # Above this, a list's items are read one by one and let go.
@@ -42,10 +32,7 @@ def mentions_resources(text: str) -> bool:
 
 class ManifestReader:
     def __init__(self, custom_kinds: tuple[WorkloadKind, ...] = ()) -> None:
-        self._kinds = {(kind.group, kind.kind): kind for kind in (*kinds.WORKLOAD_KINDS, *custom_kinds)}
-        self._parsed_kinds = CONTEXT_KINDS | {kind for _, kind in self._kinds}
-        built_in = (kind for group, kind in self._kinds if group == kinds.BUILT_IN)
-        self._built_in_kinds = {kind.lower(): kind for kind in (*built_in, "LimitRange", "ResourceQuota")}
+        self._objects = ObjectReader(custom_kinds)
 
     def read(self, text: str, path: str, mode: Mode = "plain") -> list[Manifest]:
         return [found for document in split_documents(text) for found in self.read_document(document, path, mode)]
@@ -78,7 +65,7 @@ class ManifestReader:
             return
         if _is_bulk(found, text) or (mode == "context" and CONTEXT_KINDS.isdisjoint(found)):
             return
-        is_relevant = not self._parsed_kinds.isdisjoint(found) or found[0].endswith("List") or mentions_resources(text)
+        is_relevant = not self._objects.kinds.isdisjoint(found) or found[0].endswith("List") or mentions_resources(text)
         manifests: list[Manifest] = []
 
         def take(parsed: Parsed) -> bool:
@@ -86,11 +73,11 @@ class ManifestReader:
             root, duplicates = parsed
             if not (isinstance(root, Mapping) and root.text("kind") and root.text("apiVersion")):
                 return False
-            own = list(self._objects(root, document, mode))
+            own = list(self._objects.read(root, document, mode))
             if duplicates:
                 from reslint.manifest.duplicates import costly_duplicates
 
-                first = own[0] if own else Manifest(_meta(root, root.text("kind"), "", document))
+                first = own[0] if own else Manifest(read_meta(root, root.text("kind"), "", document))
                 own[:1] = [first._replace(flaws=(*first.flaws, *costly_duplicates(root, duplicates)))]
             manifests.extend(own)
             return True
@@ -118,60 +105,6 @@ class ManifestReader:
         if root and (mode in ("patch", "values") or is_pod_spec):
             blocks = find_blocks(root, document, "values" if mode == "values" else "patch")
             yield Manifest(Meta("", "", span=_line_span(place.path, place.line)), blocks=tuple(blocks))
-
-    def _objects(self, root: Mapping, document: Document, mode: Mode) -> Iterator[Manifest]:
-        pending = [(root, root.text("kind"), root.text("apiVersion"))]
-        while pending:
-            node, kind, version = pending.pop()
-            if "items" in node.values:
-                pending += (
-                    (item, item.text("kind") or kind.removesuffix("List"), item.text("apiVersion") or version)
-                    for item in reversed(node.mappings("items"))
-                )
-            elif manifest := self._object(node, _meta(node, kind, version, document), document, mode):
-                yield manifest
-
-    def _object(self, root: Mapping, meta: Meta, document: Document, mode: Mode) -> Manifest | None:
-        if meta.group.endswith(kinds.PATTERN_GROUPS):
-            return None
-        reading = Reading()
-        if read_context := CONTEXT_READERS.get((meta.group, meta.kind)):
-            context = read_context(root, meta, reading)
-            if mode in ("patch", "values"):
-                return Manifest(
-                    meta,
-                    blocks=tuple(
-                        block._replace(reader="patch") for block in reading.blocks if block.reader == "policy"
-                    ),
-                )
-            return Manifest(meta, (), context, tuple(reading.blocks), tuple(reading.flaws))
-        kind = self._kinds.get((meta.group, meta.kind))
-        # A custom resource's group has a dot, so one without is a built-in group or a slip of one.
-        if kind is None and "." not in meta.group:
-            kind = self._kinds.get((kinds.BUILT_IN, meta.kind))
-            if kind is None and (meant := self._built_in_kinds.get(meta.kind.lower().removesuffix("s"))):
-                cause = f"this was not checked: `{root.text('apiVersion')}` has no kind `{meta.kind}`"
-                remedy = f"write `{meant}`" if meant != meta.kind else "check the `apiVersion`"
-                reading.flaws.append(
-                    Flaw("unreadable", root.span_of("kind") if root.get("kind") else meta.span, cause, remedy)
-                )
-        workloads, skip = [], set()
-        if kind and mode in ("plain", "rendered"):
-            check_shape(root, kind, reading)
-            for template in find_templates(root, kind):
-                spec = template.node.mapping("spec")
-                if is_complete(spec) or (mode == "rendered" and spec.items("containers")):
-                    skip.add(id(template.node))
-                    if workload := read_workload(root, meta, kind, template, reading):
-                        workloads.append(workload)
-            if kind.group == kinds.BUILT_IN and not skip:
-                reading.flaws += find_stray_containers(root, f"{kind.templates[0].template}.spec".lstrip("."))
-        if not (kind and kind.group == kinds.BUILT_IN and skip):
-            reading.blocks += find_blocks(root, document, "values" if mode == "values" else "patch", skip)
-        if not kind and not reading.blocks and not reading.flaws:
-            return None
-        is_partial = kind is not None and not skip and not reading.flaws
-        return Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)
 
 
 def _is_bulk(found: list[str], text: str) -> bool:
@@ -203,27 +136,6 @@ def _untyped_workload(document: Document, place: Place) -> Iterator[Manifest]:
 
 def _line_span(path: str, line: int) -> Span:
     return Span(path, line, 1, line, 1)
-
-
-def _meta(root: Mapping, kind: str, version: str, document: Document) -> Meta:
-    metadata = root.mapping("metadata")
-    name_key = "name" if metadata.text("name") else "generateName"
-    name = metadata.text(name_key)
-    annotations = metadata.mapping("annotations").entries()
-    source = document.helm_source
-    if origin := annotations.pop(KUSTOMIZE_ORIGIN, None):
-        source = origin.value
-    annotations.pop("kubectl.kubernetes.io/last-applied-configuration", None)
-    return Meta(
-        kind,
-        name,
-        None if kind in CLUSTER_WIDE_KINDS else metadata.text("namespace") or None,
-        metadata.span_of(name_key) if name else next(iter(root.keys.values()), root).span,
-        metadata.mapping("labels").entries(),
-        annotations,
-        version.rpartition("/")[0],
-        source,
-    )
 
 
 def _broken(document: Document, kind: str, error: ParseError, mode: Mode) -> Iterator[Manifest]:

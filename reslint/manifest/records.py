@@ -22,6 +22,16 @@ Context = (
     | VerticalAutoscaler
 )
 
+# How a file is read.
+Mode = Literal[
+    "plain",  # it is applied as it is
+    "rendered",  # a renderer's output, where nothing is a patch or a template
+    "patch",  # only its values are checked
+    "values",  # the same, for a chart's values
+    "context",  # only policies and the like
+    "template",  # a chart's template, of which only blocks that are written out in full can be read
+]
+
 # Who reads a block, and so how sure its meaning is.
 Reader = Literal[
     "pod",  # the API server, as part of a complete workload

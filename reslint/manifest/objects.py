@@ -1,0 +1,104 @@
+"""From a parsed object to its manifest, by its kind."""
+
+from collections.abc import Iterator
+
+from reslint.kube.objects import Meta
+from reslint.manifest.documents import Document
+from reslint.manifest.fragments import find_blocks
+from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
+from reslint.manifest.misplaced import find_stray_containers
+from reslint.manifest.nodes import Mapping
+from reslint.manifest.pods import is_complete
+from reslint.manifest.policies import CLUSTER_WIDE_KINDS, CONTEXT_KINDS, CONTEXT_READERS
+from reslint.manifest.quantities import Reading
+from reslint.manifest.records import Flaw, Manifest, Mode
+from reslint.manifest.workloads import check_shape, find_templates, read_workload
+from reslint.settings import WorkloadKind
+
+KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
+
+
+class ObjectReader:
+    def __init__(self, custom_kinds: tuple[WorkloadKind, ...] = ()) -> None:
+        self._workload_kinds = {(kind.group, kind.kind): kind for kind in (*WORKLOAD_KINDS, *custom_kinds)}
+        # Those that matter whatever their text holds.
+        self.kinds = CONTEXT_KINDS | {kind for _, kind in self._workload_kinds}
+        built_in = (kind for group, kind in self._workload_kinds if group == BUILT_IN)
+        self._spellings = {kind.lower(): kind for kind in (*built_in, "LimitRange", "ResourceQuota")}
+
+    def read(self, root: Mapping, document: Document, mode: Mode) -> Iterator[Manifest]:
+        """The object, or the items of a list."""
+        pending = [(root, root.text("kind"), root.text("apiVersion"))]
+        while pending:
+            node, kind, version = pending.pop()
+            if "items" in node.values:
+                pending += (
+                    (item, item.text("kind") or kind.removesuffix("List"), item.text("apiVersion") or version)
+                    for item in reversed(node.mappings("items"))
+                )
+            elif manifest := self._object(node, read_meta(node, kind, version, document), document, mode):
+                yield manifest
+
+    def _object(self, root: Mapping, meta: Meta, document: Document, mode: Mode) -> Manifest | None:
+        if meta.group.endswith(PATTERN_GROUPS):
+            return None
+        reading = Reading()
+        if read_context := CONTEXT_READERS.get((meta.group, meta.kind)):
+            context = read_context(root, meta, reading)
+            if mode in ("patch", "values"):
+                amounts = (block._replace(reader="patch") for block in reading.blocks if block.reader == "policy")
+                return Manifest(meta, blocks=tuple(amounts))
+            return Manifest(meta, (), context, tuple(reading.blocks), tuple(reading.flaws))
+        kind = self._workload_kind(root, meta, reading)
+        is_built_in = kind is not None and kind.group == BUILT_IN
+        workloads, complete = [], set()
+        if kind and mode in ("plain", "rendered"):
+            check_shape(root, kind, reading)
+            for template in find_templates(root, kind):
+                spec = template.node.mapping("spec")
+                if is_complete(spec) or (mode == "rendered" and spec.items("containers")):
+                    complete.add(id(template.node))
+                    if workload := read_workload(root, meta, kind, template, reading):
+                        workloads.append(workload)
+            if is_built_in and not complete:
+                reading.flaws += find_stray_containers(root, f"{kind.templates[0].template}.spec".lstrip("."))
+        if not (is_built_in and complete):
+            reading.blocks += find_blocks(root, document, "values" if mode == "values" else "patch", complete)
+        if not kind and not reading.blocks and not reading.flaws:
+            return None
+        is_partial = kind is not None and not complete and not reading.flaws
+        return Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)
+
+    def _workload_kind(self, root: Mapping, meta: Meta, reading: Reading) -> WorkloadKind | None:
+        kind = self._workload_kinds.get((meta.group, meta.kind))
+        # A custom resource's group has a dot, so one without is a built-in group or a slip of one.
+        if kind or "." in meta.group:
+            return kind
+        kind = self._workload_kinds.get((BUILT_IN, meta.kind))
+        if kind is None and (meant := self._spellings.get(meta.kind.lower().removesuffix("s"))):
+            cause = f"this was not checked: `{root.text('apiVersion')}` has no kind `{meta.kind}`"
+            remedy = f"write `{meant}`" if meant != meta.kind else "check the `apiVersion`"
+            span = root.span_of("kind") if root.get("kind") else meta.span
+            reading.flaws.append(Flaw("unreadable", span, cause, remedy))
+        return kind
+
+
+def read_meta(root: Mapping, kind: str, version: str, document: Document) -> Meta:
+    metadata = root.mapping("metadata")
+    name_key = "name" if metadata.text("name") else "generateName"
+    name = metadata.text(name_key)
+    annotations = metadata.mapping("annotations").entries()
+    source = document.helm_source
+    if origin := annotations.pop(KUSTOMIZE_ORIGIN, None):
+        source = origin.value
+    annotations.pop("kubectl.kubernetes.io/last-applied-configuration", None)
+    return Meta(
+        kind,
+        name,
+        None if kind in CLUSTER_WIDE_KINDS else metadata.text("namespace") or None,
+        metadata.span_of(name_key) if name else next(iter(root.keys.values()), root).span,
+        metadata.mapping("labels").entries(),
+        annotations,
+        version.rpartition("/")[0],
+        source,
+    )
