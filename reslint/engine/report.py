@@ -13,6 +13,7 @@ from reslint.sources.repository import STDIN, Repository
 from reslint.sources.units import NOT_ON_PATH, Source
 
 _FAULT = "reslint failed"
+_UNREAD = ("unreadable", "template", "syntax")
 # Their fields name a policy or a rule, and each that is broken at a place needs its own remedy.
 _SEVERAL_AT_ONE_PLACE = frozenset(
     {"unused-suppression", "conflicting-limit-ranges", "limit-range-violation"}
@@ -91,7 +92,7 @@ def check(analysis: Analysis) -> Report:
         (flaw.span.path if flaw.kind == "template" else flaw.span)
         for subject in subjects
         for flaw in subject.manifest.flaws
-        if flaw.kind in ("unreadable", "template")
+        if flaw.kind in _UNREAD
     }
     unchecked |= {
         w.span for s in subjects for block in s.manifest.blocks for w in block.quantities if w.state == "too-large"
@@ -111,9 +112,7 @@ def check(analysis: Analysis) -> Report:
 
 
 def _is_unread(source: Source) -> bool:
-    return all(
-        any(flaw.kind in ("unreadable", "template") for flaw in m.flaws) and not m.workloads for m in source.manifests
-    )
+    return all(any(flaw.kind in _UNREAD for flaw in m.flaws) and not m.workloads for m in source.manifests)
 
 
 def _variants(source: Source, analysis: Analysis) -> list[Source]:

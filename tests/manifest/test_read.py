@@ -185,3 +185,9 @@ def test_skipping_changes_no_result(monkeypatch, folder):
     monkeypatch.setattr(read, "_is_bulk", lambda *_: False)
     monkeypatch.setattr(read, "mentions_resources", lambda _: True)
     assert findings() == skipping != []
+
+
+def test_a_broken_document_counts_as_not_checked_even_when_its_rule_is_off(project):
+    project.write("a.yaml", "apiVersion: v1\nkind: Pod\nspec: [\n")
+    report = project.json("check", "--ignore", "invalid-yaml")
+    assert (report["findings"], report["summary"]["not_checked"]) == ([], 1)
