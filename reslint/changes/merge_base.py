@@ -5,6 +5,7 @@ import glob
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from reslint.engine.analysis import Analysis
@@ -31,12 +32,12 @@ class Export(NamedTuple):
     settings: Settings
 
     def changed(self, repository: Repository) -> set[str]:
-        """Those of its paths that are gone from the working tree, or differ there."""
+        """Those of its paths that are gone from the working tree, or may differ there."""
 
         def is_same(path: str) -> bool:
+            old = Path(self.folder, path)
             try:
-                with open(os.path.join(self.folder, path), "rb") as file:
-                    return file.read() == repository.read_bytes(path)
+                return not old.is_symlink() and old.read_bytes() == repository.read_bytes(path)
             except (OSError, Unreadable):
                 return False
 
@@ -147,5 +148,5 @@ def export_merge_base(repository: Repository, settings: Settings, ref: str) -> I
         folder = os.path.realpath(temporary)
         targets = {path: os.path.join(folder_of(path), os.fsdecode(target)) for path, target in links.items()}
         stage(folder, files, targets)
-        paths = [path for path in files if is_manifest_name(path) or path.endswith(".tpl")]
+        paths = [path for path in (*files, *links) if is_manifest_name(path) or path.endswith(".tpl")]
         yield Export(commit, folder, paths, _moved(settings, repository.root, folder))

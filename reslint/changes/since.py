@@ -43,8 +43,9 @@ def _followed(
         return (about.kind, about.name) in objects(one, path) - objects(other, path)
 
     def key(finding: Finding, repository: Repository) -> object:
-        # With no object to know it by, it is the same only in the same text.
-        return finding.rule, finding.object or repository.text_or_empty(finding.span.path), finding.identity[-1]
+        # With no name to know it by, it is the same only in the same text.
+        text = "" if finding.object and finding.object.name else repository.text_or_empty(finding.span.path)
+        return finding.rule, finding.object, text, finding.identity[-1]
 
     left = [finding for finding in earlier if is_only_in(then, now, finding)]
     wanted = {key(finding, then) for finding in left}

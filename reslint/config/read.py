@@ -56,6 +56,9 @@ def read_config(path: str, *, cached: bool = True) -> Settings:
     folder = os.path.realpath(os.path.dirname(os.path.abspath(path)) if os.path.basename(path) in NAMES else ".")
     if not roots:
         return Settings(config_folder=folder)
+    version = roots[0].located("version") if isinstance(roots[0], Mapping) else None
+    if version and version.value.isdigit() and version.value != "1":
+        _fail(version.span, f"this config has version {version.value}, and this reslint reads version 1")
     _validate(roots[0], text, cached)
     assert isinstance(roots[0], Mapping)
     return _Reader(folder).settings(roots[0])

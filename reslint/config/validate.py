@@ -1,5 +1,6 @@
 """Checking the config against its schema, with each mistake at its line."""
 
+import math
 from collections.abc import Iterator
 
 from jsonschema import Draft7Validator, ValidationError
@@ -16,12 +17,14 @@ def without_nulls(data: object) -> object:
     """A key with nothing after it, as when its items are commented out, is like no key."""
     if isinstance(data, dict):
         return {key: without_nulls(value) for key, value in data.items() if value is not None}
+    if isinstance(data, float) and not math.isfinite(data):  # JSON has no such number, and no bound would catch it.
+        return str(data)
     return list(map(without_nulls, data)) if isinstance(data, list) else data
 
 
 def mistakes(root: Node, schema: Schema) -> list[tuple[Span, str]]:
     errors = Draft7Validator(schema).iter_errors(without_nulls(to_data(root)))
-    return sorted(mistake for error in errors for mistake in _explain(error, root))
+    return sorted({mistake for error in errors for mistake in _explain(error, root)})
 
 
 def _explain(error: ValidationError, root: Node) -> Iterator[tuple[Span, str]]:
@@ -41,6 +44,9 @@ def _explain(error: ValidationError, root: Node) -> Iterator[tuple[Span, str]]:
             yield span, f"there is no rule `{error.instance}`{nearest(str(error.instance), names)}"
         else:
             yield span, f"{name} must be {' or '.join(names)}{nearest(str(error.instance), names)}"
+    elif error.validator == "required" and isinstance(expected, list) and isinstance(error.instance, dict):
+        missing = " and ".join(f"`{key}`" for key in expected if key not in error.instance)
+        yield span, f"each item of {name} needs {missing}"
     elif error.validator == "type":
         types = expected if isinstance(expected, list) else [expected]
         item = "each item of " if path and isinstance(path[-1], int) else ""

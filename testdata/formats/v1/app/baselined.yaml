@@ -1,0 +1,31 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: twice
+  namespace: shop
+spec:
+  containers:
+    - name: app
+      image: example.com/app:1
+      resources: {limits: {cpu: 1, memory: 400m}}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: twice
+  namespace: shop
+spec:
+  containers:
+    - name: app
+      image: example.com/app:1
+      resources: {limits: {cpu: 1, memory: 400m}}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: bare
+spec:
+  containers:
+    - name: app
+      image: example.com/app:1
+      resources: {}
