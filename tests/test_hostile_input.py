@@ -104,6 +104,7 @@ def test_a_fault_in_one_rule_names_the_file_and_loses_nothing(project, monkeypat
     assert result.code == 2
     assert "a.yaml:3:18: warning[not-checked]: reslint failed in the rule wrong-unit (ZeroDivisionError" in result.out
     assert "warning[missing-requests]" in result.out
+    assert project.run("check", "--write-baseline", "known.json").code == 2
 
 
 @pytest.mark.parametrize("words", [["check"], ["check", "--format", "json"], ["explain", "--format", "json"]])

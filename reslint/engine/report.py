@@ -38,15 +38,12 @@ class Report(NamedTuple):
     stale: tuple[str, ...] = ()
     # Files on which there is no full verdict, since they or their renders could not be read.
     unjudged: frozenset[str] = frozenset()
+    # reslint itself failed on some input. No suppression or baseline hides that.
+    has_fault: bool = False
 
     @property
     def findings(self) -> list[Finding]:
         return fold(self.occurrences)
-
-    @property
-    def has_fault(self) -> bool:
-        """Whether reslint itself failed on some input."""
-        return any(f.rule == "not-checked" and f.message.startswith(_FAULT) for f in self.occurrences)
 
 
 def place_key(finding: Finding) -> object:
@@ -99,6 +96,7 @@ def check(analysis: Analysis) -> Report:
     }
     unread = {subject.source.path for subject in subjects if _is_unread(subject.source)}
     named = [path for path in repository.manifests if repository.is_named(path) and path not in unread]
+    messages = (*(f.message for _, f in found), *(flaw.text for s in subjects for flaw in s.manifest.flaws))
     return Report(
         repository,
         kept,
@@ -108,6 +106,7 @@ def check(analysis: Analysis) -> Report:
         not_checked=len(unchecked),
         suppressed=len(fold(suppressed)),
         unjudged=analysis.unjudged,
+        has_fault=any(message.startswith(_FAULT) for message in messages),
     )
 
 
