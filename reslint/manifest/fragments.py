@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reslint.kube.resources import COMPUTE, EPHEMERAL_STORAGE, SIDES
 from reslint.manifest.documents import Document
-from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, Sequence, children
+from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, Sequence, children, to_data
 from reslint.manifest.parse import ParseError, parse, parse_embedded
 from reslint.manifest.quantities import read_resources
 from reslint.manifest.records import Block, Reader
@@ -15,6 +15,7 @@ _CHECKED = (*COMPUTE, EPHEMERAL_STORAGE)
 _VALUES_KEYS = frozenset({"values", "valuesObject", "valuesInline", "valuesContent", "helmValues"})
 _YAML_STRING_KEYS = _VALUES_KEYS | {"patch", "patchesStrategicMerge", "podSpecPatch"}
 _CONTAINER_LISTS = frozenset({"containers", "initContainers", "sidecars", "steps"})
+_COLLECTION = re.compile(r"\n|: |\A\s*[\[{]")
 _RESOURCES_BLOCK = re.compile(r"^( +)resources:.*(?:\n\1 +.*)*", re.M)
 _TEMPLATE_COMMENT = re.compile(r"\{\{-?\s*/\*.*?(?:\*/|\Z)", re.S)
 
@@ -22,7 +23,29 @@ _TEMPLATE_COMMENT = re.compile(r"\{\{-?\s*/\*.*?(?:\*/|\Z)", re.S)
 def holds_yaml(path: NodePath, node: Node) -> bool:
     """Whether this is a string that a known tool parses as YAML."""
     key = next((step for step in reversed(path) if isinstance(step, str)), "")
-    return isinstance(node, Scalar) and key in _YAML_STRING_KEYS and "\n" in node.text
+    return isinstance(node, Scalar) and key in _YAML_STRING_KEYS and bool(_COLLECTION.search(node.text))
+
+
+def inner_yaml(string: Scalar, document: Document) -> Node | None:
+    """The mapping or the list that a string of this document holds."""
+    inner = parse_embedded(string, document.text, document.line)
+    if inner is None or isinstance(inner, Scalar):
+        return None
+    if not inner.span.approximate or string.span.approximate:
+        return inner
+    # A quoted or folded string mostly reads the same where it stands, and then each node has a place of its own.
+    path, line, column, end_line, end_column, _ = string.span
+    lines = document.text.split("\n")[line - document.line : end_line - document.line + 1]
+    quotes = int(string.style in ("'", '"'))
+    lines[-1:] = (last[: end_column - 1 - quotes] for last in lines[-1:])
+    lines[:1] = (
+        "" if string.style == ">" else " " * (column - 1 + quotes) + first[column - 1 + quotes :] for first in lines[:1]
+    )
+    try:
+        in_place = parse("\n".join(lines), Place(path, line)).root
+    except ParseError:
+        return inner
+    return in_place if in_place and to_data(in_place) == to_data(inner) else inner
 
 
 def find_blocks(root: Node, document: Document, reader: Reader, skip: set[int] | None = None) -> Iterator[Block]:
@@ -35,7 +58,7 @@ def find_blocks(root: Node, document: Document, reader: Reader, skip: set[int] |
         path, node, container = pending.pop()
         if isinstance(node, Scalar):
             is_relevant = "cpu" in node.text or "memory" in node.text
-            if is_relevant and holds_yaml(path, node) and (inner := parse_embedded(node, document.text, document.line)):
+            if is_relevant and holds_yaml(path, node) and (inner := inner_yaml(node, document)):
                 made.append(inner)
                 pending.append((path, inner, container))
             continue

@@ -25,8 +25,8 @@ def read_count(fields: list[tuple[Mapping, str]]) -> Scale:
     return Scale(replicas, span, unknown)
 
 
-def refine_scale(scale: Scale, meta: Meta, root: Mapping, template: Mapping) -> Scale:
-    """What a kind's controller does beyond the plain count."""
+def refine_scale(scale: Scale, meta: Meta, root: Mapping, holder: Mapping, template: Mapping) -> Scale:
+    """What a kind's controller does beyond the plain count. `holder` has the template as a field."""
     spec = root.mapping("spec")
     if meta.group in BUILT_IN_GROUPS and meta.kind == "Job":
         scale = _job(spec)
@@ -43,11 +43,26 @@ def refine_scale(scale: Scale, meta: Meta, root: Mapping, template: Mapping) -> 
         # The size includes the leader.
         if group.get("leaderTemplate") and template is group.mapping("workerTemplate"):
             scale = scale._replace(replicas=max(scale.replicas - read_count([(spec, "replicas")]).replicas, 0))
+    elif meta.group == "ray.io":
+        scale = _ray_workers(scale, holder)
     is_hook = "helm.sh/hook" in meta.annotations or "argocd.argoproj.io/hook" in meta.annotations
     return scale._replace(
         rolling_update=_rolling_update(meta, spec),
         intermittent=scale.intermittent or meta.kind == "AdvancedCronJob" or (is_hook and meta.kind in ("Job", "Pod")),
     )
+
+
+def _ray_workers(scale: Scale, group: Mapping) -> Scale:
+    """The count is kept within its bounds, and each replica is `numOfHosts` pods."""
+    if not group.get("groupName") or scale.unknown:
+        return scale
+    if group.is_true("suspend"):
+        return Scale(0)
+    hosts, most = group.integer("numOfHosts") or 1, scale.max_replicas
+    replicas = max(group.integer("replicas") or 0, group.integer("minReplicas") or 0)
+    if most is None:
+        return scale._replace(replicas=replicas * hosts)
+    return scale._replace(replicas=min(replicas, most) * hosts, max_replicas=most * hosts)
 
 
 def _job(spec: Mapping) -> Scale:
@@ -84,7 +99,11 @@ def _rolling_update(meta: Meta, spec: Mapping) -> RollingUpdate | None:
     if meta.kind == "Rollout":
         if "blueGreen" in strategy.values:
             return RollingUpdate(IntOrPercent(100, True), _NONE, strategy.keys["blueGreen"].span, all_at_once=True)
-        return _bounds(strategy.mapping("canary"), _QUARTER, _QUARTER)
+        canary = strategy.mapping("canary")
+        # With a traffic router, the stable set keeps its full size until the canary has reached its own.
+        if canary.get("trafficRouting") and not canary.is_true("dynamicStableScale"):
+            return RollingUpdate(IntOrPercent(100, True), _NONE, canary.keys["trafficRouting"].span)
+        return _bounds(canary, _QUARTER, _QUARTER)
     strategy = spec.mapping("updateStrategy")
     if meta.kind == "DaemonSet" and strategy.text("type") != "OnDelete":
         return _bounds(strategy.mapping("rollingUpdate"), _NONE, _ONE)

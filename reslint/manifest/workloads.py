@@ -73,7 +73,8 @@ def read_workload(
     if row.max_replicas:
         parent, key = _field(root, row.max_replicas, template)
         scale = scale._replace(max_replicas=parent.integer(key))
-    scale = refine_scale(scale, meta, root, template.node)
+    holder = descend(root, template.path[:-1])
+    scale = refine_scale(scale, meta, root, holder if isinstance(holder, Mapping) else EMPTY, template.node)
     if len(kind.templates) > 1 or "*" in row.template:
         meta = meta._replace(name=f"{meta.name}/{_part(root, template)}")
     return Workload(meta, pod, scale, validates_template=kind.group == BUILT_IN and meta.kind != "Pod")

@@ -11,8 +11,6 @@ from reslint.kube.resources import SIDES
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest
 from reslint.sizing.recommend import Resize
-from reslint.sources.helm.release import Release
-from reslint.sources.kustomize.build import Build
 from reslint.sources.process import ChildError
 from reslint.sources.repository import Repository
 from reslint.sources.tools import ToolFailed
@@ -102,8 +100,8 @@ class Rehearsal:
         render = source.render
         where = render.name if render else self._repository.shown(source.path)
         try:
-            if isinstance(render, Release | Build):
-                text = render.render(texts) if isinstance(render, Release) else render.build(texts)
+            if render:
+                text = render.rerun(texts)
             else:
                 text = texts.get(source.path) or self._repository.text_or_empty(source.path)
         except (RenderError, ToolFailed, ChildError):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
-from reslint.manifest.fragments import holds_yaml
+from reslint.manifest.fragments import holds_yaml, inner_yaml
 from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, children
-from reslint.manifest.parse import ParseError, parse, parse_embedded
+from reslint.manifest.parse import ParseError, parse
 from reslint.span import Span
 
 
@@ -54,10 +54,8 @@ def spots_below(top: Spot) -> Iterator[Spot]:
         node, path, _, document = spot
         if not isinstance(node, Scalar):
             pending += reversed([Spot(child, (*path, step), spot, document) for step, child in children(node)])
-        elif holds_yaml(path, node):
-            inner = parse_embedded(node, document.text, document.line)
-            if inner and not isinstance(inner, Scalar):
-                pending.append(Spot(inner, path, spot, document))
+        elif holds_yaml(path, node) and (inner := inner_yaml(node, document)):
+            pending.append(Spot(inner, path, spot, document))
 
 
 def root_spot(document: Document, path: str) -> Spot | None:

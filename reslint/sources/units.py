@@ -11,6 +11,7 @@ from reslint.span import Span
 
 # How the cause ends when a renderer is missing. However many renders that stops, it is one finding.
 NOT_ON_PATH = "is not on PATH"
+BY_HAND = "render it yourself, and pipe the result to `reslint check -`"
 
 
 def is_rendered(span: Span) -> bool:
@@ -66,6 +67,10 @@ class Render(ABC):
     @abstractmethod
     def run(self) -> str:
         """The rendered text. Raises `RenderError`."""
+
+    @abstractmethod
+    def rerun(self, edited: Mapping[str, str]) -> str:
+        """The rendered text, with new text for some files. Raises `RenderError`, `ToolFailed` or `ChildError`."""
 
     @abstractmethod
     def inputs_of(self, meta: Meta) -> Iterable[str]:

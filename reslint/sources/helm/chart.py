@@ -17,6 +17,7 @@ _OWN_FOLDERS = ("templates/", "charts/", "crds/", "ci/", "files/")
 _OWN_FILES = ("Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock", ".helmignore")
 _VARIANT = re.compile(r"values[-.](?!schema\.)[^/]+\.ya?ml")
 _CI_VARIANT = re.compile(r"ci/[^/]*-values\.ya?ml")
+_OTHER_VALUES = re.compile(r"(?:values(?!\.schema\.)|ci/)[^/]+\.ya?ml")
 _DEEPEST = 40
 
 
@@ -31,6 +32,11 @@ def is_variant(name: str) -> bool:
 
 def is_ci_variant(name: str) -> bool:
     return _CI_VARIANT.fullmatch(name) is not None
+
+
+def is_other_values(name: str) -> bool:
+    """Any values file but the chart's own, whether or not its name makes it a variant."""
+    return _OTHER_VALUES.fullmatch(name) is not None
 
 
 class Dependency(NamedTuple):

@@ -7,7 +7,7 @@ from reslint.manifest.nodes import Mapping, NodePath
 from reslint.sources.helm.layers import Layer
 from reslint.sources.repository import Repository, folder_of, join
 from reslint.sources.spots import Spot, root_spots
-from reslint.sources.units import RenderError
+from reslint.sources.units import BY_HAND, RenderError
 from reslint.span import Text
 
 _GROUPS = {"Application": "argoproj.io/", "HelmRelease": "helm.toolkit.fluxcd.io/"}
@@ -58,7 +58,7 @@ def _file_layers(
             layers.append(Layer(path))
         elif is_foreign or not may_lack:
             cause = f"this release was not rendered: {written} is not in the repository"
-            return layers, RenderError(span, cause, "render it yourself, and pipe the result to `reslint check -`")
+            return layers, RenderError(span, cause, BY_HAND)
     return layers, None
 
 

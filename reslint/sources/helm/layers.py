@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
+from reslint.manifest.fragments import inner_yaml
 from reslint.manifest.nodes import Mapping, NodePath, Scalar, to_data
-from reslint.manifest.parse import parse_embedded
 from reslint.sources.spots import Spot, root_spots, spots_below
 
 
@@ -25,7 +25,7 @@ class Layer(NamedTuple):
         if found is None:
             return None
         node, document = found.node, found.document
-        inner = parse_embedded(node, document.text, document.line) if isinstance(node, Scalar) else node
+        inner = inner_yaml(node, document) if isinstance(node, Scalar) else node
         return Spot(inner, (), None, document) if inner else None
 
     def as_file(self, read: Callable[[str], str]) -> bytes:
@@ -41,6 +41,20 @@ class Layer(NamedTuple):
             f"--set{'-string' * item.is_true('forceString')}={item.text('name')}=" + _escaped(item.text("value"))
             for item in items
         ]
+
+
+class Value(NamedTuple):
+    """A node of some layer of values."""
+
+    spot: Spot
+    # The keys that the layer lies under: a subchart's alias.
+    prefix: NodePath
+    # 0 for the chart's own values, less for each level of subcharts, and rising through the release's layers.
+    strength: int
+
+    @property
+    def path(self) -> NodePath:
+        return (*self.prefix, *self.spot.path)
 
 
 def _escaped(value: str) -> str:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from reslint.kube.objects import Meta
 from reslint.manifest.read import Mode
 from reslint.settings import Settings
-from reslint.sources.helm.chart import Chart, is_own, is_variant
+from reslint.sources.helm.chart import Chart, is_other_values, is_own
 from reslint.sources.helm.dependencies import downloaded, helm_environment
 from reslint.sources.helm.layers import Layer
 from reslint.sources.process import ChildError
 from reslint.sources.repository import Unreadable
 from reslint.sources.tools import Job, ToolFailed, find_tool, run_job, shortened
-from reslint.sources.units import NOT_ON_PATH, Render, RenderError, Traced
+from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError, Traced
 from reslint.span import Span
 
 if TYPE_CHECKING:
@@ -27,6 +27,9 @@ _RELEASE_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?")
 
 class Release(Render):
     unnamed_namespace = "release-namespace"
+    is_for_ci = False
+    # Values files of the chart that no release is rendered with.
+    unused: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -51,7 +54,7 @@ class Release(Render):
         own = (
             p
             for name, p in self.chart.files.items()
-            if is_own(name) and not (is_variant(name) or name.startswith("ci/"))
+            if is_own(name) and not (is_other_values(name) or name.startswith("ci/"))
         )
         return dict.fromkeys((self.entry, *(layer.file for layer in self.layers), self.chart.manifest, *own))
 
@@ -70,6 +73,7 @@ class Release(Render):
         return self.chart.template(meta.source) or self.chart.manifest
 
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
+        yield from ((path, "values") for path in self.unused)
         for path in self.inputs if failed else ():
             if "templates/" in path:
                 yield path, "template"
@@ -80,14 +84,16 @@ class Release(Render):
         if self._obstacle:
             raise self._obstacle
         try:
-            self.text = self.render({})
+            self.text = self.rerun({})
         except ToolFailed as error:
             raise self._failure(str(error)) from None
         except ChildError as error:
-            raise RenderError(Span(self.entry), f"this chart was not rendered: {error}") from None
+            raise RenderError(Span(self.chart.manifest), f"this chart was not rendered: {error}", BY_HAND) from None
+        # Values for a chart's own tests may lack what its defaults may lack, but they do have to render.
+        self.is_default |= self.is_for_ci
         return self.text
 
-    def render(self, edited: Mapping[str, str], overlay: bytes | None = None) -> str:
+    def rerun(self, edited: Mapping[str, str], overlay: bytes | None = None) -> str:
         """With new text for some files, and values over all others.
 
         Raises `RenderError`, `ToolFailed` or `ChildError`.
@@ -142,7 +148,11 @@ class Release(Render):
             names = missing[1].split(", ")
             span = next((found.span for found in chart.dependencies if found.name in names), Span(chart.manifest))
             cause = f"this chart was not rendered: its charts/ folder lacks {shortened(missing[1])}"
-            remedy = f"run `helm dependency build {chart.repository.shown(chart.folder)}`, or pass --allow-remote"
+            remedy = f"run `helm dependency build {chart.repository.shown(chart.folder)}`"
+            if not any(
+                item.text("repository").startswith("file:") for item in chart.declared if item.text("name") in names
+            ):
+                remedy += ", or pass --allow-remote"
             return RenderError(span, cause, remedy)
         if "unknown flag: --skip-schema-validation" in printed:
             cause = f"this chart was not rendered: Helm 3.16 or later {NOT_ON_PATH}"
@@ -150,7 +160,8 @@ class Release(Render):
                 Span(chart.manifest), cause, "upgrade Helm: older ones may fetch URLs that a chart names"
             )
         cause = ("Error: " + printed).rpartition("Error: ")[2].partition("\nUse --debug")[0]
-        span = Span(self.entry)
+        # Not the values file: what stops every variant alike is one finding.
+        span = Span(chart.path("values.yaml") if cause.startswith("cannot load values.yaml") else chart.manifest)
         for number, layer in enumerate(self.layers):
             if f"values/{number}.yaml" in cause:
                 cause, span = cause.replace(f"values/{number}.yaml", layer.file), Span(layer.file)
@@ -158,7 +169,11 @@ class Release(Render):
             line = min(int(place[2] or 1), len(chart.repository.lines(template)))
             span = Span(template, line, 1, line, 1)
         remedy = "give it the values that it needs: in a values-*.yaml beside Chart.yaml, or with --values or --set"
-        if "execution error" not in cause and "nil pointer" not in cause:
+        if "requires kubeVersion" in cause:
+            remedy = "give the cluster's version with --kubernetes-version"
+        elif "failed parsing --set" in cause:
+            remedy = "write each as KEY=VALUE"
+        elif "execution error" not in cause and "nil pointer" not in cause:
             remedy = f"`helm template --debug {chart.repository.shown(chart.folder)}` shows more"
         return RenderError(span, f"this chart does not render: {shortened(cause)}", remedy)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from reslint.settings import Settings
-from reslint.sources.helm.chart import Chart, is_ci_variant, is_own, is_variant
+from reslint.sources.helm.chart import Chart, is_ci_variant, is_other_values, is_own, is_variant
 from reslint.sources.helm.gitops import Request, find_requests
 from reslint.sources.helm.layers import Layer
 from reslint.sources.helm.release import Release
@@ -67,12 +67,20 @@ class Releases:
         releases = (
             release for folder in sorted(folders & self._charts.keys()) for release in self._releases_of(folder)
         )
-        return [release for release in releases if path in release.inputs]
+        found: list[Release] = [release for release in releases if path in release.inputs or path in release.unused]
+        # What these lack is judged by what the variants supply.
+        bases = {release.family for release in found if release.is_for_ci}
+        variants = (release for folder in sorted(bases) for release in self._releases_of(folder) if release.is_variant)
+        return list(dict.fromkeys((*found, *variants)))
 
     def _releases_of(self, folder: str) -> list[Release]:
         if folder not in self._releases:
             chart = self._charts[folder]
             releases = self._releases[folder] = [] if chart.is_library else list(self._plan(chart))
+            if releases and not self._settings.values and not self._settings.set:
+                used = {layer.file for release in releases for layer in release.layers}
+                others = (path for name, path in chart.files.items() if is_other_values(name))
+                releases[0].unused = tuple(path for path in others if path in self._listed and path not in used)
             names: set[str] = set()
             for number, release in enumerate(releases):
                 release.name += f"#{number}" if release.name in names else ""
@@ -118,7 +126,7 @@ class Releases:
         for name, path in chart.files.items():
             if (is_variant(name) or is_ci_variant(name)) and path not in taken and path in self._listed:
                 release = self._release(chart, [path])
-                release.is_variant = is_variant(name)
+                release.is_variant, release.is_for_ci = is_variant(name), is_ci_variant(name)
                 yield release
 
     @cached_property

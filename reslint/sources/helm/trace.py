@@ -1,14 +1,13 @@
 """From a place in a chart's output to the values file or the template that wrote it."""
 
-import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from reslint.manifest.nodes import Mapping as MappingNode
-from reslint.manifest.nodes import NodePath, Scalar, descend, to_data
-from reslint.sources.helm.layers import Layer
+from reslint.manifest.nodes import Scalar
+from reslint.sources.helm.blocks import find_blocks, marked, place_of_block
+from reslint.sources.helm.layers import Layer, Value
 from reslint.sources.helm.template_places import place_in_template
 from reslint.sources.markers import (
     Candidate,
@@ -22,7 +21,7 @@ from reslint.sources.markers import (
     trace_by_markers,
 )
 from reslint.sources.process import ChildError
-from reslint.sources.spots import RenderedText, Spot, spots_below
+from reslint.sources.spots import RenderedText, spots_below
 from reslint.sources.tools import ToolFailed
 from reslint.sources.units import RenderError, Traced
 from reslint.span import Span
@@ -31,18 +30,8 @@ if TYPE_CHECKING:
     from reslint.sources.helm.release import Release
 
 
-class _Value(NamedTuple):
-    """A node of some layer of values."""
-
-    spot: Spot
-    # The keys that the layer lies under: a subchart's alias.
-    prefix: NodePath
-    # 0 for the charts' own values, and rising through the release's layers.
-    strength: int
-
-    @property
-    def path(self) -> NodePath:
-        return (*self.prefix, *self.spot.path)
+# Any value is nearer to the user than a template.
+_TEMPLATE = -1000
 
 
 class Tracer:
@@ -53,16 +42,15 @@ class Tracer:
         self._rendered = RenderedText(release.text, release.path)
 
     @cached_property
-    def _values(self) -> list[_Value]:
+    def _values(self) -> list[Value]:
         """The weakest first."""
         layers = [
-            (Layer(chart.path("values.yaml")), prefix, 0) for chart, prefix in reversed(list(self._chart.family()))
+            (Layer(chart.path("values.yaml")), prefix, -len(prefix))
+            for chart, prefix in reversed(list(self._chart.family()))
         ]
         layers += ((layer, (), strength) for strength, layer in enumerate(self._release.layers, 1))
         roots = ((layer.spot(self._read), prefix, strength) for layer, prefix, strength in layers)
-        return [
-            _Value(spot, prefix, strength) for root, prefix, strength in roots if root for spot in spots_below(root)
-        ]
+        return [Value(spot, prefix, strength) for root, prefix, strength in roots if root for spot in spots_below(root)]
 
     @cached_property
     def _scalars(self) -> list[Candidate]:
@@ -79,12 +67,13 @@ class Tracer:
         source, wanted = self._rendered.document_at(span).helm_source, self._rendered.find(span)
         if template := self._chart.template(source):
             return Traced(
-                place_in_template(wanted, template, self._read(template)) if wanted else Span(template).roughly()
+                place_in_template(wanted, template, self._read(template)) if wanted else Span(template).roughly(),
+                _TEMPLATE,
             )
         alias = (source or "").partition("/charts/")[2].partition("/")[0]
         places = [value.spot.place for value in self._values if value.path == (alias,) and value.spot.key]
         places += (dependency.span for dependency in self._chart.dependencies if dependency.alias == alias)
-        return Traced((places[0] if places else Span(self._chart.manifest)).roughly())
+        return Traced((places[0] if places else Span(self._chart.manifest)).roughly(), _TEMPLATE)
 
     def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
         traced = {span: self._roughly(span) for span in spans}
@@ -100,7 +89,7 @@ class Tracer:
                 {span: (probe, list(candidates(probe))) for span, probe in probes.items()},
                 self._rendered,
                 self._read,
-                self._release.render,
+                self._release.rerun,
             )
             for span, place in found.items():
                 del probes[span]
@@ -126,7 +115,7 @@ class Tracer:
         )
         for path, text in self._templates.items():
             if (probe.word or probe.text) in text:
-                yield from text_candidates(pattern, path, text)
+                yield from text_candidates(pattern, path, text, _TEMPLATE)
 
     def _far(self, probe: Probe) -> Iterator[Candidate]:
         """Any value that is a part of it or that holds it, and the same text anywhere in a template."""
@@ -142,7 +131,7 @@ class Tracer:
                 yield from (one for one in within if span[1:3] <= one.span[1:3] < span[3:5])
         for path, text in self._templates.items():
             if target in text and not target.isdigit():
-                yield from text_candidates(token(target), path, text)
+                yield from text_candidates(token(target), path, text, _TEMPLATE)
 
     def _empty_value(self, span: Span) -> Traced | None:
         """Nothing cannot be marked. A single empty value under the same two keys is very likely its source."""
@@ -159,16 +148,12 @@ class Tracer:
     def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
         """Plants a request in every `resources` block of the values, and sees which one each container gets."""
         traced = {span: self._roughly(span) for span in spans}
-        blocks: dict[NodePath, list[_Value]] = {}
-        for value in self._values:
-            is_block = isinstance(value.spot.node, MappingNode) or value.spot.node.is_null
-            if is_block and value.spot.key and value.spot.key.text.lower().endswith("resources"):
-                blocks.setdefault(value.path, []).append(value)
+        blocks = find_blocks(self._values)
         markers = {
             f"{number}Ki": path for number, path in zip(fresh_numbers(self._rendered.text), blocks, strict=False)
         }
         try:
-            second = RenderedText(self._release.render({}, self._overlay(markers)) if markers else "", "")
+            second = RenderedText(self._release.rerun({}, marked(self._values, markers)) if markers else "", "")
         except (RenderError, ToolFailed, ChildError):
             return traced
         for span in spans:
@@ -176,43 +161,5 @@ class Tracer:
             path = (*wanted.spot.path[:-1], "resources", "requests", "memory") if wanted else ()
             spot = second.counterpart(self._rendered, wanted.document, path) if wanted else None
             if spot and (block := markers.get(sent_text(spot) or "")):
-                traced[span] = _place_of_block(blocks[block])
+                traced[span] = place_of_block(blocks[block])
         return traced
-
-    def _overlay(self, markers: Mapping[str, NodePath]) -> bytes:
-        overlay: dict[str | int, Any] = {}
-        # Helm replaces lists whole, so the overlay has to repeat the strongest layer's.
-        lists = {
-            value.path: value.spot.node
-            for value in self._values
-            if not isinstance(value.spot.node, MappingNode | Scalar)
-        }
-        for marker, path in markers.items():
-            outermost = next((path[:depth] for depth in range(len(path)) if path[:depth] in lists), None)
-            if outermost and descend(lists[outermost], path[len(outermost) :]) is None:
-                continue
-            holder: Any = overlay
-            for depth, step in enumerate((*path, "requests"), 1):
-                if isinstance(holder, dict) and not isinstance(holder.get(step), dict | list):
-                    holder[step] = to_data(lists[outermost]) if outermost and depth == len(outermost) else {}
-                holder = holder[step]
-            if isinstance(holder, dict):
-                holder["memory"] = marker
-        return json.dumps(overlay, ensure_ascii=False).encode(errors="replace")
-
-
-def _place_of_block(layers: list[_Value]) -> Traced:
-    """The strongest layer that changes which values are set; else the chart's own block, which serves all."""
-
-    def shape(value: _Value) -> set[object]:
-        below = spots_below(value.spot._replace(path=()))
-        return {(spot.path, spot.node.is_null) for spot in below if isinstance(spot.node, Scalar)}
-
-    chosen, known = layers[0], shape(layers[0])
-    for value in layers[1:]:
-        # A subchart's block is not the user's to edit if the parent has one.
-        if not value.strength or shape(value) - known:
-            chosen = value
-        known |= shape(value)
-    key = chosen.spot.key
-    return Traced(key.span if key else chosen.spot.place, chosen.strength)

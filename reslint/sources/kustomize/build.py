@@ -3,6 +3,7 @@
 import json
 import os
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,16 +18,18 @@ from reslint.sources.kustomize.kustomization import Role
 from reslint.sources.process import ChildError
 from reslint.sources.repository import Unreadable, folder_of, join
 from reslint.sources.tools import Job, ToolFailed, find_tool, run_job, shortened
-from reslint.sources.units import NOT_ON_PATH, Render, RenderError, Traced
+from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError, Traced
 from reslint.span import Span
 
 if TYPE_CHECKING:
+    from reslint.sources.kustomize.patches import Patches
     from reslint.sources.kustomize.trace import Tracer
 
 _TREE = "tree"
 _WORTH_BUILDING = ("LimitRange", "ResourceQuota", "Autoscaler", "ScaledObject", "RuntimeClass", "Template")
 _NEEDS_HELM = "it needs Kustomize's Helm plugin, which reslint never enables"
-_BY_HAND = "build it yourself, and pipe the result to `reslint check -`"
+# Each level of inclusion wraps Kustomize's message again; the cause comes last.
+_LEVEL = re.compile(r"(?:recursed accumulation of (?:component )?path|couldn't make target for path) '([^']*)': ")
 
 
 class Build(Render):
@@ -48,11 +51,11 @@ class Build(Render):
         kustomization = self._graph.kustomization(path)
         entered.add(path)
         if kustomization and kustomization.error:
-            self._refuse(kustomization.error.span, kustomization.error.problem, f"mend that, or {_BY_HAND}")
+            self._refuse(kustomization.error.span, kustomization.error.problem, f"mend that, or {BY_HAND}")
         keys = kustomization.keys if kustomization else {}
         self.has_replacements |= not keys.keys().isdisjoint(("replacements", "vars", "transformers"))
         for key in keys.keys() & {"helmcharts", "helmchartinflationgenerator"}:
-            self._refuse(keys[key], _NEEDS_HELM, _BY_HAND)
+            self._refuse(keys[key], _NEEDS_HELM, BY_HAND)
         for edge in sorted(self._graph.edges[path], key=lambda edge: edge.reference.role != "resource"):
             if edge.file is None:
                 self._dangle(edge)
@@ -74,7 +77,7 @@ class Build(Render):
                     span, f"{shortened(text)} is remote", "pass --allow-remote to fetch it, or keep a copy here"
                 )
         elif "\0" in text or os.path.isabs(text) or self.repository.leaves(edge.path):
-            self._refuse(span, f"{text} lies outside the repository", f"keep a copy here, or {_BY_HAND}")
+            self._refuse(span, f"{text} lies outside the repository", f"keep a copy here, or {BY_HAND}")
         else:
             problem = "has no kustomization" if edge.is_folder else "does not exist"
             self._refuse(span, f"{shortened(text)} {problem}", "add it, or remove this entry")
@@ -109,24 +112,26 @@ class Build(Render):
         if self._obstacle:
             raise self._obstacle
         try:
-            self.text = "" if self._is_idle else self.build({})
-        except (ToolFailed, ChildError) as error:
-            if "--enable-helm" in str(error):
-                raise RenderError(
-                    Span(self.entry), f"this kustomization was not built: {_NEEDS_HELM}", _BY_HAND
-                ) from None
-            lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("# Warning")]
-            # Each level of inclusion wraps the message again; the cause comes last.
-            cause = " ".join(lines).replace(f"{_TREE}/", "").removeprefix("Error: ")
-            cause = cause.rpartition("recursed accumulation of path ")[2].partition("': ")[2] or cause
-            remedy = f"`kustomize build {self.repository.shown(self.name)}` shows more"
-            raise RenderError(
-                Span(self.entry), f"this kustomization does not build: {shortened(cause)}", remedy
-            ) from None
+            self.text = "" if self._is_idle else self.rerun({})
+        except ToolFailed as error:
+            raise self._failure(str(error)) from None
+        except ChildError as error:
+            raise RenderError(Span(self.entry), f"this kustomization was not built: {error}", BY_HAND) from None
         return self.text
 
-    def build(self, edited: Mapping[str, str]) -> str:
-        """With new text for some files. Raises `RenderError`, `ToolFailed` or `ChildError`."""
+    def _failure(self, printed: str) -> RenderError:
+        """At the innermost kustomization that fails, so that a broken base is one finding for all its overlays."""
+        lines = [line for line in printed.splitlines() if line.strip() and not line.startswith("# Warning")]
+        *levels, cause = _LEVEL.split(" ".join(lines))
+        by_folder = {self._staged(folder_of(path)): path for path, role in self.files.items() if role is None}
+        path = by_folder.get(levels[-1], self.entry) if levels else self.entry
+        if "--enable-helm" in printed:
+            return RenderError(Span(path), f"this kustomization was not built: {_NEEDS_HELM}", BY_HAND)
+        cause = re.sub(r"^[Ee]rror: ", "", re.sub(rf"(?<![\w/.-])(?:\.\./)?{_TREE}(?:/|(?='))", "", cause))
+        remedy = f"`kustomize build {self.repository.shown(folder_of(path))}` shows more"
+        return RenderError(Span(path), f"this kustomization does not build: {shortened(cause)}", remedy)
+
+    def rerun(self, edited: Mapping[str, str]) -> str:
         settings = self._graph.settings
         kustomize = find_tool("kustomize", "version")
         tool = kustomize or find_tool("kubectl", "version", "--client")
@@ -177,7 +182,7 @@ class Build(Render):
         yield self.entry
         yield self.file_of(meta)
         for path, role in self.files.items():
-            if role != "resource" and (role != "patch" or self.tracer.may_patch(path, meta)):
+            if role != "resource" and (role != "patch" or self.patches.may_change(path, meta.kind, meta.name)):
                 yield path
 
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
@@ -185,7 +190,13 @@ class Build(Render):
         return ((path, "patch") for path, role in self.files.items() if role in roles)
 
     @cached_property
-    def tracer(self) -> "Tracer":
+    def patches(self) -> "Patches":
+        from reslint.sources.kustomize.patches import Patches
+
+        return Patches(self.files, self.repository.text_or_empty)
+
+    @cached_property
+    def _tracer(self) -> "Tracer":
         from reslint.sources.kustomize.trace import Tracer
 
         return Tracer(self)
@@ -193,7 +204,7 @@ class Build(Render):
     def trace(
         self, spans: Collection[Span], words: Mapping[Span, str] = {}, *, exact: bool = True
     ) -> dict[Span, Traced]:
-        return self.tracer.trace(spans, words, exact)
+        return self._tracer.trace(spans, words, exact)
 
     def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
-        return self.tracer.trace(spans, {}, exact=False)
+        return self._tracer.trace_absent(spans)

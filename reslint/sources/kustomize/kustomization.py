@@ -65,7 +65,7 @@ def _is_inline(text: str) -> bool:
 def _files_in(holder: Node, role: Role) -> Iterator[Reference]:
     for key, value in _fields(holder):
         for text, span in _strings(value) if key in _FILE_KEYS else ():
-            if not _is_inline(text):
+            if key != "paths" or not _is_inline(text):
                 # A generator's file may be given a key: `key=path`.
                 yield Reference(Text(text.partition("=")[2] or text if key == "files" else text, span), role)
 
@@ -103,9 +103,12 @@ def _read(text: str, path: str) -> Kustomization | None:
     for key, value in (field for root in roots for field in _fields(root)):
         if key in _LISTS:
             for target in _strings(value):
-                if not _is_inline(target.value):
+                if _LISTS[key] not in ("patch", "plugin") or not _is_inline(target.value):
                     references.append(Reference(target, _LISTS[key]))
                 elif _LISTS[key] == "plugin":
+                    # Kustomize takes what does not parse as objects for a folder.
+                    if "/../" in target.value:
+                        raise ParseError("an inline generator or transformer names a parent folder", target.span)
                     references += plugin_references(target.value, path, target.span)
         elif key in _HOLDERS:
             references += (found for item in _items(value) for found in _files_in(item, _HOLDERS[key]))

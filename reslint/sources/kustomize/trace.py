@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from functools import cache
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reslint.kube.objects import Meta
-from reslint.manifest.nodes import EMPTY, Node
-from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.read import KUSTOMIZE_ORIGIN
+from reslint.sources.kustomize.patches import as_mapping, identity
 from reslint.sources.markers import (
     Candidate,
     Probe,
@@ -20,7 +18,7 @@ from reslint.sources.markers import (
     token,
     trace_by_markers,
 )
-from reslint.sources.spots import RenderedText, Spot, Wanted, root_spots, spots_below
+from reslint.sources.spots import RenderedText, Spot, Wanted, spots_below
 from reslint.sources.units import Traced
 from reslint.span import Span
 
@@ -31,71 +29,53 @@ if TYPE_CHECKING:
 _NAMES = ("name", "generateName", "kind", "apiVersion")
 
 
-def _mapping(node: Node) -> MappingNode:
-    return node if isinstance(node, MappingNode) else EMPTY
-
-
-def _identity(spot: Spot) -> tuple[str, str]:
-    root = _mapping(spot.node)
-    return root.text("kind"), root.mapping("metadata").text("name")
-
-
 class Tracer:
     def __init__(self, build: "Build") -> None:
         self._build = build
+        self._patches = build.patches
         self._rendered = RenderedText(build.text, build.path)
         self._read = build.repository.text_or_empty
-        self._roots = cache(lambda path: root_spots(self._read(path), path))
-        self._overriding = cache(self._overriding_spots)
-        self._targeted = cache(self._targeted_patches)
 
-    def _targeted_patches(self) -> dict[str, list[MappingNode]]:
-        """The `target` selectors of patches, by the patch's file name."""
-        targets: dict[str, list[MappingNode]] = {}
-        for root in (
-            root for path, role in self._build.files.items() if role in (None, "plugin") for root in self._roots(path)
-        ):
-            top = _mapping(root.node)
-            for entry in (top, *top.mappings("patches"), *top.mappings("patchesJson6902")):
-                if entry.get("target"):
-                    targets.setdefault(entry.text("path").rpartition("/")[2], []).append(entry.mapping("target"))
-        return targets
+    @cached_property
+    def _affixes(self) -> tuple[str, str]:
+        """Patterns for all that may have been put before a name, and after it."""
 
-    def may_patch(self, path: str, meta: Meta) -> bool:
-        """Prefixes and suffixes come after a patch, so its name for the object is a part of the final one."""
-        if targets := self._targeted().get(path.rpartition("/")[2]):
-            aims = [(target.text("kind"), target.text("name")) for target in targets]
-        else:
-            aims = [_identity(root) for root in self._roots(path)]
-        return not aims or any(
-            (not kind.isalnum() or kind == meta.kind) and (name in meta.name or not re.fullmatch(r"[\w-]+", name))
-            for kind, name in aims
-        )
+        def pattern(*keys: str) -> str:
+            spots = (spot for spot, _ in self._patches.spots if spot.path[-1:] and spot.path[-1] in keys)
+            return "(?:{})*".format("|".join({re.escape(text) for spot in spots if (text := sent_text(spot))}))
 
-    def _overriding_spots(self) -> list[tuple[Spot, int]]:
-        """Every node of the patches and the kustomizations, with its strength."""
-        return [
-            (spot, strength)
-            for strength, (path, role) in enumerate(self._build.files.items(), 1)
-            if role in (None, "patch", "plugin")
-            for root in self._roots(path)
-            for spot in spots_below(root)
-        ]
+        return pattern("namePrefix", "prefix"), pattern("nameSuffix", "suffix")
 
-    def _origin(self, wanted: Wanted) -> tuple[str, Spot | None]:
-        """The file that the object comes from, and the object in it."""
-        root = _mapping(wanted.spot.root.node)
-        path = self._build.origin(root.mapping("metadata", "annotations").text(KUSTOMIZE_ORIGIN))
-        kind, name = _identity(wanted.spot.root)
+    def _origin(self, wanted: Wanted) -> tuple[str, list[Spot]]:
+        """The file that the object comes from, and the objects in it that it may be, the likeliest first."""
+        metadata = as_mapping(wanted.spot.root.node).mapping("metadata")
+        path = self._build.origin(metadata.mapping("annotations").text(KUSTOMIZE_ORIGIN))
+        kind, name = identity(wanted.spot.root)
         objects = [
             spot._replace(path=(), parent=None)
-            for top in self._roots(path)
-            for spot in ([top] if "items" not in _mapping(top.node).values else spots_below(top))
-            if _identity(spot)[0] == kind
+            for top in self._patches.roots(path)
+            for spot in ([top] if "items" not in as_mapping(top.node).values else spots_below(top))
+            if identity(spot)[0] == kind
         ]
-        # The longest name that the final one is made of; after a rename, the only object of its kind.
-        named = [spot for spot in objects if _identity(spot)[1] in name] or objects[: len(objects) == 1]
-        return path, max(named, key=lambda spot: len(_identity(spot)[1]), default=None)
+        before, after = self._affixes
+        # After a rename, it may be any object of its kind.
+        objects = [s for s in objects if re.fullmatch(before + re.escape(identity(s)[1]) + after, name)] or objects
+        if len({identity(spot) for spot in objects}) == 1:
+            namespace = metadata.text("namespace")
+            objects = [
+                s for s in objects if as_mapping(s.node).mapping("metadata").text("namespace") == namespace
+            ] or objects
+        return path, sorted(objects, key=lambda spot: (identity(spot)[1] not in name, -len(identity(spot)[1])))
+
+    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
+        traced = self.trace(spans, {}, exact=False)
+        for span in spans:
+            wanted = self._rendered.find(span)
+            built, origins = (wanted.spot.parent, self._origin(wanted)[1]) if wanted else (None, [])
+            if built and len(origins) == 1:
+                written = next((spot for spot in spots_below(origins[0]) if spot.names() == built.names()), None)
+                traced[span] = (written and self._patches.remover(written, built)) or traced[span]
+        return traced
 
     def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
         traced: dict[Span, Traced] = {}
@@ -110,25 +90,26 @@ class Tracer:
             probe = probe_for(wanted, words.get(span, "")) if exact and not is_name else None
             if probe:
                 candidates = list(self._candidates(probe))
-                if len(candidates) == 1 and not self._build.has_replacements:
+                # A patch's value may be meant for another object, so only the base's needs no second build.
+                if len(candidates) == 1 and not candidates[0].strength and not self._build.has_replacements:
                     traced[span] = resolved(probe, candidates[0])
                 else:
                     probes[span] = probe, candidates
         for is_wide in (False, True):
             if is_wide:
                 probes = {span: (probe, [*near, *self._anywhere(probe)]) for span, (probe, near) in probes.items()}
-            found = trace_by_markers(probes, self._rendered, self._read, self._build.build)
+            found = trace_by_markers(probes, self._rendered, self._read, self._build.rerun)
             traced |= found
             probes = {span: pair for span, pair in probes.items() if span not in found}
         return {s: t._replace(span=t.span.roughly()) if s.approximate else t for s, t in traced.items()}
 
     def _candidates(self, probe: Probe) -> Iterator[Candidate]:
         """Scalars of the same value, in the same field of the base or in any field that could override it."""
-        origin, names = self._origin(probe.wanted)[1], probe.spot.names()
+        origins, names = self._origin(probe.wanted)[1], probe.spot.names()
         items = [name for name in names if str(name).startswith("=")]
-        spots = [(spot, 0) for spot in spots_below(origin)] if origin else []
+        spots = [(spot, 0) for origin in origins for spot in spots_below(origin)]
         seen = set()
-        for spot, strength in (*spots, *self._overriding()):
+        for spot, strength in (*spots, *self._patches.spots):
             text = sent_text(spot)
             if not text or not is_same(text, probe.text) or spot.node.span in seen:
                 continue
@@ -154,7 +135,8 @@ class Tracer:
 
     def _by_structure(self, wanted: Wanted, *, is_sure: bool) -> Traced:
         """The same path in the base, else in a patch; or else as far down that path as the base goes."""
-        path, origin = self._origin(wanted)
+        path, origins = self._origin(wanted)
+        is_sure &= len(origins) < 2
         names = wanted.spot.names()
 
         def place(spot: Spot) -> Span:
@@ -162,21 +144,18 @@ class Tracer:
             return span if is_sure else span.roughly()
 
         nearest, depth = None, 0
-        for spot in spots_below(origin) if origin else ():
+        for spot in spots_below(origins[0]) if origins else ():
             if len(spot.path) <= len(names) and (own := spot.names()) == names[: len(own)] and len(own) > depth:
                 if len(own) == len(names):
                     return Traced(place(spot))
                 nearest, depth = spot, len(own)
-        kind, name = _identity(wanted.spot.root)
+        kind, name = identity(wanted.spot.root)
         added = [
             (spot, strength)
-            for spot, strength in self._overriding()
+            for spot, strength in self._patches.spots
             if spot.path[-1:] == names[-1:] and sent_text(spot) == sent_text(wanted.spot) and _may_add(spot, names)
         ]
-        # With a `target`, a patch's own name is a dummy, so one that names the object only goes first.
-        added = [
-            pair for pair in added if _identity(pair[0].root)[0] == kind and _identity(pair[0].root)[1] in name
-        ] or added
+        added = [pair for pair in added if self._patches.may_apply(pair[0], kind, name)] or added
         if added:
             span = place(added[0][0])
             return Traced(span if len(added) == 1 else span.roughly(), added[0][1])
@@ -187,8 +166,8 @@ class Tracer:
 def _may_add(spot: Spot, names: tuple[str | int, ...]) -> bool:
     """Whether this node of a patch may be the one that brought the wanted node into the object."""
     holder: Spot | None = spot
-    while holder and "op" not in _mapping(holder.node).values:
+    while holder and "op" not in as_mapping(holder.node).values:
         holder = holder.parent
     # A JSON patch spells the first part of the way in its `path`.
-    pointer = _mapping(holder.node).text("path").split("/") if holder else []
+    pointer = as_mapping(holder.node).text("path").split("/") if holder else []
     return spot.names()[-3:] == names[-3:] or names[-3:][0] in pointer
