@@ -44,15 +44,15 @@ def main() -> NoReturn:
     except KeyboardInterrupt:
         code = _INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = _CLOSED_PIPE
     except Exception as error:
         if os.environ.get("RESLINT_DEBUG"):
             raise
         print(f"reslint: error: a fault in reslint: {error!r}; RESLINT_DEBUG=1 shows where", file=sys.stderr)
         code = 2
-    gc.freeze()
-    sys.exit(code)
+    # Everything is written and closed. Taking the interpreter apart would only free memory, slowly.
+    sys.stderr.flush()
+    os._exit(code)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from reslint.checks import (
     admission,
     autoscaling,
     consumers,
-    node,
     opinions,
     policies,
     quantities,
@@ -19,6 +18,7 @@ from reslint.checks import (
 )
 from reslint.finding import Finding, Level
 from reslint.manifest.records import Manifest
+from reslint.sources.applied import Applied
 from reslint.sources.namespaces import Account
 from reslint.sources.scope import Scope
 
@@ -40,6 +40,15 @@ class Rule(NamedTuple):
         """The keyword arguments of its check, which the config can set, with their defaults."""
         defaults = getattr(self.on_workload, "__kwdefaults__", None) or {}
         return {name.replace("_", "-"): value for name, value in defaults.items()}
+
+
+def _does_not_fit_node(applied: Applied) -> Iterable[Finding]:
+    """Most runs are given no node, and need not import the model of one."""
+    if not applied.settings.nodes:
+        return ()
+    from reslint.checks.node import does_not_fit_node
+
+    return does_not_fit_node(applied)
 
 
 _BAD_VALUE = ("invalid-quantity", "wrong-unit")
@@ -119,7 +128,7 @@ _RULES = (
         on_workload=consumers.downward_limit_unset,
         yields_to=("missing-memory-limit", "quota-requires-resources", "surprising-quantity"),
     ),
-    Rule("does-not-fit-node", "error", on_workload=node.does_not_fit_node, yields_to=_REFUSED),
+    Rule("does-not-fit-node", "error", on_workload=_does_not_fit_node, yields_to=_REFUSED),
     Rule("under-provisioned", "warning", on_workload=usage.under_provisioned, yields_to=_REFUSED),
     Rule("over-provisioned", "note", on_workload=usage.over_provisioned, yields_to=_REFUSED),
     Rule("unused-suppression", "note"),

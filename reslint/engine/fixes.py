@@ -5,11 +5,12 @@ import re
 from reslint.finding import Fix
 from reslint.manifest.misplaced import intended_field, intended_resource
 from reslint.manifest.nodes import Mapping
+from reslint.regex import lazy
 from reslint.sources.repository import Repository
 from reslint.span import Span
 
-_ANCHOR = re.compile(r"&(\S+)\s")
-_LAST_KEY = re.compile(r"""([\w./-]+)(["']?)\s*:\s*$""")
+_ANCHOR = lazy(r"&(\S+)\s")
+_LAST_KEY = lazy(r"""([\w./-]+)(["']?)\s*:\s*$""")
 
 
 def fitted(fix: Fix, span: Span, repository: Repository) -> Fix | None:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reslint.regex import lazy
+
 # Files that are joined end to end keep theirs.
 _BOM = "\ufeff"
-_SEPARATOR = re.compile(r"\n---(.*)")
-_FIRST_CONTENT = re.compile(r"^( *)([^\s#%].*)", re.M)
-_TOP_KIND = re.compile(r"""\n["']?kind["']?[ \t]*:\s*(?:[&!]\S*\s+)*["']?([^\s"']*)""")
-_TOP_API_VERSION = re.compile(r"""\n["']?apiVersion["']?[ \t]*:""")
-_FLOW_KIND = re.compile(r"""[{,\s]["']?kind["']?\s*:\s*["']?(\w*)""")
-_SOURCE = re.compile(r"(?:\s*#.*\n)*?\s*# Source: (.+)")
+_SEPARATOR = lazy(r"\n---(.*)")
+_FIRST_CONTENT = lazy(r"^( *)([^\s#%].*)", re.M)
+_TOP_KIND = lazy(r"""\n["']?kind["']?[ \t]*:\s*(?:[&!]\S*\s+)*["']?([^\s"']*)""")
+_TOP_API_VERSION = lazy(r"""\n["']?apiVersion["']?[ \t]*:""")
+_FLOW_KIND = lazy(r"""[{,\s]["']?kind["']?\s*:\s*["']?(\w*)""")
+_SOURCE = lazy(r"(?:\s*#.*\n)*?\s*# Source: (.+)")
 
 
 class Document(NamedTuple):

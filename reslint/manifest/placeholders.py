@@ -2,14 +2,16 @@
 
 import re
 
-_PLACEHOLDER = re.compile(
+from reslint.regex import lazy
+
+_PLACEHOLDER = lazy(
     r"\$[{(A-Za-z_]|\{\{|\{%|<%|#\{|\(\(|\[\[|^<.+>$|^\{.+\}$|%\(?\w+[%)]|__\w+__|@\w+@"
     r"|^[A-Z][A-Z0-9]*[_-][A-Z0-9_-]+(?:[a-z]{1,2})?$|^[A-Z]{4,}$"
 )
 # Go, Jinja, ERB and ytt.
-_TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|<%|#@")
-_YTT = re.compile(r"(?:^|\s)#@(?: |data/|overlay/|yaml/)", re.M)
-_SUBSTITUTION = re.compile(r"\$[{(A-Z_]|%\(?\w+[%)]|@\w+@|<<?[\w. -]+>|\[\[")
+_TEMPLATE_SYNTAX = lazy(r"\{\{|\{%|<%|#@")
+_YTT = lazy(r"(?:^|\s)#@(?: |data/|overlay/|yaml/)", re.M)
+_SUBSTITUTION = lazy(r"\$[{(A-Z_]|%\(?\w+[%)]|@\w+@|<<?[\w. -]+>|\[\[")
 
 
 def is_placeholder(text: str) -> bool:

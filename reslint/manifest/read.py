@@ -12,12 +12,13 @@ from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax,
 from reslint.manifest.placeholders import template_syntax, ytt_annotation
 from reslint.manifest.policies import CONTEXT_KINDS
 from reslint.manifest.records import Flaw, Manifest, Mode, unreadable
+from reslint.regex import lazy
 from reslint.settings import WorkloadKind
 from reslint.span import Span
 
 __all__ = ["KUSTOMIZE_ORIGIN", "ManifestReader", "Mode", "mentions_resources"]
-_BARE_POD_SPEC = re.compile(r"(?:\A|\n)containers:[ \t]*\n")
-_TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
+_BARE_POD_SPEC = lazy(r"(?:\A|\n)containers:[ \t]*\n")
+_TYPE_KEY = lazy(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
 # Above this, a list's items are read one by one and let go.
 _LONG_DOCUMENT = 500_000
 _POD_SPEC_FIELDS = frozenset(
