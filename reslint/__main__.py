@@ -37,7 +37,10 @@ def run(words: list[str]) -> int:
 def main() -> NoReturn:
     # A run makes many small objects and next to no cycles; looking for them is wasted time.
     gc.set_threshold(200_000, 50, 100)
-    signal.signal(signal.SIGTERM, _interrupt)
+    # Like Ctrl-C, these must end child processes and remove temporary files; unless, as under nohup, they are ignored.
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, _interrupt)
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()

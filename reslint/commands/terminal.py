@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from reslint.output.escape import printable, without_commands
 from reslint.settings import UsageError
-from reslint.sources.units import Source
 
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 
@@ -51,16 +50,14 @@ def notice(message: str) -> None:
     print(without_commands(f"reslint: {printable(message)}"), file=sys.stderr)
 
 
-def progress(sources: Iterator[Source], total: int) -> Iterator[Source]:
+def progress(counts: Iterator[int], total: int) -> None:
     start = time.monotonic()
-    for done, source in enumerate(sources, 1):
-        yield source
+    for done in counts:
         if done < total and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import Progress
 
             with Progress(console=Console(stderr=True), transient=True) as bar:
                 task = bar.add_task("Rendering", total=total, completed=done)
-                for rest in sources:
-                    yield rest
-                    bar.advance(task)
+                for later in counts:
+                    bar.update(task, completed=later)

@@ -7,7 +7,7 @@ from reslint.kube.objects import Meta
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
 from reslint.manifest.fragments import find_blocks, literal_blocks
 from reslint.manifest.nodes import Mapping, Place
-from reslint.manifest.objects import KUSTOMIZE_ORIGIN, ObjectReader, read_meta
+from reslint.manifest.objects import ObjectReader, read_meta
 from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import template_syntax, ytt_annotation
 from reslint.manifest.policies import CONTEXT_KINDS
@@ -16,7 +16,6 @@ from reslint.regex import lazy
 from reslint.settings import WorkloadKind
 from reslint.span import Span
 
-__all__ = ["KUSTOMIZE_ORIGIN", "ManifestReader", "Mode", "mentions_resources"]
 _BARE_POD_SPEC = lazy(r"(?:\A|\n)containers:[ \t]*\n")
 _TYPE_KEY = lazy(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
 # Above this, a list's items are read one by one and let go.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from reslint.manifest.documents import Document, split_documents
-from reslint.manifest.read import ManifestReader, Mode
-from reslint.manifest.records import Manifest, unreadable
+from reslint.manifest.read import ManifestReader
+from reslint.manifest.records import Manifest, Mode, unreadable
 from reslint.sources.repository import Repository, Unreadable
 from reslint.sources.workers import parallel_map, usable_cores
 from reslint.span import Span

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from reslint.manifest.read import Mode
+from reslint.manifest.records import Mode
 from reslint.settings import Settings
 from reslint.sources.repository import KUSTOMIZATION_NAMES, Repository
 from reslint.sources.units import Render

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from reslint.manifest.read import ManifestReader, Mode
-from reslint.manifest.records import Manifest, unreadable
+from reslint.manifest.read import ManifestReader
+from reslint.manifest.records import Manifest, Mode, unreadable
 from reslint.settings import Environment, Settings
 from reslint.sources.files import read_files
 from reslint.sources.layout import Layout
@@ -13,8 +13,9 @@ from reslint.sources.units import Loaded, Render, RenderError, Source, Unit
 from reslint.sources.workers import usable_cores
 from reslint.span import Span
 
-# Passes on the items as they finish, and may show how far along they are.
-Progress = Callable[[Iterator[Source], int], Iterable[Source]]
+# Runs through the counts of finished renders, given their total, and may show them.
+Progress = Callable[[Iterator[int], int], None]
+_TICK = 0.2  # seconds
 
 
 class Loader:
@@ -22,7 +23,7 @@ class Loader:
         self.repository = repository
         self.settings = settings
         self.layout = Layout(repository, settings)
-        self._progress = progress
+        self._progress: Progress = progress or _unseen
         self._reader = ManifestReader(settings.workload_kinds)
         self._wanted: set[str] = set()
         self._files: dict[str, Source] = {}
@@ -78,16 +79,24 @@ class Loader:
     def _render(self, renders: list[Render]) -> None:
         if not renders:
             return
-        from concurrent.futures import ThreadPoolExecutor
+        from concurrent.futures import ThreadPoolExecutor, wait
 
         from reslint.sources.process import stopping_children
 
         with ThreadPoolExecutor(self.settings.workers or usable_cores()) as pool, stopping_children():
-            results = zip(renders, pool.map(_attempt, renders), strict=True)
-            sources = (self._source(render, result) for render, result in results)
-            for source in self._progress(sources, len(renders)) if self._progress else sources:
-                assert source.render
-                self._renders[source.render] = source
+            futures = [pool.submit(_attempt, render) for render in renders]
+
+            def counts() -> Iterator[int]:
+                for done, (render, future) in enumerate(zip(renders, futures, strict=True)):
+                    while wait([future], _TICK).not_done:
+                        yield done
+                    self._renders[render] = self._source(render, future.result())
+                    yield done + 1
+
+            try:
+                self._progress(counts(), len(renders))
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
         written = dict(pair for render in renders for pair in render.written_files(failed=self._renders[render].failed))
         self._written |= self._read([pair for pair in written.items() if pair[0] not in self._written])
 
@@ -147,6 +156,11 @@ class Loader:
         )
         literal = [source for _, source in sorted(self._literal.items())]
         return Loaded(sorted(units, key=lambda unit: unit.name), literal, self._context)
+
+
+def _unseen(counts: Iterator[int], _total: int) -> None:
+    for _ in counts:
+        pass
 
 
 def _attempt(render: Render) -> str | RenderError:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
-from reslint.manifest.read import Mode
-from reslint.manifest.records import Manifest
+from reslint.manifest.records import Manifest, Mode
 from reslint.span import Span
 
 # How the cause ends when a renderer is missing. However many renders that stops, it is one finding.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reslint.kube.objects import Meta
-from reslint.manifest.read import Mode
+from reslint.manifest.records import Mode
 from reslint.settings import Settings
 from reslint.sources.helm.chart import Chart, is_other_values, is_own
 from reslint.sources.helm.dependencies import downloaded, helm_environment

@@ -12,7 +12,8 @@ from reslint.kube.objects import Meta
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.nodes import Place
 from reslint.manifest.parse import ParseError, parse
-from reslint.manifest.read import Mode, mentions_resources
+from reslint.manifest.read import mentions_resources
+from reslint.manifest.records import Mode
 from reslint.sources.kustomize.graph import Edge, Graph
 from reslint.sources.kustomize.kustomization import Role
 from reslint.sources.process import ChildError

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reslint.manifest.parse import ParseError
-from reslint.manifest.read import Mode
+from reslint.manifest.records import Mode
 from reslint.settings import Settings
 from reslint.sources.kustomize.kustomization import (
     Kustomization,
