@@ -68,7 +68,7 @@ def test_a_program_that_cannot_start(project, programs, tool):
     assert "could not be started" in finding["message"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_leaves_no_child_and_no_file(project, programs, tool, tmp_path_factory, number):
     temporary, pids = tmp_path_factory.mktemp("temporary"), programs.folder / "pids"
     programs.script(tool, f"{HAS_VERSION}sleep 600 &\necho $$ $! > {pids}\nwait")
@@ -76,8 +76,8 @@ def test_an_interrupt_leaves_no_child_and_no_file(project, programs, tool, tmp_p
         [*RESLINT, "check"],
         env=os.environ | {"TMPDIR": str(temporary)},
         stderr=subprocess.PIPE,
-        # A test run in the background inherits SIGINT as ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        # A test run in the background may inherit the signal as ignored.
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as reslint:
         wait_for(lambda: pids.exists() and pids.read_text())
         assert list(temporary.iterdir())
