@@ -53,6 +53,8 @@ def main() -> NoReturn:
             raise
         print(f"reslint: error: a fault in reslint: {error!r}; RESLINT_DEBUG=1 shows where", file=sys.stderr)
         code = 2
+    if os.environ.get("RESLINT_DEBUG"):  # A profiler reports on the way out.
+        sys.exit(code)
     # Everything is written and closed. Taking the interpreter apart would only free memory, slowly.
     sys.stderr.flush()
     os._exit(code)

@@ -1,5 +1,6 @@
 """What a quota has left for a rollout or an autoscaler, once the pods that never finish are running."""
 
+from functools import lru_cache
 from typing import Literal
 
 from reslint.checks.units import has_wrong_unit, units_are_reported
@@ -20,7 +21,7 @@ def finishes(applied: Applied) -> bool:
 
 
 def lasting(account: Account) -> Account:
-    return Account(account.match, account.quota, [applied for applied in account.members if not finishes(applied)])
+    return account.only([applied for applied in account.members if not finishes(applied)])
 
 
 def with_one_run(account: Account) -> Usage:
@@ -29,24 +30,25 @@ def with_one_run(account: Account) -> Usage:
     return {key: used + max((run[key] for run in runs), default=ZERO) for key, used in account.always_used.items()}
 
 
+@lru_cache(maxsize=1)  # Each rule on quotas asks in turn.
 def without_slips(account: Account) -> Account:
     """Without what `wrong-unit` owns: a workload that asks for millions of cores, or all under a quota of bytes."""
     if not account.members or not units_are_reported(account.members[0].settings):
         return account
     if not account.match.is_context and any(has_wrong_unit(key, account.quota.hard[key]) for key in account.keys):
-        return Account(account.match, account.quota, [])
+        return account.only([])
 
     def has_slip(applied: Applied) -> bool:
         blocks = (applied.pod.pod_level(), *(container.resources for container in applied.pod.containers))
         return any(has_wrong_unit(CPU, block.side(side).get(CPU)) for block in blocks for side in SIDES)
 
-    return Account(account.match, account.quota, [applied for applied in account.members if not has_slip(applied)])
+    return account.only([applied for applied in account.members if not has_slip(applied)])
 
 
 def at_rest(account: Account) -> Account:
     """The workloads that need room to roll or to scale; none where the quota is exceeded as it is."""
     account = without_slips(account)
-    return Account(account.match, account.quota, []) if account.exceeded(with_one_run(account)) else lasting(account)
+    return account.only([]) if account.exceeded(with_one_run(account)) else lasting(account)
 
 
 def rollout_state(account: Account, applied: Applied) -> Rollout:

@@ -65,8 +65,8 @@ class Runner:
         found: list[Found] = []
         for chosen in self.chosen(subject).values():
             rule = chosen.rule
-            if rule.on_manifest:
-                found += _stated(subject, chosen, _guarded(subject, chosen, rule.on_manifest, manifest))
+            if rule.on_manifest and (findings := _guarded(subject, chosen, rule.on_manifest, manifest)):
+                found += _stated(subject, chosen, findings)
             if rule.on_policy and isinstance(manifest.context, LimitRange):
                 scope = self._analysis.matcher.policies(unit, source, unit.namespace_of(source, manifest.meta))
                 found += _stated(subject, chosen, _guarded(subject, chosen, rule.on_policy, manifest, scope))

@@ -1,6 +1,7 @@
 """ResourceQuota: which pods it covers, what it charges them, and whether it is valid."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
@@ -66,6 +67,7 @@ def canonical_key(key: str) -> str:
     return f"requests.{key}" if key in (CPU, MEMORY, EPHEMERAL_STORAGE) or is_hugepages(key) else key
 
 
+@lru_cache(maxsize=256)
 def is_pod_key(key: str) -> bool:
     """Whether pods are charged under this key."""
     side, _, name = canonical_key(key).partition(".")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from reslint.kube.quantity import ZERO, Quantity
+from reslint.kube.quantity import ZERO, Format, Quantity
 from reslint.kube.quota import ResourceQuota, canonical_key, covers, is_pod_key
 from reslint.sources.alternatives import are_copies
 from reslint.sources.applied import Applied
@@ -19,14 +19,18 @@ Usage = dict[str, Quantity]
 
 def usage(workloads: Iterable[Applied], stage: Stage) -> Usage:
     """What the pods of these workloads are charged, by canonical quota key. Refused pods take nothing."""
-    used: Usage = {}
+    # Plain integers, since this runs for every key of every workload.
+    nanos: dict[str, int] = defaultdict(int)
+    formats: dict[str, Format] = {}
     for applied in workloads:
         if applied.creates_pods:
             pods: int = getattr(applied.counts, stage)
             kept = applied.workload.scale.finished if stage == "peak" else 0
             for key, amount in applied.charge.items():
-                used[key] = used.get(key, ZERO) + amount * (pods + kept if key == "count/pods" else pods)
-    return used
+                if not nanos[key]:
+                    formats[key] = amount.format
+                nanos[key] += amount.nanos * (pods + kept if key == "count/pods" else pods)
+    return {key: Quantity(total, formats[key]) for key, total in nanos.items()}
 
 
 class Account:
@@ -38,6 +42,10 @@ class Account:
         self.members = members
         self._members = set(members)
         self.keys = [key for key in quota.hard if is_pod_key(key)]
+
+    def only(self, members: list[Applied]) -> "Account":
+        """For some of its members. With all of them it is itself, and keeps the sums that it has made."""
+        return self if len(members) == len(self.members) else Account(self.match, self.quota, members)
 
     def is_charged_for(self, applied: Applied) -> bool:
         return applied in self._members
@@ -63,12 +71,18 @@ class Account:
         """At rest, without what only runs now and then."""
         return self.own_keys(usage((a for a in self.members if not a.workload.scale.intermittent), "steady"))
 
+    @cached_property
+    def _headroom(self) -> list[tuple[str, str, int]]:
+        hard, used = self.quota.hard, self.always_used
+        return [(key, canonical_key(key), (hard[key].quantity - used[key]).nanos) for key in self.keys]
+
     def room_for(self, applied: Applied) -> tuple[int, str] | None:
         """How many more pods of this workload fit at rest, and the key that runs out first."""
+        charge = applied.charge
         fitting = [
-            (max((self.quota.hard[key].quantity - self.always_used[key]).nanos // amount.nanos, 0), key)
-            for key, amount in self.own_keys(applied.charge).items()
-            if amount.nanos > 0
+            (max(left // amount.nanos, 0), key)
+            for key, charged_as, left in self._headroom
+            if (amount := charge.get(charged_as, ZERO)).nanos > 0
         ]
         return min(fitting, key=lambda pair: pair[0], default=None)
 
@@ -101,14 +115,15 @@ def tenancies(workloads: Iterable[Applied], named: Iterable[Applied]) -> list[Te
     for (name, _), members in groups.items():
         seen: dict[object, Tenancy] = {}
         wanted = {(applied.unit, _identity(applied)) for applied in members if applied in named}
-        for chosen, home, variant in _choices(members) if wanted else ():
+        choices = list(_choices(members)) if wanted else []
+        for chosen, home, variant in choices:
             if named.isdisjoint(chosen) and (variant or wanted.isdisjoint((a.unit, _identity(a)) for a in chosen)):
                 continue
             units = list(dict.fromkeys(applied.unit for applied in chosen))
             tenancy = Tenancy(name, units, chosen, _accounts(name, chosen, home), variant)
             # Folders that are copies of each other give the same figures, and are listed once.
-            first = seen.setdefault(_figures(tenancy), tenancy)
-            first.units.extend(unit for unit in units if unit not in first.units)
+            first = seen.setdefault(_figures(tenancy) if len(choices) > 1 else None, tenancy)
+            first.units[:] = dict.fromkeys((*first.units, *units))
         found += seen.values()
     return sorted(found, key=lambda tenancy: (tenancy.name or "", [unit.name for unit in tenancy.units]))
 
