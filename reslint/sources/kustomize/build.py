@@ -16,8 +16,9 @@ from reslint.manifest.read import mentions_resources
 from reslint.manifest.records import Mode
 from reslint.sources.kustomize.graph import Edge, Graph
 from reslint.sources.kustomize.kustomization import Role
+from reslint.sources.kustomize.schemas import without_schemas
 from reslint.sources.process import ChildError
-from reslint.sources.repository import Unreadable, folder_of, join
+from reslint.sources.repository import Unreadable, folder_of, is_within, join
 from reslint.sources.tools import Job, ToolFailed, find_tool, run_job, shortened
 from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError, Traced
 from reslint.span import Span
@@ -45,6 +46,7 @@ class Build(Render):
         self._links: dict[str, str] = {}
         self._obstacle: RenderError | None = None
         self._is_remote = False
+        self._needs_schemas = False
         self._visit(root, set())
         self.text = ""
 
@@ -87,6 +89,11 @@ class Build(Render):
         self._obstacle = self._obstacle or RenderError(span, f"this kustomization was not built: {cause}", remedy)
 
     @property
+    def path(self) -> str:
+        """Not by its name, which a chart in the same folder shares."""
+        return f"\0{self.entry}"
+
+    @property
     def inputs(self) -> Collection[str]:
         return self.files
 
@@ -113,12 +120,22 @@ class Build(Render):
         if self._obstacle:
             raise self._obstacle
         try:
-            self.text = "" if self._is_idle else self.rerun({})
+            self.text = "" if self._is_idle else self._first_run()
         except ToolFailed as error:
             raise self._failure(str(error)) from None
         except ChildError as error:
             raise RenderError(Span(self.entry), f"this kustomization was not built: {error}", BY_HAND) from None
         return self.text
+
+    def _first_run(self) -> str:
+        try:
+            return self.rerun({})
+        except ToolFailed:
+            # A patch may reach into the schema of a CRD.
+            if not any("openAPIV3Schema:" in self.repository.text_or_empty(path) for path in self.files):
+                raise
+        self._needs_schemas = True
+        return self.rerun({})
 
     def _failure(self, printed: str) -> RenderError:
         """At the innermost kustomization that fails, so that a broken base is one finding for all its overlays."""
@@ -128,9 +145,18 @@ class Build(Render):
         path = by_folder.get(levels[-1], self.entry) if levels else self.entry
         if "--enable-helm" in printed:
             return RenderError(Span(path), f"this kustomization was not built: {_NEEDS_HELM}", BY_HAND)
+        if "is not in or below" in printed and (outside := self._outside_its_folder(path)):
+            text, span = outside.reference.target
+            cause = f"this kustomization was not built: {shortened(text)} is a file outside its folder"
+            build = f"kustomize build --load-restrictor LoadRestrictionsNone {self.repository.shown(folder_of(path))}"
+            return RenderError(span, cause, f"move the file into a base, or pipe `{build}` to `reslint check -`")
         cause = re.sub(r"^[Ee]rror: ", "", re.sub(rf"(?<![\w/.-])(?:\.\./)?{_TREE}(?:/|(?='))", "", cause))
         remedy = f"`kustomize build {self.repository.shown(folder_of(path))}` shows more"
         return RenderError(Span(path), f"this kustomization does not build: {shortened(cause)}", remedy)
+
+    def _outside_its_folder(self, path: str) -> Edge | None:
+        files = (edge for edge in self._graph.edges[path] if edge.file and not edge.is_folder)
+        return next((edge for edge in files if not is_within(edge.path, folder_of(path))), None)
 
     def rerun(self, edited: Mapping[str, str]) -> str:
         settings = self._graph.settings
@@ -140,13 +166,12 @@ class Build(Render):
             cause = f"this kustomization was not built: kustomize (or kubectl) {NOT_ON_PATH}"
             raise RenderError(Span(self.entry), cause, "install either")
         files = {}
-        for path in self.files:
+        for path, role in self.files.items():
             try:
-                files[self._staged(path)] = (
-                    edited[path].encode() if path in edited else self.repository.read_bytes(path)
-                )
+                data = edited[path].encode() if path in edited else self.repository.read_bytes(path)
             except Unreadable as error:
                 raise RenderError(Span(path), error.cause, error.remedy) from None
+            files[self._staged(path)] = data if role != "resource" or self._needs_schemas else without_schemas(data)
         # Only a kustomization can ask for origins, so one is put around the root.
         wrapper = {"resources": [f"../{self._staged(self.name)}"], "buildMetadata": ["originAnnotations"]}
         files["wrapper/kustomization.yaml"] = json.dumps(wrapper, ensure_ascii=False).encode(errors="replace")

@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.sources.rendering import TOO_SMALL, base, merge_patch, overlay, places
+from reslint.manifest.documents import split_documents
+from reslint.manifest.nodes import Place, to_data
+from reslint.manifest.parse import parse
+from reslint.sources.kustomize.schemas import without_schemas
+from tests.sources.rendering import TOO_SMALL, base, chart, merge_patch, overlay, places
 from tests.support import HEALTHY, deployment, documents, needs, quota
 
 pytestmark = needs("kustomize")
@@ -136,3 +140,58 @@ def test_kubectl_alone_will_do(project, programs):
     overlay(project, "prod", patch=merge_patch(TOO_SMALL))
     programs.only("kubectl")
     assert places(project) == ["wrong-unit@base/api.yaml:11:400m", "wrong-unit@prod/patch.yaml:9:400m"]
+
+
+CRD = """\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: things.example.com}
+spec:
+  versions:
+  - schema:
+      openAPIV3Schema:
+        description: |
+          One.
+
+          Two.
+        properties: {size: {type: string}}
+    name: v1
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_only_the_schemas_of_crds_are_left_out(newline):
+    other = CRD.replace("CustomResourceDefinition", "CompositeResourceDefinition")
+    text = documents(CRD, other, CRD).replace("\n", newline)
+    slim, kept, last = (
+        to_data(parse(one.text, Place("")).root) for one in split_documents(without_schemas(text.encode()).decode())
+    )
+    assert slim["spec"] == last["spec"] == {"versions": [{"schema": {"openAPIV3Schema": {}}, "name": "v1"}]}
+    assert kept == to_data(parse(other, Place("")).root)
+
+
+def test_a_patch_may_reach_into_the_schema_of_a_crd(project):
+    base(project, documents(CRD, deployment(TOO_SMALL)))
+    operation = '[{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/size"}]'
+    overlay(project, more=f"patches: [{{target: {{kind: CustomResourceDefinition}}, patch: '{operation}'}}]\n")
+    assert project.json("check")["summary"]["not_checked"] == 0
+    assert places(project) == ["wrong-unit@base/api.yaml:25:400m"]
+
+
+def test_a_line_after_a_crd_keeps_its_number(project):
+    base(project, documents(CRD, deployment(None)))
+    assert places(project) == ["missing-requests@base/api.yaml:23:app"]
+
+
+def test_a_file_outside_the_folder_is_named(project):
+    project.write("api.yaml", deployment())
+    project.write("prod/kustomization.yaml", "resources:\n- ../api.yaml\n")
+    assert places(project) == ["not-checked@prod/kustomization.yaml:2:../api.yaml"]
+    assert "--load-restrictor LoadRestrictionsNone prod`" in project.findings()[0]["help"]
+
+
+@needs("helm")
+def test_a_chart_and_a_kustomization_in_one_folder_keep_their_own_lines(project):
+    chart(project, f"resources: {TOO_SMALL}\n")
+    base(project, deployment(None), folder="app")
+    assert places(project) == ["missing-requests@app/api.yaml:9:app", "wrong-unit@app/values.yaml:1:400m"]
