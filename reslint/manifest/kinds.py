@@ -70,6 +70,12 @@ WORKLOAD_KINDS: tuple[WorkloadKind, ...] = (
     ),
     *_kinds("ray.io", "RayCluster", *_ray("spec")),
     *_kinds("ray.io", "RayJob", *_ray("spec.rayClusterSpec"), TemplatePath("spec.submitterPodTemplate")),
+    *_kinds(
+        "ray.io",
+        "RayCronJob",
+        *_ray("spec.jobTemplate.rayClusterSpec"),
+        TemplatePath("spec.jobTemplate.submitterPodTemplate"),
+    ),
     *_kinds("ray.io", "RayService", *_ray("spec.rayClusterConfig")),
     _kubeflow("PyTorchJob", "pytorch"),
     _kubeflow("TFJob", "tf"),

@@ -11,7 +11,13 @@ _PLACEHOLDER = lazy(
 # Go, Jinja, ERB and ytt.
 _TEMPLATE_SYNTAX = lazy(r"\{\{|\{%|<%|#@")
 _YTT = lazy(r"(?:^|\s)#@(?: |data/|overlay/|yaml/)", re.M)
-_SUBSTITUTION = lazy(r"\$[{(A-Z_]|%\(?\w+[%)]|@\w+@|<<?[\w. -]+>|\[\[")
+_SUBSTITUTION = lazy(r"\$[{(A-Z_]|%\(?\w+[%)]|@\w+@|<<?[\w. -]+>|\[\[|\{[\w.-]+\}[\w/:.@-]")
+_TEMPLATE_NAME = lazy(r"\.(?:ya?ml\.(?:(?:go)?tm?pl|tftpl|templ(?:ate)?|erb|in|envsubst)|j2|jinja2?)\Z", re.I)
+
+
+def is_template_name(path: str) -> bool:
+    """Whether a file's name says that some tool makes a manifest of it, as `api.yaml.j2` does."""
+    return _TEMPLATE_NAME.search(path[-20:]) is not None
 
 
 def is_placeholder(text: str) -> bool:

@@ -9,7 +9,7 @@ from reslint.manifest.fragments import find_blocks, literal_blocks
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.objects import ObjectReader, read_meta
 from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
-from reslint.manifest.placeholders import template_syntax, ytt_annotation
+from reslint.manifest.placeholders import is_template_name, template_syntax, ytt_annotation
 from reslint.manifest.policies import CONTEXT_KINDS
 from reslint.manifest.records import Flaw, Manifest, Mode, unreadable
 from reslint.regex import lazy
@@ -18,6 +18,9 @@ from reslint.span import Span
 
 _BARE_POD_SPEC = lazy(r"(?:\A|\n)containers:[ \t]*\n")
 _TYPE_KEY = lazy(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
+_TOP_TYPE_KEY = lazy(r"(?:\A|\n)(?:kind|apiVersion):")
+# A claim for storage has `requests` too.
+_RESOURCE_KEY = lazy(r"""(?:ontainers|\brequests|\blimits)["']?[ \t]*:(?!\s*storage:)""")
 # Above this, a list's items are read one by one and let go.
 _LONG_DOCUMENT = 500_000
 _POD_SPEC_FIELDS = frozenset(
@@ -54,7 +57,7 @@ class ManifestReader:
         if document.bad_separator and (sniff_kinds(text) or sniff_kinds(document.bad_separator)):
             span = _line_span(path, document.line - 1)._replace(end_column=4)
             flaw = Flaw("syntax", span, "only a comment may follow `---` on its line")
-            if "{{" not in document.bad_separator:
+            if "{{" not in document.bad_separator and not is_template_name(path):
                 yield Manifest(Meta("", "", span=span), flaws=(flaw,))
         found = sniff_kinds(text)
         if not found:
@@ -62,6 +65,12 @@ class ManifestReader:
                 yield from self._read_untyped(document, place, mode)
             elif mode == "plain" and _has_lost_its_type(text):
                 yield from _untyped_workload(document, place)
+            elif mode == "plain" and "containers:" in text and _TOP_TYPE_KEY.search(text):
+                # Wrong indentation may hide the other half of its type.
+                try:
+                    check_syntax(text, place)
+                except ParseError as error:
+                    yield from _broken(document, "", error, mode)
             return
         if _is_bulk(found, text) or (mode == "context" and CONTEXT_KINDS.isdisjoint(found)):
             return
@@ -144,6 +153,8 @@ def _broken(document: Document, kind: str, error: ParseError, mode: Mode) -> Ite
         yield unreadable(error.span, f"this document was not checked: {error.problem}")
         return
     index = None if mode == "rendered" else template_syntax(document.text, error.span.line - document.line)
+    if index is None and mode == "plain" and is_template_name(path):
+        index = len(document.text) - len(document.text.lstrip())
     if index is None:
         meta = Meta(kind, "", span=error.span, source=document.helm_source)
         yield Manifest(meta, flaws=(Flaw("syntax", error.span, error.problem),))
@@ -153,7 +164,7 @@ def _broken(document: Document, kind: str, error: ParseError, mode: Mode) -> Ite
 
 def _template(document: Document, path: str, kind: str, index: int) -> Iterator[Manifest]:
     text = document.text
-    if mentions_resources(text) or kind in ("LimitRange", "ResourceQuota"):
+    if _RESOURCE_KEY.search(text) or kind in ("LimitRange", "ResourceQuota"):
         line, column = document.line + text.count("\n", 0, index), index - text.rfind("\n", 0, index)
         span = Span(path, line, column, line, column + 2)
         yield Manifest(Meta(kind, "", span=span), flaws=(Flaw("template", span, "this manifest is a template"),))

@@ -85,6 +85,10 @@ class Flaw(NamedTuple):
     other: Span | None = None
 
 
+# The flaws that leave a whole document, or a whole render, without a verdict.
+UNREAD = ("unreadable", "template", "syntax")
+
+
 class Manifest(NamedTuple):
     """One object of a file, or what is known of a document that could not be read."""
 

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from reslint.manifest.encoding import decode
 from reslint.manifest.limits import MAX_FILE_BYTES
+from reslint.manifest.placeholders import is_template_name
 from reslint.settings import Settings, UsageError
 from reslint.sources import git
 from reslint.sources.patterns import matches, walk_files
@@ -26,7 +27,9 @@ class Unreadable(Exception):
 
 
 def is_manifest_name(path: str) -> bool:
-    return path[-5:].lower().endswith(_EXTENSIONS) or path.rpartition("/")[2] == "Kustomization"
+    return (
+        path[-5:].lower().endswith(_EXTENSIONS) or path.rpartition("/")[2] == "Kustomization" or is_template_name(path)
+    )
 
 
 def folder_of(path: str) -> str:
@@ -198,6 +201,8 @@ class Repository:
             if stat.S_ISLNK(status.st_mode):
                 if self.leaves(path):
                     raise Unreadable("this link leads out of the repository", "copy the file in, or exclude it")
+                if not os.path.exists(absolute):
+                    raise Unreadable("this link leads to no file", "mend the link, or remove it")
                 status = os.stat(absolute)
             if not stat.S_ISREG(status.st_mode):
                 raise Unreadable("this is not a regular file", "pipe a stream to `reslint check -`")

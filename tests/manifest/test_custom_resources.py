@@ -82,6 +82,8 @@ COMPLETE = [
     ),
     *ray("RayCluster"),
     *ray("RayJob", "rayClusterSpec."),
+    *ray("RayCronJob", "jobTemplate.rayClusterSpec."),
+    ("ray.io/RayCronJob", "jobTemplate.submitterPodTemplate", {}, (1, 1, 1)),
     *ray("RayService", "rayClusterConfig."),
     ("ray.io/RayJob", "submitterPodTemplate", {}, (1, 1, 1)),
     ("ray.io/RayCluster", "workerGroupSpecs[].template", workers(minReplicas=3, maxReplicas=5), (3, 5, 5)),

@@ -54,3 +54,8 @@ def test_standard_input_is_a_unit(project):
 
 def test_a_path_that_does_not_exist_is_wrong_usage(project):
     assert project.run("check", "nowhere") == (2, "", "reslint: error: nowhere: no such file or folder\n")
+
+
+def test_a_link_to_nothing_says_so(project):
+    (project.path / "api.yaml").symlink_to("gone.yaml")
+    assert [finding["message"] for finding in project.findings()] == ["this link leads to no file"]
