@@ -145,9 +145,9 @@ class Release(Render):
     def _failure(self, printed: str) -> RenderError:
         chart = self.chart
         if missing := _MISSING.search(printed):
-            names = missing[1].split(", ")
+            names = list(dict.fromkeys(missing[1].split(", ")))
             span = next((found.span for found in chart.dependencies if found.name in names), Span(chart.manifest))
-            cause = f"this chart was not rendered: its charts/ folder lacks {shortened(missing[1])}"
+            cause = f"this chart was not rendered: its charts/ folder lacks {shortened(', '.join(names))}"
             remedy = f"run `helm dependency build {chart.repository.shown(chart.folder)}`"
             if not any(
                 item.text("repository").startswith("file:") for item in chart.declared if item.text("name") in names

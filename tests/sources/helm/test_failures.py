@@ -95,3 +95,9 @@ def test_an_old_helm_is_not_run_without_the_flag_that_keeps_it_offline(project, 
     programs.script("helm", 'echo "Error: unknown flag: --skip-schema-validation" >&2; exit 1')
     [finding] = project.findings()
     assert "Helm 3.16 or later" in finding["message"]
+
+
+@needs("helm")
+def test_a_missing_dependency_with_aliases_is_named_once(project):
+    chart(project, more=depends_on("name: db, alias: a", "name: db, alias: b"))
+    assert project.findings()[0]["message"].endswith("lacks db")
