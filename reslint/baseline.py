@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reslint.engine.report import Report, fold, place_key
 from reslint.finding import RANK, Finding, ObjectRef
 from reslint.settings import UsageError
-from reslint.sources.repository import STDIN
+from reslint.sources.repository import STDIN, folder_of
 from reslint.sources.user_files import read_user_file
 
 VERSION = 1
@@ -29,6 +29,8 @@ class Entry(NamedTuple):
     level: str = "error"
     # How many places have this finding. One more is new.
     places: int = 1
+    # For an error that depends on what else is applied: the overlay, values file or environment that has it.
+    unit: str = ""
 
     def __str__(self) -> str:
         about = ObjectRef(self.kind, self.namespace, self.name, self.container)
@@ -37,9 +39,14 @@ class Entry(NamedTuple):
 
 def _entry(finding: Finding) -> Entry:
     kind, namespace, name, container = finding.object or ObjectRef("", None, "")
-    return Entry(
-        finding.span.path, finding.rule, kind, namespace or "", name, container or "", finding.fields, finding.severity
-    )
+    path = finding.span.path
+    # It points at a workload or at the quota, as the numbers have it, and is the quota's problem either way.
+    if finding.rule == "quota-exceeded":
+        path = next((one.span.path for one in finding.related if one.message.startswith("ResourceQuota ")), path)
+        kind, name = "ResourceQuota", finding.fields[0].removeprefix("quota.")
+    entry = Entry(path, finding.rule, kind, namespace or "", name, container or "", finding.fields, finding.severity)
+    is_own_to_unit = finding.severity == "error" and finding.related and finding.units != (folder_of(path),)
+    return entry._replace(unit=",".join(finding.units)) if is_own_to_unit else entry
 
 
 def entries_of(findings: Iterable[Finding]) -> list[Entry]:
@@ -52,7 +59,7 @@ def entries_of(findings: Iterable[Finding]) -> list[Entry]:
 def _covers(entry: Entry, finding: Finding) -> bool:
     """A finding that has got worse is new. An absence that has been half mended is not."""
     is_same = set(finding.fields) <= set(entry.fields) if finding.absent else finding.fields == entry.fields
-    return is_same and RANK[finding.severity] <= RANK[entry.level]
+    return is_same and entry.unit in ("", *finding.units) and RANK[finding.severity] <= RANK[entry.level]
 
 
 def subtract(report: Report, entries: Iterable[Entry]) -> tuple[Report, list[Entry]]:
@@ -121,7 +128,12 @@ def read(path: str) -> list[Entry]:
 def _parse(item: object, where: str) -> Entry:
     if isinstance(item, dict) and {"path", "rule"} <= item.keys() <= set(Entry._fields):
         entry = Entry(**item)
-        texts = (*entry[:6], entry.level, *(entry.fields if isinstance(entry.fields, list | tuple) else [None]))
+        texts = (
+            *entry[:6],
+            entry.level,
+            entry.unit,
+            *(entry.fields if isinstance(entry.fields, list | tuple) else [None]),
+        )
         is_counted = type(entry.places) is int and entry.places > 0
         if all(isinstance(text, str) and "\0" not in text for text in texts) and entry.level in RANK and is_counted:
             return entry._replace(fields=tuple(entry.fields))

@@ -80,7 +80,7 @@ def test_stale_entries_are_reported_and_dropped(adopted, deleted):
 def test_a_partial_run_judges_only_its_part(adopted, words):
     before = adopted.read("b.json")
     adopted.write("a/api.yaml", deployment())
-    assert adopted.run("check", *USE, *words)[::2] == (0, "")
+    assert adopted.run("check", *USE, *words, stdin=deployment(name="piped"))[::2] == (0, "")
     adopted.run(*WRITE, *words)
     assert adopted.read("b.json") == before
 
@@ -180,3 +180,15 @@ def test_a_merge_conflict_is_written_anew(adopted):
 )
 def test_wrong_usage(adopted, words):
     assert adopted.run(*words)[:2] == (2, "")
+
+
+def test_an_exceeded_quota_stays_known_when_its_finding_moves(project):
+    def write(replicas):
+        project.write("a.yaml", documents(deployment(replicas=replicas), deployment(name="web"), quota("pods: 4")))
+
+    write(5)
+    assert project.findings()[0]["object"]["kind"] == "Deployment"
+    project.run("check", "--write-baseline", "known.json")
+    write(4)
+    assert project.findings()[0]["object"]["kind"] == "ResourceQuota"
+    assert project.run("check", "--baseline", "known.json")[::2] == (0, "")

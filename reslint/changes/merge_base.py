@@ -49,7 +49,9 @@ class Export(NamedTuple):
 
 
 def _find(repository: Repository, ref: str) -> str:
-    if not repository.is_git or repository.has_stdin:
+    if repository.has_stdin:
+        raise UsageError(f"standard input has no history to compare with {ref}")
+    if not repository.is_git:
         raise UsageError(f"comparing with {ref} needs files in a git repository")
     root = repository.root
     try:

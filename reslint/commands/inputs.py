@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reslint.commands.terminal import notice, progress
 from reslint.config.find import NAMES, find_config
 from reslint.engine.analysis import Analysis
+from reslint.engine.notices import notices, unused_configs
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.settings import Settings, UsageError
 from reslint.sources.repository import Repository
@@ -70,8 +71,11 @@ class Inputs(NamedTuple):
             os.path.dirname(p) or "." if os.path.basename(p) in NAMES and os.path.isfile(p) else p for p in self.paths
         ]
         analysis = Analysis(Repository(paths or (".",), settings, stdin), settings, progress)
-        if (self.values or self.set) and not any(render.unnamed_namespace for render in analysis.renders.values()):
-            notice("--values and --set are for Helm charts, and none was found")
+        for message in (
+            *notices(analysis),
+            *(() if self.config or self.no_config else unused_configs(analysis, NAMES)),
+        ):
+            notice(message)
         return analysis
 
 

@@ -41,7 +41,17 @@ _SHARED = (
     click.option("-j", "--workers", type=click.IntRange(1), metavar="N", help="How many cores to use.  [default: all]"),
 )
 
-output_option = click.option("-o", "--output", type=click.Path(), help="Write the report to this file.")
+
+def _not_a_format(_context: click.Context, _parameter: click.Parameter, path: str | None) -> str | None:
+    """To kubectl, `-o` is the format."""
+    if path in ("json", "yaml", "wide", "sarif", "text", "markdown", "csv"):
+        raise click.BadParameter(f"it takes a file. For a format use --format, and for a file of this name ./{path}")
+    return path
+
+
+output_option = click.option(
+    "-o", "--output", type=click.Path(), callback=_not_a_format, help="Write the report to this file."
+)
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:

@@ -5,8 +5,11 @@ import sys
 import time
 from collections.abc import Iterator
 
+from reslint.manifest.documents import sniff_kinds, split_documents
 from reslint.output.escape import printable, without_commands
 from reslint.settings import UsageError
+from reslint.sources.repository import is_manifest_name
+from reslint.sources.user_files import read_user_file
 
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 
@@ -36,10 +39,24 @@ def emit_bytes(data: bytes, output: str | None = None) -> None:
         return
     from reslint.edits import write_atomically
 
+    _protect_manifest(output, data)
     try:
         write_atomically(output, data)
     except OSError as error:
         raise UsageError(f"{output} cannot be written: {(error.strerror or '').lower()}") from None
+
+
+def _protect_manifest(path: str, data: bytes) -> None:
+    """`--sarif app.yaml` is easily typed by someone who takes the option for a switch."""
+
+    def kinds(text: str) -> set[str]:
+        return {kind for document in split_documents(text) for kind in sniff_kinds(document.text)}
+
+    if os.path.isfile(path) and is_manifest_name(path):
+        held = kinds(read_user_file(path))
+        # A suggested quota may replace a quota.
+        if held and not held <= kinds(data.decode(errors="replace")):
+            raise UsageError(f"{path} holds Kubernetes objects, and the report would overwrite them")
 
 
 class ClosedPipe(BrokenPipeError):

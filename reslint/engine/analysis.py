@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from reslint.kube.objects import Meta
-from reslint.manifest.records import Manifest
+from reslint.manifest.records import UNREAD, Manifest
 from reslint.settings import Settings
 from reslint.sources.applied import Applied
 from reslint.sources.context import load_with_context
 from reslint.sources.loader import Loader, Progress
 from reslint.sources.namespaces import Tenancy, tenancies
-from reslint.sources.repository import Repository
+from reslint.sources.repository import Repository, is_within
 from reslint.sources.scope import Matcher
 from reslint.sources.units import Render, Source, Traced, Unit, is_rendered
 from reslint.sources.workers import usable_cores
@@ -72,14 +72,22 @@ class Analysis:
         return found
 
     @cached_property
+    def charts_with_chosen_values(self) -> set[str]:
+        """The charts that --values or --set took the place of every other render for."""
+        is_chosen = bool(self.settings.values or self.settings.set)
+        return {render.family for render in self.renders.values() if is_chosen and render.unnamed_namespace}
+
+    @cached_property
     def unjudged(self) -> frozenset[str]:
-        """Files that could not be read in full, or that go into a render that failed."""
-        return frozenset(
+        """Files that could not be read in full, or that go into a render that failed or was not made."""
+        unread = (
             path
             for _, source, manifest in self.manifests()
-            if any(flaw.kind in ("unreadable", "template", "syntax") for flaw in manifest.flaws)
+            if any(flaw.kind in UNREAD for flaw in manifest.flaws)
             for path in source.inputs_of(manifest.meta)
         )
+        charts = self.charts_with_chosen_values
+        return frozenset((*unread, *(p for chart in charts for p in self.repository.files if is_within(p, chart))))
 
     def unchecked(self) -> list[tuple[Span, str]]:
         """What was named and could not be read or rendered, and why."""

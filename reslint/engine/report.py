@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reslint.engine.analysis import Analysis
+from reslint.engine.notices import broken_context
 from reslint.engine.places import relocate
 from reslint.engine.rules import Found, Runner
 from reslint.engine.selection import Selection
 from reslint.engine.suppress import Suppressor
-from reslint.finding import RANK, Finding
+from reslint.finding import RANK, Finding, Related
+from reslint.manifest.records import UNREAD
 from reslint.sources.repository import STDIN, Repository
 from reslint.sources.units import NOT_ON_PATH, Source
 
 _FAULT = "reslint failed"
-_UNREAD = ("unreadable", "template", "syntax")
 # Their fields name a policy or a rule, and each that is broken at a place needs its own remedy.
 _SEVERAL_AT_ONE_PLACE = frozenset(
     {"unused-suppression", "conflicting-limit-ranges", "limit-range-violation"}
@@ -63,8 +64,12 @@ def fold(occurrences: Iterable[Finding]) -> list[Finding]:
         key = place_key(finding)
         first = folded.setdefault(key, finding)
         if first is not finding:
-            best = finding if RANK[finding.severity] > RANK[first.severity] else first
-            folded[key] = best._replace(units=tuple(sorted({*first.units, *finding.units})))
+            best, other = (finding, first) if RANK[finding.severity] > RANK[first.severity] else (first, finding)
+            related = best.related
+            # Overlays may lack different values, and the one message must not speak for all.
+            if best.absent and other.fields != best.fields and other.units != best.units:
+                related += (Related(f"in {', '.join(other.units)}: {other.message}", other.span),)
+            folded[key] = best._replace(units=tuple(sorted({*first.units, *finding.units})), related=related)
     return sorted(folded.values(), key=lambda finding: (finding.span, finding.rule, finding.message))
 
 
@@ -89,7 +94,7 @@ def check(analysis: Analysis) -> Report:
         (flaw.span.path if flaw.kind == "template" else flaw.span)
         for subject in subjects
         for flaw in subject.manifest.flaws
-        if flaw.kind in _UNREAD
+        if flaw.kind in UNREAD
     }
     unchecked |= {
         w.span for s in subjects for block in s.manifest.blocks for w in block.quantities if w.state == "too-large"
@@ -103,7 +108,7 @@ def check(analysis: Analysis) -> Report:
         files=sum(map(repository.exists, named)) + (repository.has_stdin and STDIN not in unread),
         workloads=len(analysis.workloads),
         partial=sum(subject.manifest.partial and not subject.source.is_input for subject in subjects),
-        not_checked=len(unchecked),
+        not_checked=len(unchecked) + len({span.path for span, _ in broken_context(analysis)}),
         suppressed=len(fold(suppressed)),
         unjudged=analysis.unjudged,
         has_fault=any(message.startswith(_FAULT) for message in messages),
@@ -111,7 +116,7 @@ def check(analysis: Analysis) -> Report:
 
 
 def _is_unread(source: Source) -> bool:
-    return all(any(flaw.kind in _UNREAD for flaw in m.flaws) and not m.workloads for m in source.manifests)
+    return all(any(flaw.kind in UNREAD for flaw in m.flaws) and not m.workloads for m in source.manifests)
 
 
 def _variants(source: Source, analysis: Analysis) -> list[Source]:

@@ -45,7 +45,7 @@ def _workload(applied: Applied, rollout: str) -> dict[str, object]:
         "pods": applied.counts._asdict(),
         "pod": quantities(applied.charge),
         **{stage: quantities(usage([applied], stage)) for stage in STAGES},
-        "rollout": rollout,
+        "rollout": rollout if applied.creates_pods else None,
     }
 
 

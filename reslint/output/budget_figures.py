@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from reslint.checks.headroom import Rollout, at_rest, rollout_state
+from reslint.checks.headroom import Rollout, lasting, rollout_state
 from reslint.checks.requests import is_set_by_vpa
 from reslint.checks.wording import decimal, listing, noun
 from reslint.kube.cgroup import unbounded
@@ -63,7 +63,7 @@ def limit_ratios(tenancy: Tenancy) -> dict[str, str]:
 def rollouts(tenancy: Tenancy) -> dict[Applied, Rollout]:
     """The worst that any quota does to each workload's rollout."""
     states: dict[Applied, Rollout] = dict.fromkeys(tenancy.workloads, "free")
-    for account in map(at_rest, tenancy.accounts):
+    for account in map(lasting, tenancy.accounts):
         for applied in account.members:
             state = rollout_state(account, applied)
             if state != "free" and states[applied] != "blocked":

@@ -33,10 +33,10 @@ def test_version_1_of_the_config(frozen):
     assert settings.rules.options["over-provisioned"] == {"times": 2.5}
     added = ("not-guaranteed", "wrong-unit")
     choice = RuleChoice(("wrong-unit",), added, ("cpu-limit-set",), {"wrong-unit": "note"}, {"wrong-unit": {}})
-    assert settings.overrides == (Override(choice, ("app/",), ("shop",), ("Pod",), {"tier": "db"}, ("critical",)),)
+    assert settings.overrides == (Override(choice, ("app/",), ("outlet",), ("Pod",), {"tier": "db"}, ("critical",)),)
     release = Release(f"{here}/chart", (f"{here}/chart/values.yaml",), ("replicas=2",), "till")
     assert settings.environments == (
-        Environment("prod", ("app/",), (release,), (f"{here}/overlay",), "shop-prod", "general"),
+        Environment("prod", ("app/",), (release,), (f"{here}/overlay",), "outlet-prod", "general"),
     )
     assert settings.nodes == (
         NodeSpec("general", 4000, 16 * 2**30, "gke", 64, 100, 2**30, labels={"pool": "general"}),
@@ -45,7 +45,7 @@ def test_version_1_of_the_config(frozen):
     template = TemplatePath("spec.template", ("spec.size",), "spec.maxSize", True)
     assert settings.workload_kinds == (("example.com", "Farm", (template,)),)
     assert (settings.fail_on, settings.baseline, settings.exclude) == ("error", "baseline.json", ("vendor/",))
-    assert (settings.namespace, settings.context, settings.node_count) == ("shop", (f"{here}/cluster",), 3)
+    assert (settings.namespace, settings.context, settings.node_count) == ("outlet", (f"{here}/cluster",), 3)
     assert (settings.cgroup, settings.version) == (CgroupOptions(50_000, "linear"), (1, 33))
 
 

@@ -51,12 +51,17 @@ class Server:
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         self._connection = http.client.HTTPSConnection(HOST, port, context=context, timeout=PATIENCE)
         self._probes = 0
+        self._last_used = time.monotonic()
 
     def close(self):
         self._connection.close()
 
     def _send(self, method, path, body=None, content_type="application/json"):
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
+        # The server drops a connection that has been idle for 90 s, as it may be between test files.
+        if time.monotonic() - self._last_used > 10:
+            self.close()
+        self._last_used = time.monotonic()
         try:
             self._connection.request(method, path, body and json.dumps(body).encode(), headers)
             response = self._connection.getresponse()

@@ -80,7 +80,8 @@ def test_the_json_of_the_shop(shop):
     workloads = {one["name"]: one for one in found["workloads"]}
     assert [name for name, one in workloads.items() if one["refused"]] == ["reports"]
     assert {name: one["rollout"] for name, one in workloads.items() if one["rollout"] != "free"} == {
-        "search": "blocked"
+        "search": "blocked",
+        "reports": None,
     }
     assert {name: tuple(workloads[name]["pods"].values()) for name in SHOP} == {n: row[0] for n, row in SHOP.items()}
     assert found["qos"] == {"Guaranteed": 1, "Burstable": 8, "BestEffort": 0}
@@ -218,7 +219,10 @@ def test_an_injected_proxy_is_counted_and_said_to_be_assumed(project):
         ([cron_job()], ["Counted as one run, though runs may overlap: report."]),
         ([workload(), vpa()], ["Counted as written, though a VPA will change the values: api."]),
         ([workload(own="replicas: 4"), quota("pods: 4")], ["Rollout slowed by the quota: api."]),
-        ([workload(own="replicas: 3"), quota("pods: 2")], ["Over ResourceQuota budget at rest: pods."]),
+        (
+            [workload(own="replicas: 3"), quota("pods: 2")],
+            ["Over ResourceQuota budget at rest: pods.", "Rollout blocked by the quota: api."],
+        ),
         ([workload(), workload(kind="Job", name="once"), quota("pods: 2")], []),
         (
             [pod(), quota("pods: 2", namespace="a")],
@@ -286,7 +290,7 @@ def test_a_suggested_quota_raises_no_quota_finding(project, texts, old):
     # It does apply, and has no pod to spare.
     (own,) = found["quotas"]
     assert own["peak"]["pods"] == own["hard"]["pods"]
-    assert {one["rollout"] for one in found["workloads"]} == {"free"}
+    assert {one["rollout"] for one in found["workloads"] if not one["refused"]} == {"free"}
 
 
 def test_a_suggestion_keeps_what_the_old_quota_bounds_besides_pods(project):

@@ -16,7 +16,7 @@ baseline: baseline.json
 exclude: [vendor/]
 overrides:
   - paths: [app/]
-    namespaces: [shop]
+    namespaces: [outlet]
     kinds: [Pod]
     labels: {tier: db}
     priority-classes: [critical]
@@ -24,14 +24,14 @@ overrides:
     extend-select: [not-guaranteed]
     ignore: [cpu-limit-set]
     rules: {wrong-unit: note}
-namespace: shop
+namespace: outlet
 environments:
   prod:
     paths: [app/]
     overlays: [overlay]
     charts:
       - {chart: chart, values: [chart/values.yaml], set: [replicas=2], release-name: till}
-    namespace: shop-prod
+    namespace: outlet-prod
     node: general
 context: [cluster]
 nodes:

@@ -2,7 +2,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: twice
-  namespace: shop
+  namespace: outlet
 spec:
   containers:
     - name: app
@@ -13,7 +13,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: twice
-  namespace: shop
+  namespace: outlet
 spec:
   containers:
     - name: app

@@ -1,0 +1,54 @@
+"""What the user should hear about a run's inputs, though it is no finding on a manifest."""
+
+from collections.abc import Iterator
+
+from reslint.engine.analysis import Analysis
+from reslint.manifest.documents import sniff_kinds, split_documents
+from reslint.sources.repository import STDIN, folder_of, is_within
+from reslint.span import Span
+
+
+def broken_context(analysis: Analysis) -> Iterator[tuple[Span, str]]:
+    """The config's `context` is never reported on, but a policy there that cannot be read takes no effect."""
+    for manifest in (manifest for source in analysis.context for manifest in source.manifests):
+        for flaw in manifest.flaws:
+            if flaw.kind != "duplicate":
+                yield flaw.span, f"`{flaw.text}` is no field here" if flaw.kind == "misplaced" else flaw.text
+        for written in (written for block in manifest.blocks for written in block.quantities):
+            if written.quantity is None:
+                yield written.span, f"`{written.text}` is not a quantity"
+
+
+def notices(analysis: Analysis) -> Iterator[str]:
+    repository, settings = analysis.repository, analysis.settings
+    for span, cause in broken_context(analysis):
+        yield f"{repository.shown(span.path)}:{span.line}: this part of the context was left out: {cause}"
+    # As when the command before the pipe has failed.
+    if repository.has_stdin and not any(
+        sniff_kinds(one.text) for one in split_documents(repository.text_or_empty(STDIN))
+    ):
+        yield "standard input holds no Kubernetes object"
+    # Outside git, only the files around the named ones are known.
+    for environment in settings.environments if repository.is_git or "." in repository.named_folders else ():
+        for pattern in environment.paths:
+            if pattern[0] != "!" and not any(repository.matches((pattern,), path) for path in repository.manifests):
+                yield f"the pattern `{pattern}` of environment {environment.name} matches no file"
+    if settings.values or settings.set:
+        charts = analysis.charts_with_chosen_values
+        if not charts:
+            yield "--values and --set are for Helm charts, and none was found"
+        for environment in settings.environments:
+            for chart in charts & {repository.relative(release.chart) for release in environment.charts}:
+                shown = repository.shown(chart)
+                yield f"with --values or --set, {shown} is not a part of environment {environment.name}"
+
+
+def unused_configs(analysis: Analysis, names: tuple[str, ...]) -> Iterator[str]:
+    """One config holds for a whole run, so one that lies among the named files may be passed over."""
+    repository = analysis.repository
+    for path in (path for path in repository.manifests if path.endswith(names)):
+        folder = folder_of(path)
+        is_in_play = repository.is_named(path) or any(is_within(named, folder) for named in repository.named_files)
+        used = analysis.settings.config_folder
+        if is_in_play and (used is None or not is_within(repository.relative(used), folder)):
+            yield f"{repository.shown(path)} is not used, since the run covers more than its folder; --config names it"

@@ -1,0 +1,51 @@
+import pytest
+
+from tests.support import deployment, documents, limit_range, needs, quota
+
+
+@pytest.mark.parametrize("text", [limit_range("default: {cpu: 250MB}"), limit_range("default: [")])
+def test_a_context_that_cannot_be_read_is_named_and_counted(project, text):
+    project.write("api.yaml", deployment())
+    project.write("cluster/limits.yaml", text)
+    project.write(".reslint.yaml", "context: [cluster/]")
+    result = project.run("check")
+    assert result.err.startswith("reslint: cluster/limits.yaml:6: this part of the context was left out")
+    assert "1 not checked: no findings" in result.out
+
+
+@pytest.mark.parametrize(("text", "is_noticed"), [("", True), ("Error: helm failed", True), (deployment(), False)])
+def test_standard_input_with_no_object(project, text, is_noticed):
+    assert ("holds no Kubernetes object" in project.run("check", "-", stdin=text).err) == is_noticed
+
+
+def test_a_pattern_of_an_environment_that_matches_nothing(project):
+    project.write("apps/api.yaml", deployment())
+    project.write(".reslint.yaml", "environments: {prod: {paths: [/apps/, /aps/]}}")
+    assert project.run("check").err == "reslint: the pattern `/aps/` of environment prod matches no file\n"
+
+
+@needs("helm")
+def test_chosen_values_take_a_chart_out_of_its_environment_and_leave_its_baseline(project):
+    project.write("chart/Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}")
+    project.write("chart/templates/a.yaml", deployment("{limits: {cpu: 1, memory: {{ .Values.memory }} }}"))
+    project.write("chart/values.yaml", "memory: 1Gi")
+    project.write("chart/values-b.yaml", "memory: 400m")
+    project.write(".reslint.yaml", "environments: {prod: {charts: [{chart: chart}]}}")
+    project.run("check", "--write-baseline", "known.json")
+    result = project.run("check", "--write-baseline", "known.json", "--set", "a=1")
+    assert "chart is not a part of environment prod" in result.err
+    assert "values-b.yaml" in project.read("known.json")
+
+
+def test_a_rollout_is_blocked_where_the_quota_is_exceeded_already(project):
+    project.write("a.yaml", documents(deployment(replicas=3), quota("pods: 2")))
+    assert project.json("budget")["namespaces"][0]["workloads"][0]["rollout"] == "blocked"
+
+
+def test_a_config_that_is_passed_over(project):
+    project.write("deploy/api.yaml", deployment())
+    project.write("deploy/.reslint.yaml", "namespace: shop")
+    project.write("other.yaml", "a: 1")
+    project.commit()
+    assert project.run("check", "deploy/api.yaml").err == project.run("check", "other.yaml").err == ""
+    assert "deploy/.reslint.yaml is not used" in project.run("check", "deploy/api.yaml", "other.yaml").err
