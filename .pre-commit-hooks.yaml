@@ -5,7 +5,7 @@
   description: Check the CPU and memory settings of the workloads that the changed files affect.
   entry: reslint check
   language: python
-  files: &files '(?i:\.(ya?ml|json|tpl))$|(^|/)(Kustomization|Chart\.lock)$'
+  files: &files '(?i:\.(ya?ml(\.((go)?tm?pl|tftpl|templ(ate)?|erb|in|envsubst))?|json|tpl|j2|jinja2?))$|(^|/)(Kustomization|Chart\.lock)$'
   require_serial: true
 
 - id: reslint-fix

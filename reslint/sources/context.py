@@ -24,6 +24,9 @@ _POLICY_KINDS = ("LimitRange", "ResourceQuota", "Namespace")
 def load_with_context(loader: Loader) -> None:
     repository = loader.repository
     named = [path for path in repository.manifests if repository.is_named(path)]
+    # The config may send any file to the namespace of its context, and no search by name would find that.
+    if any(repository.is_named(source.path) for source in loader.context):
+        named = repository.manifests
     templates = [path for path in repository.files if path.endswith(".tpl") and repository.is_named(path)]
     loader.load([*named, *templates, *([STDIN] if repository.has_stdin else [])])
     if len(named) < len(repository.manifests):
@@ -111,7 +114,7 @@ class _Search:
             if source.render is None:
                 by_folder.setdefault(folder_of(source.path), set()).add(self._namespace(source, manifest))
         everything = False
-        context = ((source, manifest) for source in self._loader.result().context for manifest in source.manifests)
+        context = ((source, manifest) for source in self._loader.context for manifest in source.manifests)
         for source, manifest in (*self._loader.manifests(), *context):
             thing = manifest.context
             if thing is None:

@@ -31,8 +31,8 @@ class Loader:
         self._written: dict[str, Source] = {}
         self._literal: dict[str, Source] = {}
         self._open_environments: set[str] = set()
-        self._context = list(self._read([(path, "plain") for path in self._context_paths()]).values())
-        self._wanted.update(source.path for source in self._context)
+        self.context = list(self._read([(path, "plain") for path in self._context_paths()]).values())
+        self._wanted.update(source.path for source in self.context)
 
     def _context_paths(self) -> list[str]:
         paths = []
@@ -155,7 +155,7 @@ class Loader:
             if e.name in members
         )
         literal = [source for _, source in sorted(self._literal.items())]
-        return Loaded(sorted(units, key=lambda unit: unit.name), literal, self._context)
+        return Loaded(sorted(units, key=lambda unit: unit.name), literal, self.context)
 
 
 def _unseen(counts: Iterator[int], _total: int) -> None:

@@ -42,7 +42,10 @@ def join(folder: str, *names: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     if folder == ".":
-        return not path.startswith("../")
+        return not path.startswith("../") and path != ".."
+    # Outside git, a folder above the working directory holds paths that do not start with its name.
+    if folder.endswith(".."):
+        return not (path + "/").startswith(folder + "/../")
     return path == folder or path.startswith(folder + "/")
 
 

@@ -191,7 +191,9 @@ class Matcher:
         if namespace or unit.is_environment:
             yield at(unit, namespace), True
         if namespace:
-            yield at(_CONTEXT, namespace), True
+            # The repository's own version of a policy is about to replace the cluster's.
+            newer = [] if unit.is_environment else at(_ELSEWHERE, namespace)
+            yield [match for match in at(_CONTEXT, namespace) if not _has_rival(match, newer)], True
         yield at(_CONTEXT, None), True
         agreed = self.agreed_namespace(unit)
         if key != "policy":
@@ -220,6 +222,11 @@ class Matcher:
         if home is not unit:
             return is_sure or (home, key) not in self._workloads
         return is_sure or are_copies(self._workloads[unit, key])
+
+
+def _has_rival(match: Match, others: list[Match]) -> bool:
+    namesakes = (other.object for other in others if other.object.meta[:2] == match.object.meta[:2])
+    return not are_copies([match.object, *namesakes])
 
 
 def _assumption(match: Match, namespace: str | None) -> str:

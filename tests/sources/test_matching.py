@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import deployment, documents, limit_range, quota
+from tests.support import deployment, documents, limit_range, needs, quota
 
 LOW = "default: {cpu: 50m}"  # below the 100m that `deployment` requests
 
@@ -131,3 +131,29 @@ def test_of_two_quotas_each_has_its_own_finding(project):
         "it can scale to 3 pods",
         "it can scale to 4 pods",
     ]
+
+
+def test_naming_the_context_selects_the_workloads_of_an_environment(project):
+    project.write("apps/api.yaml", deployment())
+    project.write("cluster/limits.yaml", limit_range(LOW, namespace="prod"))
+    project.write(".reslint.yaml", "{context: [cluster], environments: {prod: {namespace: prod, paths: [/apps/]}}}")
+    project.commit()
+    assert project.found("cluster/limits.yaml") == ["request-exceeds-limit@apps/api.yaml:11"]
+
+
+@pytest.mark.parametrize(("own", "levels"), [(LOW, ["error"]), ("default: {cpu: 1}", [])])
+def test_the_repository_s_version_of_a_policy_replaces_the_cluster_s(project, own, levels):
+    project.write("apps/api.yaml", deployment(namespace="shop"))
+    project.write("cluster/limits.yaml", limit_range(LOW, namespace="shop"))
+    project.write("policies/limits.yaml", limit_range(own, namespace="shop"))
+    project.write(".reslint.yaml", "context: [cluster]")
+    assert [finding["severity"] for finding in project.findings()] == levels
+
+
+@needs("helm")
+def test_two_charts_of_an_environment_are_two_releases(project):
+    for name in "ab":
+        project.write(f"{name}/Chart.yaml", f"{{apiVersion: v2, name: {name}, version: 1.0.0}}")
+        project.write(f"{name}/templates/a.yaml", deployment(name='"{{ .Release.Name }}"'))
+    project.write(".reslint.yaml", "environments: {prod: {charts: [{chart: a}, {chart: b}]}}")
+    assert [one["steady"]["requests.cpu"] for one in project.json("budget")["namespaces"]] == ["200m"]

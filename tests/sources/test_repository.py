@@ -59,3 +59,11 @@ def test_a_path_that_does_not_exist_is_wrong_usage(project):
 def test_a_link_to_nothing_says_so(project):
     (project.path / "api.yaml").symlink_to("gone.yaml")
     assert [finding["message"] for finding in project.findings()] == ["this link leads to no file"]
+
+
+def test_outside_git_a_parent_folder_holds_the_working_directory(project, monkeypatch):
+    project.write("a/api.yaml", BARE)
+    project.write("b/web.yaml", BARE)
+    monkeypatch.chdir("a")
+    expected = ["missing-requests@../b/web.yaml:9", "missing-requests@api.yaml:9"]
+    assert project.found("..") == project.found(project.path) == expected

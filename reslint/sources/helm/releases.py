@@ -108,7 +108,8 @@ class Releases:
                 release = self._release(chart, list(map(relative, wanted.values)), wanted.set)
                 release.environment, release.is_variant = environment.name, True
                 release.namespace = environment.namespace or settings.namespace
-                release.release_name = wanted.name or release.release_name
+                # Two releases in one namespace cannot share a name, and their objects must not pass for alternatives.
+                release.release_name = wanted.name or chart.metadata.text("name")
                 taken.update([layer.file for layer in release.layers] or [chart.manifest])
                 yield release
         for request in self._requests.get(chart.folder, ()):
