@@ -124,7 +124,7 @@ def measure(top: Path, runs: int, slow_peers: bool) -> None:
     base, peer = medians(runs, reslint(thousand), partial(run, [*KUBECTL, "."], thousand))
     report("1,000 files", base, f"{base / peer:.2f} × kubectl's {peer:.2f} s (target 1)", base <= peer)
     alone, peer, among = medians(
-        runs * 4, reslint(single, ONE), partial(run, [*KUBECTL, ONE], single), reslint(large, ONE)
+        runs * 8, reslint(single, ONE), partial(run, [*KUBECTL, ONE], single), reslint(large, ONE)
     )
     report("one file", alone, f"{alone / peer:.2f} × kubectl's {peer:.3f} s (target 1.5)", alone <= 1.5 * peer)
     report(
@@ -135,7 +135,7 @@ def measure(top: Path, runs: int, slow_peers: bool) -> None:
         ("10,000 workloads in one file", bundle),
         ("10,000 under one quota", quota),
     ):
-        seconds, small = medians(max(runs // 2, 1), reslint(folder), reslint(thousand))
+        seconds, small = medians(runs, reslint(folder), reslint(thousand))
         memory = total_memory(RESLINT, folder)
         figure = f"{seconds / small:.1f} × 1,000 files (target 11), {memory:.0f} MB (target 400)"
         report(work, seconds, figure, seconds <= 11 * small and memory < 400)

@@ -100,7 +100,7 @@ def check(analysis: Analysis) -> Report:
         w.span for s in subjects for block in s.manifest.blocks for w in block.quantities if w.state == "too-large"
     }
     unread = {subject.source.path for subject in subjects if _is_unread(subject.source)}
-    named = [path for path in repository.manifests if repository.is_named(path) and path not in unread]
+    named = [path for path in repository.named_manifests if path not in unread]
     messages = (*(f.message for _, f in found), *(flaw.text for s in subjects for flaw in s.manifest.flaws))
     return Report(
         repository,

@@ -23,7 +23,7 @@ _POLICY_KINDS = ("LimitRange", "ResourceQuota", "Namespace")
 
 def load_with_context(loader: Loader) -> None:
     repository = loader.repository
-    named = [path for path in repository.manifests if repository.is_named(path)]
+    named = repository.named_manifests
     # The config may send any file to the namespace of its context, and no search by name would find that.
     if any(repository.is_named(source.path) for source in loader.context):
         named = repository.manifests

@@ -152,6 +152,11 @@ class Repository:
     def manifests(self) -> list[str]:
         return [path for path in self.files if is_manifest_name(path) or path in self.named_files]
 
+    @cached_property
+    def named_manifests(self) -> list[str]:
+        is_named = self.is_named if self.named_folders else self.named_files.__contains__
+        return list(filter(is_named, self.manifests))
+
     def manifests_at(self, absolute: str) -> list[str]:
         """A file, or the manifests below a folder, whether or not they are ignored or excluded."""
         if os.path.isdir(absolute):
@@ -251,7 +256,8 @@ class Repository:
             patterns = [f":(icase)*{ending}" for ending in (*_EXTENSIONS, "Kustomization")]
             try:
                 found = set(git.grep(self.root, words, patterns))
-                candidates = [path for path in candidates if path in found or self.is_named(path)]
+                found.update(self.named_manifests)  # git may ignore them.
+                candidates = [path for path in candidates if path in found]
             except git.GitError:
                 pass  # A git without PCRE: read them all.
         return [path for path in candidates if words and any(map(self.text_or_empty(path).__contains__, words))]
