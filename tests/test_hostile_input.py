@@ -13,6 +13,7 @@ from reslint.checks.registry import RULES
 from tests.support import RESLINT, deployment, documents
 
 HEALTHY = deployment()
+ITEM = f"- apiVersion: a.io/v1\n  kind: A\n  values: |\n    cpu: {'a' * 300}\n    b: 1\n"
 BOMB = "x0: &a0 [1, 1, 1]\n" + "".join(f"x{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
 
 
@@ -44,6 +45,7 @@ TEXTS = {
     "wide": (lambda: HEALTHY + "x: [" + "1," * 3_000_000 + "]", ["not-checked"]),
     "exponent": (lambda: HEALTHY.replace("100m", "1e999999999"), ["not-checked"]),
     "million digits": (lambda: HEALTHY.replace("100m", "9" * 10**6), ["not-checked"]),
+    "long list": (lambda: "apiVersion: v1\nkind: List\nitems:\n" + ITEM * 30_000, []),
     "blank lines": (lambda: "containers:" + "\n" * 10**6 + "x", []),
     "comments": (lambda: "#\n" * 10**6 + HEALTHY + "# Source: a\n", []),
 }

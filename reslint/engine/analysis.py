@@ -102,13 +102,13 @@ class Analysis:
     def locate(self, spans: Iterable[Span | None], *, exact: bool = True) -> dict[Span, Span]:
         """Where each span lies in a real file. Ask for all at once: `exact` may cost each render a second run."""
         wanted = list(filter(None, spans))
-        traced = self.trace(wanted, lambda render, own: render.trace(own, exact=exact))
+        traced = self.trace(wanted, lambda render, own: render.tracer.trace(own, {}, exact))
         return {span: traced[span].span if span in traced else span for span in wanted}
 
     def locate_absent(self, spans: Iterable[Span]) -> dict[Span, Span]:
         """From the names of containers to where resources that they lack would be written."""
         wanted = list(spans)
-        traced = self.trace(wanted, lambda render, own: render.trace_absent(own))
+        traced = self.trace(wanted, lambda render, own: render.tracer.trace_absent(own))
         return {span: traced[span].span if span in traced else span for span in wanted}
 
     def trace(

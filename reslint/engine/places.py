@@ -15,7 +15,7 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
     written = [finding.span for finding in findings if not finding.absent]
     written += (related.span for finding in findings for related in finding.related)
     words = {finding.span: finding.word for finding in findings if finding.word}
-    values = analysis.trace(written, lambda render, spans: render.trace(spans, words))
+    values = analysis.trace(written, lambda render, spans: render.tracer.trace(spans, words, exact=True))
     absent = analysis.locate_absent(finding.span for finding in findings if finding.absent)
     anchors = analysis.locate((span for finding in findings for span in finding.anchors), exact=False)
 

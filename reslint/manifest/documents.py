@@ -24,7 +24,7 @@ class Document(NamedTuple):
 
     @property
     def helm_source(self) -> str | None:
-        source = _SOURCE.match(self.text, 0, 2000) if "# Source: " in self.text else None
+        source = _SOURCE.match(self.text, 0, 2000) if "# Source: " in self.text[:2000] else None
         return source[1].strip() if source else None
 
 

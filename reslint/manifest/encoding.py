@@ -1,6 +1,7 @@
 """Bytes to text and back, without losing anything."""
 
 import codecs
+from functools import lru_cache
 from typing import NamedTuple
 
 from reslint.regex import lazy
@@ -37,6 +38,12 @@ def decode(data: bytes) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text if text.isascii() else _UNPARSABLE.sub("\ufffd", text)
+
+
+@lru_cache(maxsize=1)  # Each inline string of a long list asks for the same lines.
+def lines_of(text: str) -> list[str]:
+    """Of decoded text, without their ends."""
+    return text.split("\n")
 
 
 def split_lines(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reslint.kube.resources import COMPUTE, EPHEMERAL_STORAGE, SIDES
 from reslint.manifest.documents import Document
+from reslint.manifest.encoding import lines_of
 from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, Sequence, children, to_data
 from reslint.manifest.parse import ParseError, parse, parse_embedded
 from reslint.manifest.quantities import read_resources
@@ -35,7 +36,7 @@ def inner_yaml(string: Scalar, document: Document) -> Node | None:
         return inner
     # A quoted or folded string mostly reads the same where it stands, and then each node has a place of its own.
     path, line, column, end_line, end_column, _ = string.span
-    lines = document.text.split("\n")[line - document.line : end_line - document.line + 1]
+    lines = lines_of(document.text)[line - document.line : end_line - document.line + 1]
     quotes = int(string.style in ("'", '"'))
     lines[-1:] = (last[: end_column - 1 - quotes] for last in lines[-1:])
     lines[:1] = (

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from reslint.manifest.encoding import split_lines
+from reslint.manifest.encoding import lines_of
 from reslint.manifest.limits import MAX_ALIASED_NODES, MAX_DEPTH, MAX_NODES
 from reslint.manifest.nodes import Mapping, Node, Place, Scalar, Sequence
 from reslint.regex import lazy
@@ -107,10 +107,10 @@ def parse_embedded(string: Scalar, file_text: str, text_line: int = 1) -> Node |
     span = string.span
     place = Place(span.path, whole=span.roughly())
     if string.style == "|" and not string.place.whole:
-        lines = split_lines(file_text)[span.line + 1 - text_line :]
+        lines = lines_of(file_text)[span.line + 1 - text_line : span.end_line + 1 - text_line]
         for outer, inner in zip(lines, string.text.split("\n"), strict=False):
             if inner.strip():
-                place = Place(span.path, span.line + 1, len(outer.rstrip("\n")) - len(inner) + 1)
+                place = Place(span.path, span.line + 1, len(outer) - len(inner) + 1)
                 break
     try:
         return parse(string.text, place).root

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest, Mode
@@ -30,6 +30,17 @@ class Traced(NamedTuple):
     span: Span
     # Higher for a file that overrides others: a values file over the chart's own, a patch over its base.
     strength: int = 0
+
+
+class Tracer(Protocol):
+    def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
+        """From places in the rendered text to the files. Without `exact`, nothing is rendered again.
+
+        `words` says which part of a long string matters.
+        """
+
+    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
+        """From the names of rendered containers to where their resources would be written."""
 
 
 class Render(ABC):
@@ -83,18 +94,10 @@ class Render(ABC):
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
         """The files whose values are to be checked as they are written."""
 
+    @property
     @abstractmethod
-    def trace(
-        self, spans: Collection[Span], words: Mapping[Span, str] = {}, *, exact: bool = True
-    ) -> dict[Span, Traced]:
-        """From places in the rendered text to the files. Without `exact`, nothing is rendered again.
-
-        `words` says which part of a long string matters.
-        """
-
-    @abstractmethod
-    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
-        """From the names of rendered containers to where their resources would be written."""
+    def tracer(self) -> Tracer:
+        """For the text of the last `run`."""
 
 
 class Source:

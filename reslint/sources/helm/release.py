@@ -14,7 +14,7 @@ from reslint.sources.helm.layers import Layer
 from reslint.sources.process import ChildError
 from reslint.sources.repository import Unreadable
 from reslint.sources.tools import Job, ToolFailed, find_tool, run_job, shortened
-from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError, Traced
+from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError
 from reslint.span import Span
 
 if TYPE_CHECKING:
@@ -178,15 +178,7 @@ class Release(Render):
         return RenderError(span, f"this chart does not render: {shortened(cause)}", remedy)
 
     @cached_property
-    def _tracer(self) -> "Tracer":
+    def tracer(self) -> "Tracer":
         from reslint.sources.helm.trace import Tracer
 
         return Tracer(self)
-
-    def trace(
-        self, spans: Collection[Span], words: Mapping[Span, str] = {}, *, exact: bool = True
-    ) -> dict[Span, Traced]:
-        return self._tracer.trace(spans, words, exact)
-
-    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
-        return self._tracer.trace_absent(spans)

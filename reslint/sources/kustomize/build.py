@@ -20,7 +20,7 @@ from reslint.sources.kustomize.schemas import without_schemas
 from reslint.sources.process import ChildError
 from reslint.sources.repository import Unreadable, folder_of, is_within, join
 from reslint.sources.tools import Job, ToolFailed, find_tool, run_job, shortened
-from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError, Traced
+from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError
 from reslint.span import Span
 
 if TYPE_CHECKING:
@@ -222,15 +222,7 @@ class Build(Render):
         return Patches(self.files, self.repository.text_or_empty)
 
     @cached_property
-    def _tracer(self) -> "Tracer":
+    def tracer(self) -> "Tracer":
         from reslint.sources.kustomize.trace import Tracer
 
         return Tracer(self)
-
-    def trace(
-        self, spans: Collection[Span], words: Mapping[Span, str] = {}, *, exact: bool = True
-    ) -> dict[Span, Traced]:
-        return self._tracer.trace(spans, words, exact)
-
-    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
-        return self._tracer.trace_absent(spans)
