@@ -10,25 +10,28 @@ from reslint.finding import Finding, Fix
 from reslint.kube.cgroup import DEFAULTS, MIN_QUOTA
 from reslint.kube.quantity import MIB, NANO, Quantity, parse_quantity, split_suffix
 from reslint.kube.resources import CPU, EPHEMERAL_STORAGE, MEMORY
-from reslint.manifest.records import Block, Manifest, Written
+from reslint.manifest.records import Block, Manifest, Reader, Written
 
 _SMALLEST_CPU_LIMIT = MIN_QUOTA * 1000 // DEFAULTS.period  # millicores
 # Real nodes have a gigabyte or more for each core.
 _LEAST_MEMORY_PER_CORE = 64 * MIB
 # A larger number was not meant as mebibytes.
 _MOST_MEBIBYTES = 99_999
+_ASSUMES = {"guess": ("this block is passed to Kubernetes as resources",), "mesh": ("the mesh injects its proxy",)}
 
 
 def finding_on(block: Block, written: Written, message: str, advice: str, fix: Fix | None = None) -> Finding:
     field = written.field if block.container or not block.path else f"{block.path}.{written.field}"
-    assumes = ("this block is passed to Kubernetes as resources",) if block.reader == "guess" else ()
+    assumes = _ASSUMES.get(block.reader, ())
     return Finding(message, written.span, advice, block.container, (field,), fix=fix, assumes=assumes)
 
 
-def _amounts(manifest: Manifest) -> Iterator[tuple[Block, Written, Quantity]]:
+def _amounts(
+    manifest: Manifest, but: tuple[Reader, ...] = ("other", "autoscaler")
+) -> Iterator[tuple[Block, Written, Quantity]]:
     """The quantities that are amounts of a resource, and mean to Kubernetes what they say."""
     for block in manifest.blocks:
-        for written in block.quantities if block.reader != "other" else ():
+        for written in block.quantities if block.reader not in but else ():
             if written.quantity is not None and not may_get_a_unit(block, written):
                 yield block, written, written.quantity
 
@@ -58,7 +61,8 @@ def _unparsable(block: Block, written: Written) -> Finding:
     what = quoted(written.text) if written.text or not written.sent else written.sent
     if written.sent in ("true", "false"):
         what += ", which YAML reads as a boolean,"
-    message = f"{what} is not a quantity, so Kubernetes refuses the object"
+    outcome = "the proxy cannot get it" if block.reader == "mesh" else "Kubernetes refuses the object"
+    message = f"{what} is not a quantity, so {outcome}"
     if spelling := likely_spelling(written.text, written.resource):
         advice = f"write {spelling.text}"
         if not spelling.is_plain and spelling.text.endswith("i") and "i" not in written.text.lower():
@@ -69,7 +73,7 @@ def _unparsable(block: Block, written: Written) -> Finding:
 
 
 def wrong_unit(manifest: Manifest) -> Iterator[Finding]:
-    for block, written, quantity in _amounts(manifest):
+    for block, written, quantity in _amounts(manifest, but=("other",)):
         if _is_cpu_in_bytes(written):
             yield _too_many_cores(block, written, quantity)
         elif _is_too_few_bytes(written):
@@ -90,7 +94,7 @@ def _is_too_few_bytes(written: Written) -> bool:
     suffix = split_suffix(written.text)[1]
     if written.resource == MEMORY:
         # As a lower bound, one byte is a way to say "anything".
-        return suffix == "m" or not written.field.startswith("min.")
+        return suffix == "m" or not written.field.startswith(("min.", "minAllowed."))
     # A pod can do with little disk, but its first log line passes a limit of a few bytes.
     return suffix == "m" or (not suffix and written.field.startswith("limits."))
 

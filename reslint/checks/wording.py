@@ -64,7 +64,8 @@ def noun(resource: str) -> str:
 def field_name(field: str) -> str:
     """ "CPU request" for "requests.cpu"."""
     side, _, resource = field.partition(".")
-    return f"{noun(resource)} {side.removesuffix('s')}" if side in ("requests", "limits") else f"`{field}`"
+    is_phrase = side in ("requests", "limits", "target")
+    return f"{noun(resource)} {side.removesuffix('s')}" if is_phrase else f"`{field}`"
 
 
 def quoted(text: str) -> str:

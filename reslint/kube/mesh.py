@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from reslint.kube.objects import Namespace
-from reslint.kube.pod import Container, Pod
+from reslint.kube.pod import Container, Pod, Role
 from reslint.kube.quantity import InvalidQuantity, QuantityTooLarge, parse_quantity
 from reslint.kube.resources import Resources, Value
 from reslint.span import Text
@@ -22,6 +22,7 @@ _LINKERD_ANNOTATIONS = {
 }
 # For each mesh, the pod annotation that sets each field of its proxy.
 ANNOTATIONS = {"Istio": _ISTIO_ANNOTATIONS, "Linkerd": _LINKERD_ANNOTATIONS}
+PROXY_NAMES = {"Istio": "istio-proxy", "Linkerd": "linkerd-proxy"}
 _ISTIO_DEFAULTS = {
     "requests.cpu": "100m",
     "requests.memory": "128Mi",
@@ -34,18 +35,19 @@ _ISTIO_INJECT = "sidecar.istio.io/inject"
 def injected_proxy(pod: Pod, namespace: Namespace | None) -> Container | None:
     if pod.host_network or not (pod.labels or pod.annotations or namespace):
         return None
-    if (cause := _istio_cause(pod, namespace)) and not pod.container("istio-proxy"):
+    if (cause := _istio_cause(pod, namespace)) and not pod.container(PROXY_NAMES["Istio"]):
         resources = _annotated(pod.annotations, "Istio")
         # Any one annotation discards all four defaults.
         if resources == Resources():
             resources = _resources({k: Value(parse_quantity(v), origin="Istio") for k, v in _ISTIO_DEFAULTS.items()})
         native = _value(pod.annotations, "sidecar.istio.io/nativeSidecar") != "false"
-        return Container("istio-proxy", "sidecar" if native else "app", resources, cause.span, injected_by="Istio")
+        role: Role = "sidecar" if native else "app"
+        return Container(PROXY_NAMES["Istio"], role, resources, cause.span, injected_by="Istio")
     annotations = {**(namespace.meta.annotations if namespace else {}), **pod.annotations}
     cause = annotations.get("linkerd.io/inject")
-    if cause and cause.value in ("enabled", "ingress") and not pod.container("linkerd-proxy"):
+    if cause and cause.value in ("enabled", "ingress") and not pod.container(PROXY_NAMES["Linkerd"]):
         resources = _annotated(annotations, "Linkerd")
-        return Container("linkerd-proxy", "sidecar", resources, cause.span, injected_by="Linkerd")
+        return Container(PROXY_NAMES["Linkerd"], "sidecar", resources, cause.span, injected_by="Linkerd")
     return None
 
 

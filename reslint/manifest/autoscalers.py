@@ -12,6 +12,7 @@ from reslint.kube.objects import Meta
 from reslint.kube.resources import COMPUTE, CPU
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.quantities import Reading, read_quantity
+from reslint.manifest.records import Block, Written
 from reslint.span import Span
 
 # Under autoscaling/v1, further metrics travel in this annotation.
@@ -24,6 +25,10 @@ def _span(node: Mapping, key: str) -> Span | None:
 
 def _target(node: Mapping, default_kind: str = "") -> Target:
     return Target(node.text("kind") or default_kind, node.text("name"))
+
+
+def _amount(node: Mapping, key: str, name: str, resource: str) -> Written:
+    return read_quantity(node, key, f"{name}.{resource}")._replace(resource=resource)
 
 
 def read_hpa(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscaler:
@@ -55,15 +60,16 @@ def _metric(item: Mapping, reading: Reading) -> Metric | None:
     # A value wins over a utilization. The second spelling of each is that of v2beta1.
     for node, key in ((source.mapping("target"), "averageValue"), (source, "targetAverageValue")):
         if node.get(key):
-            value = reading.single_quantity(node, key)
-            return Metric(resource, node.span_of(key), None, value.quantity if value else None, container, False, named)
+            written = _amount(node, key, "target", resource)
+            reading.blocks.append(Block("autoscaler", (written,), container))
+            return Metric(resource, written.span, None, written.quantity, container, False, named)
     for node, key in ((source.mapping("target"), "averageUtilization"), (source, "targetAverageUtilization")):
         if node.get(key):
             return Metric(resource, node.span_of(key), node.integer(key), None, container, False, named)
     return None
 
 
-def read_scaled_object(root: Mapping, meta: Meta, _: Reading) -> HorizontalAutoscaler:
+def read_scaled_object(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscaler:
     spec = root.mapping("spec")
     metrics = []
     for trigger in spec.mappings("triggers"):
@@ -74,7 +80,11 @@ def read_scaled_object(root: Mapping, meta: Meta, _: Reading) -> HorizontalAutos
             if metric_type == "Utilization":
                 metric = metric._replace(utilization=settings.integer("value"))
             elif metric_type == "AverageValue":
-                metric = metric._replace(average_value=read_quantity(settings, "value", "").quantity)
+                written = _amount(settings, "value", "target", metric.resource)
+                metric = metric._replace(average_value=written.quantity)
+                # To the API server this is any string, so one that is no quantity is not refused.
+                if written.quantity:
+                    reading.blocks.append(Block("autoscaler", (written,)))
             container = settings.text("containerName") or None
             metrics.append(metric._replace(container=container, container_span=_span(settings, "containerName")))
     is_bounded = spec.get("maxReplicaCount") is not None
@@ -94,13 +104,20 @@ def _is_off(node: Mapping, key: str) -> bool:
     return node.text(key) in ("Off", "false")
 
 
-def read_vpa(root: Mapping, meta: Meta, _: Reading) -> VerticalAutoscaler:
+def read_vpa(root: Mapping, meta: Meta, reading: Reading) -> VerticalAutoscaler:
     spec = root.mapping("spec")
     policies = {}
     for policy in spec.mapping("resourcePolicy").mappings("containerPolicies"):
         listed = tuple(text.value for text in policy.texts("controlledResources"))
         controlled = listed if policy.get("controlledResources") else COMPUTE
         policies[policy.text("containerName")] = () if _is_off(policy, "mode") else controlled
+        bounds = tuple(
+            _amount(policy.mapping(bound), resource, bound, resource)
+            for bound in ("minAllowed", "maxAllowed")
+            for resource in COMPUTE
+            if policy.mapping(bound).get(resource)
+        )
+        reading.blocks.append(Block("autoscaler", bounds, policy.text("containerName").strip("*") or None))
     update = spec.mapping("updatePolicy")
     mode = "Off" if _is_off(update, "updateMode") else update.text("updateMode") or "Recreate"
     return VerticalAutoscaler(meta, _target(spec.mapping("targetRef")), mode, policies)

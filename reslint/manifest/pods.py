@@ -62,6 +62,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         reading.flaws += strays
         containers = [c._replace(resources=with_unknown(c.resources)) for c in containers]
     metadata = template.mapping("metadata")
+    reading.proxy_annotations(metadata.mapping("annotations"))
     return Pod(
         tuple(containers),
         resources=reading.resources(spec, None) if spec.get("resources") else None,

@@ -56,6 +56,11 @@ def _quota(root: Mapping, meta: Meta, reading: Reading) -> ResourceQuota:
     return ResourceQuota(meta, reading.resource_list(spec, "hard", "policy")[0], tuple(scopes))
 
 
+def _namespace(root: Mapping, meta: Meta, reading: Reading) -> Namespace:
+    reading.proxy_annotations(root.mapping("metadata", "annotations"))
+    return Namespace(meta)
+
+
 def _runtime_class(root: Mapping, meta: Meta, reading: Reading) -> RuntimeClass:
     return RuntimeClass(meta, reading.resource_list(root.mapping("overhead"), "podFixed", "policy")[0])
 
@@ -79,7 +84,7 @@ def _config_map(root: Mapping, meta: Meta, _: Reading) -> ConfigMap:
 CONTEXT_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Context | None]] = {
     ("", "LimitRange"): _limit_range,
     ("", "ResourceQuota"): _quota,
-    ("", "Namespace"): lambda _, meta, __: Namespace(meta),
+    ("", "Namespace"): _namespace,
     ("", "ConfigMap"): _config_map,
     ("node.k8s.io", "RuntimeClass"): _runtime_class,
     ("scheduling.k8s.io", "PriorityClass"): _priority_class,

@@ -2,6 +2,7 @@
 
 import math
 
+from reslint.kube.mesh import ANNOTATIONS, PROXY_NAMES
 from reslint.kube.quantity import ZERO, InvalidQuantity, QuantityTooLarge, parse_quantity
 from reslint.kube.resources import COMPUTE, MANIFEST, SIDES, Resources, Value
 from reslint.manifest.misplaced import find_misplaced, intended_resource, is_misplaced_in_list
@@ -40,6 +41,17 @@ class Reading:
         values, unknown = read_list(parent.mapping(key), key, written)
         self.blocks.append(Block(reader, tuple(written)))
         return values, unknown
+
+    def proxy_annotations(self, annotations: Mapping) -> None:
+        """Those of a pod or a Namespace that size a mesh's proxy."""
+        for mesh, keys in ANNOTATIONS.items() if annotations.values else ():
+            written = tuple(
+                read_quantity(annotations, key, field)._replace(resource=field.partition(".")[2])
+                for field, key in keys.items()
+                if annotations.text(key)
+            )
+            if written:
+                self.blocks.append(Block("mesh", written, PROXY_NAMES[mesh]))
 
     def single_quantity(self, parent: Mapping, key: str, container: str | None = None) -> Value | None:
         if parent.get(key) is None:

@@ -36,6 +36,8 @@ Mode = Literal[
 Reader = Literal[
     "pod",  # the API server, as part of a complete workload
     "policy",  # the API server: a LimitRange, a quota, an overhead
+    "autoscaler",  # an autoscaler, as a target or a bound, of which only the unit can be judged
+    "mesh",  # a mesh, from an annotation, if it injects its proxy
     "other",  # the API server, as a ratio, a divisor or a size, to which no rule of thumb applies
     "patch",  # a merge or an operator, for which null deletes or omits
     "values",  # a chart, which may add a unit to a bare number
@@ -104,7 +106,9 @@ class Manifest(NamedTuple):
     def is_malformed(self) -> bool:
         """The API server cannot decode it."""
         return any(flaw.kind in ("syntax", "shape", "misplaced") for flaw in self.flaws) or any(
-            written.state == "invalid" for block in self.blocks for written in block.quantities
+            written.state == "invalid" and block.reader != "mesh"
+            for block in self.blocks
+            for written in block.quantities
         )
 
 

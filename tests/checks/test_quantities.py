@@ -1,6 +1,6 @@
 import pytest
 
-from tests.checks.support import check, fixed, only, pod, rules, workload
+from tests.checks.support import check, fixed, hpa, keda, metric, metrics, namespace, only, pod, rules, vpa, workload
 from tests.support import deployment, documents, limit_range, quota
 
 
@@ -182,3 +182,51 @@ def test_with_wrong_unit_turned_off_its_consequences_are_reported(project):
     )
     assert project.rules() == ["wrong-unit"]
     assert project.rules("--ignore", "wrong-unit") == ["limit-range-violation"]
+
+
+def bounds(text):
+    return vpa(f"resourcePolicy: {{containerPolicies: [{{containerName: app, {text}}}]}}")
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "marked"),
+    [
+        (hpa(metrics(metric("memory", "averageValue: 400m"))), "wrong-unit", "400m"),
+        (hpa(metrics(metric("memory", "averageValue: 512", "app"))), "wrong-unit", "512"),
+        (hpa(metrics(metric("cpu", "averageValue: 250Mi"))), "wrong-unit", "250Mi"),
+        (hpa(metrics(metric("memory", "averageValue: 1GB"))), "invalid-quantity", "1GB"),
+        (keda("type: memory, metricType: AverageValue, metadata: {value: 400m}"), "wrong-unit", "400m"),
+        (bounds("minAllowed: {memory: 100m}"), "wrong-unit", "100m"),
+        (bounds("maxAllowed: {cpu: 2, memory: 1GB}"), "invalid-quantity", "1GB"),
+    ],
+)
+def test_the_amounts_of_an_autoscaler(project, text, rule, marked):
+    found = only(project, text)
+    assert (found.rule, found.level, found.marked) == (rule, "error", marked)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        hpa(metrics(metric("cpu", "averageValue: 400m"), metric("memory", "averageValue: 1.1Gi"))),
+        hpa("metrics: [{type: Pods, pods: {metric: {name: memory}, target: {averageValue: 400m}}}]"),
+        keda("type: memory, metricType: Utilization, metadata: {value: '80'}"),
+        bounds("minAllowed: {cpu: 1m, memory: 1}, maxAllowed: {cpu: 100, memory: 1Gi}"),
+    ],
+)
+def test_sound_amounts_of_an_autoscaler(project, text):
+    assert rules(project, text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "container"),
+    [
+        (workload(meta="annotations: {sidecar.istio.io/proxyMemory: 128m}"), "wrong-unit", "istio-proxy"),
+        (workload(meta="annotations: {sidecar.istio.io/proxyMemoryLimit: 1GB}"), "invalid-quantity", "istio-proxy"),
+        (namespace("shop", "annotations: {config.linkerd.io/proxy-cpu-limit: 500Mi}"), "wrong-unit", "linkerd-proxy"),
+    ],
+)
+def test_the_size_of_a_proxy_is_at_most_a_warning(project, text, rule, container):
+    found = only(project, text)
+    assert (found.rule, found.level, found.container) == (rule, "warning", container)
+    assert all(one["admitted"] for one in project.json("explain")["workloads"])
