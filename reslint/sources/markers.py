@@ -70,6 +70,11 @@ def token(text: str) -> str:
     return rf"(?<![\w.]){re.escape(text)}(?![\w.])"
 
 
+def holds_number(text: str, part: str) -> bool:
+    """Whether `part` has a number, and stands in the text as no part of a longer one."""
+    return any(map(str.isdigit, part)) and re.search(rf"(?<![0-9.]){re.escape(part)}(?![0-9.])", text) is not None
+
+
 def text_candidates(pattern: str, path: str, text: str, strength: int = 0) -> Iterator[Candidate]:
     """Each match outside a comment. The pattern's last group, or else all of it, is the candidate."""
     for found in re.finditer(pattern, text):
@@ -157,8 +162,10 @@ def trace_by_markers(
     for span, (probe, _) in probes.items():
         spot = second.counterpart(first, probe.wanted.document, probe.spot.path)
         text = sent_text(spot) or "" if spot else ""
-        found = [marks[number].candidate for number in dict.fromkeys(pattern.findall(text))]
-        sources = [c for c in found if not probe.word or c.text in probe.word or probe.word in c.text]
+        found = [marks[number] for number in dict.fromkeys(pattern.findall(text))]
+        sources = [c for c, _, _ in found if not probe.word or c.text in probe.word or probe.word in c.text]
+        # The template may have changed the unit.
+        sources = sources or [mark.candidate for mark in found if holds_number(probe.word, mark.replaced)]
         if sources:
             # A marker counts only if the value that it replaced is the value of the first render.
             is_sure = len(sources) == 1 and is_same(

@@ -6,13 +6,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reslint.kube.objects import Meta
+from reslint.manifest.documents import split_documents
+from reslint.manifest.nodes import Place
+from reslint.manifest.parse import LimitError, ParseError, parse
 from reslint.manifest.records import Mode
 from reslint.settings import Settings
 from reslint.sources.helm.chart import Chart, is_other_values, is_own
 from reslint.sources.helm.dependencies import downloaded, helm_environment
 from reslint.sources.helm.layers import Layer
 from reslint.sources.process import ChildError
-from reslint.sources.repository import Unreadable
+from reslint.sources.repository import Repository, Unreadable
 from reslint.sources.tools import Job, ToolFailed, find_tool, run_job, shortened
 from reslint.sources.units import BY_HAND, NOT_ON_PATH, Render, RenderError
 from reslint.span import Span
@@ -165,6 +168,9 @@ class Release(Render):
         for number, layer in enumerate(self.layers):
             if f"values/{number}.yaml" in cause:
                 cause, span = cause.replace(f"values/{number}.yaml", layer.file), Span(layer.file)
+        if span.path != chart.manifest and (error := _syntax_error(chart.repository, span.path)):
+            cause = f"this chart does not render, since its values do not parse: {error.problem}"
+            return RenderError(error.span, cause, "mend the YAML")
         if (place := _TEMPLATE_PLACE.search(cause)) and (template := chart.template(place[1])):
             line = min(int(place[2] or 1), len(chart.repository.lines(template)))
             span = Span(template, line, 1, line, 1)
@@ -182,3 +188,13 @@ class Release(Render):
         from reslint.sources.helm.trace import Tracer
 
         return Tracer(self)
+
+
+def _syntax_error(repository: Repository, path: str) -> ParseError | None:
+    """Helm names the line where the broken block starts, and no column."""
+    try:
+        for document in split_documents(repository.text_or_empty(path)):
+            parse(document.text, Place(path, document.line))
+    except ParseError as error:
+        return None if isinstance(error, LimitError) else error
+    return None

@@ -5,7 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reslint.manifest.nodes import Scalar
+from reslint.kube.quantity import split_suffix
+from reslint.kube.resources import COMPUTE, SIDES
+from reslint.manifest.nodes import Mapping as MappingNode
+from reslint.manifest.nodes import NodePath, Scalar
 from reslint.sources.helm.blocks import find_blocks, marked, place_of_block
 from reslint.sources.helm.layers import Layer, Value
 from reslint.sources.helm.template_places import place_in_template
@@ -13,6 +16,7 @@ from reslint.sources.markers import (
     Candidate,
     Probe,
     fresh_numbers,
+    holds_number,
     is_same,
     probe_for,
     sent_text,
@@ -21,7 +25,7 @@ from reslint.sources.markers import (
     trace_by_markers,
 )
 from reslint.sources.process import ChildError
-from reslint.sources.spots import RenderedText, spots_below
+from reslint.sources.spots import RenderedText, Wanted, spots_below
 from reslint.sources.tools import ToolFailed
 from reslint.sources.units import RenderError, Traced
 from reslint.span import Span
@@ -32,6 +36,12 @@ if TYPE_CHECKING:
 
 # Any value is nearer to the user than a template.
 _TEMPLATE = -1000
+
+
+def _is_in_place(path: NodePath) -> bool:
+    """Whether it ends as that of a list of requests or limits does, or of an amount in one."""
+    steps = list(map(str, path[:-1] if path[-1:] and path[-1] in COMPUTE else path))
+    return len(steps) > 1 and steps[-1] in SIDES and steps[-2].lower().endswith("resources")
 
 
 class Tracer:
@@ -92,14 +102,33 @@ class Tracer:
                 self._release.rerun,
             )
             for span, place in found.items():
-                del probes[span]
+                wanted = probes.pop(span).wanted
+                if self._is_misused(wanted, place.span):
+                    traced[span] = Traced(self._near_its_use(span, wanted), place.strength)
                 # A key that is written out in the template is found best by its path.
-                if not place.span.approximate or traced[span].span.approximate:
+                elif not place.span.approximate or traced[span].span.approximate:
                     traced[span] = place
         for span in spans if exact else ():
             if traced[span].span.approximate and (empty := self._empty_value(span)):
                 traced[span] = empty
         return {s: t._replace(span=t.span.roughly()) if s.approximate else t for s, t in traced.items()}
+
+    def _is_misused(self, wanted: Wanted, place: Span) -> bool:
+        """Whether the values are right, and the template has put them where they cannot work."""
+        path = wanted.spot.path
+        if "containers" not in path and "initContainers" not in path:
+            return False
+        if wanted.is_key:
+            own = (v.path for v in self._values if v.spot.key and v.spot.key.span == place)
+            return not _is_in_place(path) and any(map(_is_in_place, own))
+        is_for_runtime = "resources" not in path and not {"env", "command", "args"}.isdisjoint(path)
+        return is_for_runtime and any(_is_in_place(v.path) for v in self._values if v.spot.node.span == place)
+
+    def _near_its_use(self, span: Span, wanted: Wanted) -> Span:
+        """What is indented too little has lost the `resources` above it."""
+        holder = wanted.spot.parent.node if wanted.is_key and wanted.spot.parent else None
+        lost = holder.keys.get("resources") if isinstance(holder, MappingNode) else None
+        return self._roughly(lost.span if lost else span).span.roughly()
 
     def _near(self, probe: Probe) -> Iterator[Candidate]:
         """The same value under the same key. A number such as 1 stands all over a values file."""
@@ -122,7 +151,9 @@ class Tracer:
         target = probe.word or probe.text
         for candidate in self._scalars:
             text = candidate.text
-            is_part = any(map(str.isdigit, text)) and re.search(rf"(?<![0-9.]){re.escape(text)}(?![0-9.])", target)
+            # A heap is often made of the limit, with another unit.
+            is_limit = probe.word and candidate.spot and _is_in_place(candidate.spot.path)
+            is_part = holds_number(target, split_suffix(text)[0] if is_limit else text)
             if is_same(text, probe.text) or (is_part and (probe.word or " " not in target)):
                 yield candidate
             elif target in text:

@@ -21,9 +21,10 @@ def with_variants(project):
         ("templates/x.yaml", "a: {{ .Values.b.c }}", "templates/x.yaml:1", "nil pointer", "--set"),
         ("templates/x.yaml", "a: b\nc: {{ if }}", "templates/x.yaml:2", "missing value for if", "helm template"),
         ("templates/x.yaml", "a: b: c", "templates/x.yaml:1", "YAML parse error", "helm template"),
-        ("values.yaml", "a: b: c", "values.yaml:1", "values.yaml", "helm template"),
-        ("values-dev.yaml", "a: b: c", "values-dev.yaml:1", "app/values-dev.yaml", "helm template"),
-        ("ci/a-values.yaml", "a: b: c", "ci/a-values.yaml:1", "app/ci/a-values.yaml", "helm template"),
+        ("values.yaml", "a: {}\n  b: c", "values.yaml:2", "values do not parse", "mend the YAML"),
+        ("values.yaml", "[a]", "values.yaml:1", "values.yaml", "helm template"),
+        ("values-dev.yaml", "# a\n\na: b: c", "values-dev.yaml:3", "values do not parse", "mend the YAML"),
+        ("ci/a-values.yaml", "[a]", "ci/a-values.yaml:1", "app/ci/a-values.yaml", "helm template"),
         ("Chart.yaml", "apiVersion: v2\nname: app", "Chart.yaml:1", "version is required", "helm template"),
     ],
 )

@@ -170,3 +170,38 @@ def test_a_fix_edits_the_values_file(project):
     chart(project, f"unused: 400m\nresources: {TOO_SMALL.replace('128Mi', '1Gi')}\n")
     assert project.run("check", "--fix").code == 0
     assert project.read("app/values.yaml").startswith("unused: 400m\nresources: {requests: {cpu: 100m, memory: 400Mi}")
+
+
+@pytest.mark.parametrize(
+    ("action", "count"),
+    [
+        ("{{ toYaml .Values.resources | nindent 8 }}", 2),
+        ("{{ toJson .Values.resources.limits }}", 1),
+        ("{requests: {{ toJson .Values.resources }} }", 2),
+    ],
+)
+def test_sound_values_that_the_template_misplaces(project, action, count):
+    chart(project, GOOD, deployment(action))
+    findings = project.findings()
+    assert [(f["rule"], f["location"]["path"], f["location"]["line"]) for f in findings] == [
+        ("misplaced-field", "app/templates/api.yaml", 11)
+    ] * count
+
+
+def test_values_that_are_misplaced_themselves(project):
+    chart(project, "resources: {memory: 1Gi}\n")
+    assert places(project) == ["misplaced-field@app/values.yaml:1:memory"]
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [
+        (".Values.resources.limits.memory", "invalid-runtime-setting@app/templates/api.yaml:~"),
+        ('.Values.resources.limits.memory | replace "Mi" "m"', "heap-too-large@app/templates/api.yaml:~"),
+        (".Values.heap", "invalid-runtime-setting@app/values.yaml:2:64Mi"),
+    ],
+)
+def test_a_heap_that_the_template_makes_of_the_limit(project, size, expected):
+    command = f"        command: [java, -Xmx{{{{ {size} }}}}]\n"
+    chart(project, f"{GOOD}heap: 64Mi\n", deployment(FROM_VALUES) + command)
+    assert places(project) == [expected]
