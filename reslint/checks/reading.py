@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.wording import quoted
+from reslint.checks.wording import listing, quoted
 from reslint.finding import Finding, Fix, Related
 from reslint.kube.admission import POD_LEVEL_RESOURCES_SINCE, SIDECARS_SINCE
 from reslint.kube.resources import SIDES
@@ -65,13 +65,25 @@ def duplicate_key(manifest: Manifest) -> Iterator[Finding]:
 
 def misplaced_field(manifest: Manifest) -> Iterator[Finding]:
     for flaw in manifest.flaws:
-        if flaw.kind == "misplaced":
+        if flaw.kind == "misplaced" and flaw.detail == "patch":
+            yield _for_no_container(manifest, flaw)
+        elif flaw.kind == "misplaced":
             problem, advice, is_renamed = _describe(flaw)
             fix = Fix(flaw.text, flaw.spelling, safe=True) if is_renamed and flaw.spelling else None
             if fix and _is_taken(manifest, flaw):
                 advice, fix = f"merge it into `{flaw.spelling}`", None
             field = f"{flaw.detail}.{flaw.text}"
             yield Finding(f"{problem}: {_OUTCOME}", flaw.span, advice, flaw.container, (field,), fix=fix)
+
+
+def _for_no_container(manifest: Manifest, flaw: Flaw) -> Finding:
+    names = [quoted(c.name) for workload in manifest.workloads for c in workload.pod.containers if c.image]
+    message = (
+        f"these resources are for {quoted(flaw.text)}, which the patch adds as a container with no image, "
+        "so Kubernetes refuses the object"
+    )
+    advice = f"name the container that is meant ({listing(names, 'or')}), or give this one an image"
+    return Finding(message, flaw.span, advice, flaw.container, ("name",))
 
 
 def _is_taken(manifest: Manifest, flaw: Flaw) -> bool:

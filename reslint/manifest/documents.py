@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from reslint.regex import lazy
 
+# The annotation in which a build names the file that an object comes from.
+KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
 # Files that are joined end to end keep theirs.
 _BOM = "\ufeff"
 _SEPARATOR = lazy(r"\n---(.*)")

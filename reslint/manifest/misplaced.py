@@ -63,6 +63,14 @@ def find_overindented(container: Mapping, name: str) -> Iterator[Flaw]:
                     yield from find_misplaced(child, key, name)
 
 
+def find_unmerged(pod_spec: Mapping) -> Iterator[Flaw]:
+    """In a build. Where no container has the name that a patch gives, Kustomize adds one, with no image."""
+    containers = [*pod_spec.mappings("initContainers"), *pod_spec.mappings("containers")]
+    for container in containers if any(other.get("image") for other in containers) else ():
+        if (name := container.text("name")) and "image" not in container.values and container.get("resources"):
+            yield Flaw("misplaced", container.span_of("name"), name, "patch", name)
+
+
 def find_stray_containers(root: Mapping, pod_spec: str) -> Iterator[Flaw]:
     """Containers at the wrong depth. Without this, the workload would pass for a patch that names none."""
     for path, node in walk(root):

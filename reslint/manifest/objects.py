@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reslint.kube.objects import Meta
-from reslint.manifest.documents import Document
+from reslint.manifest.documents import KUSTOMIZE_ORIGIN, Document
 from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
 from reslint.manifest.misplaced import find_stray_containers
@@ -14,8 +14,6 @@ from reslint.manifest.quantities import Reading
 from reslint.manifest.records import Flaw, Manifest, Mode
 from reslint.manifest.workloads import check_shape, find_templates, read_workload
 from reslint.settings import WorkloadKind
-
-KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
 
 
 class ObjectReader:
@@ -47,7 +45,8 @@ class ObjectReader:
             context = read_context(root, meta, reading)
             if mode in ("patch", "values"):
                 amounts = (block._replace(reader="patch") for block in reading.blocks if block.reader == "policy")
-                return Manifest(meta, blocks=tuple(amounts))
+                own = (block for block in reading.blocks if block.reader in ("autoscaler", "mesh"))
+                return Manifest(meta, blocks=(*amounts, *own))
             return Manifest(meta, (), context, tuple(reading.blocks), tuple(reading.flaws))
         kind = self._workload_kind(root, meta, reading)
         is_built_in = kind is not None and kind.group == BUILT_IN

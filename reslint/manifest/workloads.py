@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.kube.workload import Workload
+from reslint.manifest.documents import KUSTOMIZE_ORIGIN
 from reslint.manifest.kinds import BUILT_IN
-from reslint.manifest.misplaced import find_misplaced
+from reslint.manifest.misplaced import find_misplaced, find_unmerged
 from reslint.manifest.nodes import EMPTY, Mapping, Node, NodePath, children, descend
 from reslint.manifest.pods import read_pod
 from reslint.manifest.quantities import Reading
@@ -87,6 +88,8 @@ def _strays(root: Mapping, meta: Meta, kind: WorkloadKind, template: Template) -
             node = descend(root, template.path[:depth])
             if isinstance(node, Mapping):
                 yield from find_misplaced(node, ".".join(map(str, (meta.kind, *template.path[:depth]))))
+        if root.mapping("metadata", "annotations").get(KUSTOMIZE_ORIGIN):
+            yield from find_unmerged(template.node.mapping("spec"))
     else:
         yield from find_misplaced(template.node, "template")
 

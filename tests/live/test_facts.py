@@ -88,3 +88,11 @@ def test_a_fraction_of_a_byte_is_taken_with_a_warning(server, namespace):
 def test_an_unquoted_number_is_no_value_for_a_variable(server, namespace):
     reply = server.create(pod(namespace, [{"env": [{"name": "GOMAXPROCS", "value": 4}]}]), dry_run=True)
     assert "cannot unmarshal number" in reply.message
+
+
+@needs("kubectl")
+def test_a_container_with_no_image_is_refused(server, project, namespace):
+    added = deployment(namespace, {})
+    added["spec"]["template"]["spec"]["containers"].append({"name": "added", "resources": {"limits": {"cpu": 1}}})
+    created = run_client(server, "kubectl", "create", "-f", project.write("web.yaml", as_yaml([added])))
+    assert "containers[1].image: Required value" in created.stderr

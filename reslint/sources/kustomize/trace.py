@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reslint.manifest.objects import KUSTOMIZE_ORIGIN
+from reslint.manifest.documents import KUSTOMIZE_ORIGIN
 from reslint.sources.kustomize.patches import as_mapping, identity
 from reslint.sources.markers import (
     Candidate,

@@ -186,3 +186,18 @@ def test_the_target_of_an_autoscaler(project):
     base(project, documents(deployment("{limits: {cpu: 1, memory: 1Gi}}"), scaler))
     overlay(project, more="namePrefix: a-\n", patch=head + "  targetCPUUtilizationPercentage: 150\n")
     assert places(project) == ["hpa-target-unreachable@prod/patch.yaml:5:150"]
+
+
+@pytest.mark.parametrize("resources", [HEALTHY, "{limits: {memory: 1Gi}}", "{requests: {cpu: 1}}"])
+def test_a_patch_for_a_container_that_the_base_lacks(project, resources):
+    base(project)
+    overlay(project, patch=merge_patch(resources, container="api"))
+    assert places(project) == ["misplaced-field@prod/patch.yaml:8:api"]
+    assert "(`app`)" in project.findings()[0]["help"]
+    assert [one["admitted"] for one in project.json("explain")["workloads"]] == [False]
+
+
+def test_a_patch_that_adds_a_whole_container(project):
+    base(project)
+    overlay(project, patch=merge_patch(HEALTHY, container="logs") + "        image: example.com/logs:1\n")
+    assert places(project) == []
