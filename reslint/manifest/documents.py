@@ -10,11 +10,13 @@ from reslint.regex import lazy
 KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
 # Files that are joined end to end keep theirs.
 _BOM = "\ufeff"
+_DIRECTIVES = ("%YAML ", "%TAG ")
 _SEPARATOR = lazy(r"\n---(.*)")
 _FIRST_CONTENT = lazy(r"^( *)([^\s#%].*)", re.M)
 _TOP_KIND = lazy(r"""\n["']?kind["']?[ \t]*:\s*(?:[&!]\S*\s+)*["']?([^\s"']*)""")
 _TOP_API_VERSION = lazy(r"""\n["']?apiVersion["']?[ \t]*:""")
 _FLOW_KIND = lazy(r"""[{,\s]["']?kind["']?\s*:\s*["']?(\w*)""")
+_NAME = lazy(r"""^metadata:[ \t]*\n(?=( +))(?:\1.*\n)*?\1name:[ \t]+["']?([\w.-]+)["']?[ \t]*$""", re.M)
 _SOURCE = lazy(r"(?:\s*#.*\n)*?\s*# Source: (.+)")
 
 
@@ -23,6 +25,8 @@ class Document(NamedTuple):
     line: int = 1
     # Text after the `---` that opens the document, which kubectl refuses.
     bad_separator: str = ""
+    # kubectl cuts off a `%YAML` line before that `---`, and cannot parse it alone.
+    has_directive: bool = False
 
     @property
     def helm_source(self) -> str | None:
@@ -36,17 +40,19 @@ def split_documents(text: str) -> Iterator[Document]:
         yield from stream
         return
     text = "\n" + text
-    start, line, trailing = 1, 1, ""
+    start, line, trailing, has_directive = 1, 1, "", False
     for separator in _SEPARATOR.finditer(text):
         body = text[start : separator.start() + 1]
         if body.strip():
-            yield Document(body.removeprefix(_BOM), line, trailing)
+            yield Document(body.removeprefix(_BOM), line, trailing, has_directive)
+        has_directive = body.startswith(_DIRECTIVES) or (body[:1] == "#" and "\n%YAML " in body[-100:])
         line += body.count("\n") + 1
         start, trailing = separator.end() + 1, separator[1].strip()
-        if trailing.startswith("#"):
+        # The first line goes to the parser, to which `---#` is a word.
+        if trailing.startswith("#") and (separator.start() or separator[1][0] != "#"):
             trailing = ""
     if text[start:].strip() or trailing:
-        yield Document(text[start:].removeprefix(_BOM), line, trailing)
+        yield Document(text[start:].removeprefix(_BOM), line, trailing, has_directive)
 
 
 def _split_json(text: str) -> list[Document]:
@@ -90,3 +96,9 @@ def sniff_kinds(text: str) -> list[str]:
         padded = padded.replace("\n" + first[1], "\n")
         return _TOP_KIND.findall(padded) if _TOP_API_VERSION.search(padded) else []
     return []
+
+
+def sniff_name(text: str) -> str:
+    """Of a document that does not parse; empty unless it is written in the usual way."""
+    found = _NAME.search(text, 0, 10_000)
+    return found[2] if found else ""

@@ -29,7 +29,11 @@ class ObjectReader:
         pending = [(root, root.text("kind"), root.text("apiVersion"))]
         while pending:
             node, kind, version = pending.pop()
-            if "items" in node.values:
+            if "items" in node.values and node is not root:
+                span = node.keys["items"].span
+                flaw = Flaw("syntax", span, "kubectl takes no list within a list")
+                yield Manifest(Meta(kind, "", span=span, source=document.helm_source), flaws=(flaw,))
+            elif "items" in node.values:
                 pending += (
                     (item, item.text("kind") or kind.removesuffix("List"), item.text("apiVersion") or version)
                     for item in reversed(node.mappings("items"))

@@ -9,6 +9,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from reslint.manifest.encoding import lines_of
 from reslint.manifest.limits import MAX_ALIASED_NODES, MAX_DEPTH, MAX_NODES
 from reslint.manifest.nodes import Mapping, Node, Place, Scalar, Sequence
+from reslint.manifest.scalars import fits_tag
 from reslint.regex import lazy
 from reslint.span import Span
 
@@ -22,6 +23,7 @@ _ESCAPED_SURROGATE = lazy(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 # After a quote or a bracket, a colon ends a key, as in JSON.
 _INNER_COLON = lazy(r"""(?<=[^\s"'\[\]{},]):(?=\S)""")
 _CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_MERGE_TAG = "tag:yaml.org,2002:merge"
 
 
 class ParseError(Exception):
@@ -92,8 +94,8 @@ def _with_colons_hidden(text: str) -> Callable[[], Any]:
 
 def check_syntax(text: str, place: Place) -> None:
     """Raises what `parse` would, usually without building anything."""
-    # libyaml's own pass knows nothing of aliases, keys or depth.
-    if CParser is not None and "*" not in text and "{{" not in text and len(text) < 20_000:
+    # libyaml's own pass knows nothing of aliases, keys, tags or depth.
+    if CParser is not None and "*" not in text and "{{" not in text and "!!" not in text and len(text) < 20_000:
         try:
             CParser(text).raw_parse()
             return
@@ -158,6 +160,8 @@ def _build(next_event: Callable[[], Any], place: Place, take_item: Callable[[Par
         if kind is scalar_event:
             tag = event.ctag
             node = Scalar(event.value, event.style, tag and str(tag), event.start_mark, event.end_mark, place)
+            if tag and not fits_tag(node.text, str(tag)):
+                raise ParseError(f"this value is no `!!{str(tag).rpartition(':')[2]}`", node.span)
             if event.anchor:
                 anchors[event.anchor] = (node, 1)
         elif kind is mapping_start or kind is sequence_start:
@@ -200,8 +204,8 @@ def _build(next_event: Callable[[], Any], place: Place, take_item: Callable[[Par
                 key = node
                 continue
             name = key.text
-            if name == "<<" and not key.style:
-                _merge(parent, key, node, merged)
+            if name == "<<" and (key.tag == _MERGE_TAG if key.tag not in (None, "!") else not key.style):
+                _merge(parent, key, node, merged, is_alias=kind is events.AliasEvent)
             else:
                 if name in parent.values:
                     if (id(parent), name) in merged:
@@ -236,11 +240,11 @@ def _finish(next_event: Callable[[], Any], place: Place) -> None:
         raise LimitError("the document ends here, and kubectl ignores the rest up to the next `---`", span)
 
 
-def _merge(target: Mapping, key: Scalar, source: Node, merged: set[tuple[int, str]]) -> None:
+def _merge(target: Mapping, key: Scalar, source: Node, merged: set[tuple[int, str]], is_alias: bool) -> None:
     """Unlike the YAML spec, go-yaml lets a merge overwrite the keys before it."""
-    for mapping in reversed(source.items) if isinstance(source, Sequence) else [source]:
+    for mapping in reversed(source.items) if isinstance(source, Sequence) and not is_alias else [source]:
         if not isinstance(mapping, Mapping):
-            raise ParseError("`<<` takes a mapping or a list of mappings", key.span)
+            raise ParseError("`<<` takes a mapping, or a list of mappings that is no alias", key.span)
         target.keys.update(mapping.keys)
         target.values.update(mapping.values)
         merged.update((id(target), name) for name in mapping.values)

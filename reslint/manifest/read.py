@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reslint.kube.objects import Meta
-from reslint.manifest.documents import Document, sniff_kinds, split_documents
+from reslint.manifest.documents import Document, sniff_kinds, sniff_name, split_documents
 from reslint.manifest.fragments import find_blocks, literal_blocks
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.objects import ObjectReader, read_meta
@@ -54,11 +54,8 @@ class ManifestReader:
                 Meta("", "", span=_line_span(path, document.line)), blocks=tuple(literal_blocks(document, path))
             )
             return
-        if document.bad_separator and (sniff_kinds(text) or sniff_kinds(document.bad_separator)):
-            span = _line_span(path, document.line - 1)._replace(end_column=4)
-            flaw = Flaw("syntax", span, "only a comment may follow `---` on its line")
-            if "{{" not in document.bad_separator and not is_template_name(path):
-                yield Manifest(Meta("", "", span=span), flaws=(flaw,))
+        if document.bad_separator or (document.has_directive and mode == "plain"):
+            yield from _bad_start(document, path)
         found = sniff_kinds(text)
         if not found:
             if mode in ("patch", "values") or _BARE_POD_SPEC.search(text):
@@ -116,6 +113,15 @@ class ManifestReader:
             yield Manifest(Meta("", "", span=_line_span(place.path, place.line)), blocks=tuple(blocks))
 
 
+def _bad_start(document: Document, path: str) -> Iterator[Manifest]:
+    trailing = document.bad_separator
+    if (sniff_kinds(document.text) or sniff_kinds(trailing)) and "{{" not in trailing and not is_template_name(path):
+        span = _line_span(path, document.line - 1)._replace(end_column=4)
+        cause = "only a space and a comment may follow `---` on its line"
+        flaw = Flaw("syntax", span, cause if trailing else "kubectl takes no `%YAML` or `%TAG` line before `---`")
+        yield Manifest(Meta("", "", span=span), flaws=(flaw,))
+
+
 def _is_bulk(found: list[str], text: str) -> bool:
     """CRDs and dashboards are most of a repository's bytes, and say nothing about its pods."""
     if found == ["CustomResourceDefinition"]:
@@ -156,7 +162,7 @@ def _broken(document: Document, kind: str, error: ParseError, mode: Mode) -> Ite
     if index is None and mode == "plain" and is_template_name(path):
         index = len(document.text) - len(document.text.lstrip())
     if index is None:
-        meta = Meta(kind, "", span=error.span, source=document.helm_source)
+        meta = Meta(kind, sniff_name(document.text) if kind else "", span=error.span, source=document.helm_source)
         yield Manifest(meta, flaws=(Flaw("syntax", error.span, error.problem),))
     else:
         yield from _template(document, path, kind, index)

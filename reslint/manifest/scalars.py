@@ -14,6 +14,12 @@ _INTEGER = lazy(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0[bB]([01]+)|0[oO]?([0-7]+)|([1-
 _FLOAT = lazy(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _BETWEEN_DIGITS = lazy(r"(?<=[0-9])_(?=[0-9])")
 _LONGEST_INTEGER = 80
+_TAGGED_TYPES: dict[str, tuple[type, ...]] = {
+    "int": (int,),
+    "float": (int, float),
+    "bool": (bool,),
+    "null": (type(None),),
+}
 
 
 def resolve(text: str) -> Data:
@@ -33,6 +39,13 @@ def resolve(text: str) -> Data:
     if _FLOAT.fullmatch(plain) and abs(real := float(plain)) != float("inf"):
         return real
     return text
+
+
+def fits_tag(text: str, tag: str) -> bool:
+    """A tag does not convert a scalar, except an integer to a float."""
+    types = _TAGGED_TYPES.get(tag.removeprefix("tag:yaml.org,2002:"))
+    # The largest integers are floats here.
+    return types is None or type(resolve(text)) in types or (int in types and len(text) > 18 and text.isdigit())
 
 
 def as_sent(data: Data) -> str:

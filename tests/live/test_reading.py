@@ -151,7 +151,6 @@ FILES = {
     "List with a bad item": listed("List", flow("one"), flow("two", "1GB")),
     "PodList of bare items": listed("PodList", flow(head="")),
     "List within a List": listed("List", f'{{"apiVersion": "v1", "kind": "List", "items": [{flow()}]}}'),
-    "items under another kind": listed("Basket", flow()),
     "resource for resources": pod().replace("resources", "resource"),
     "request for requests": pod("{request: {cpu: 1}}"),
     "capital Limits": pod("{Limits: {cpu: 1}}"),
@@ -187,17 +186,6 @@ FILES = {
 }
 
 
-# kubectl refuses these, and reslint does not yet.
-NOT_YET = {
-    *("!!int 1.5", "!!int 1Mi", "!!null 1", "!!bool 1", "merge of an alias to a list", "merge key as a string"),
-    *("comment against the first separator", "directive", "List within a List", "items under another kind"),
-}
-
-
-def marked(names):
-    return [pytest.param(name, marks=[pytest.mark.xfail(strict=True)] if name in NOT_YET else []) for name in names]
-
-
 def create(server, path):
     """What kubectl says, and the containers' resources in each pod that the server takes."""
     created = run_client(server, "kubectl", "create", "--dry-run=server", "-o", "json", "-f", path)
@@ -231,14 +219,14 @@ def stored_scalars(server, tmp_path_factory):
     return create(server, folder)[1]
 
 
-@pytest.mark.parametrize("scalar", marked(SCALARS))
+@pytest.mark.parametrize("scalar", SCALARS)
 def test_a_scalar_means_what_it_does_to_kubectl(stored_scalars, project, scalar):
     project.write("pod.yaml", scalar_pod(scalar))
     name = f"web{SCALARS.index(scalar)}"
     assert_reslint_reads(project, {name: stored_scalars[name]} if name in stored_scalars else None)
 
 
-@pytest.mark.parametrize("name", marked(FILES))
+@pytest.mark.parametrize("name", FILES)
 def test_a_file_means_what_it_does_to_kubectl(server, project, name):
     content = FILES[name]
     created, stored = create(

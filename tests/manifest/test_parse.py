@@ -65,7 +65,7 @@ def test_only_a_repeated_key_is_a_duplicate():
 
 def test_documents_are_split_by_line():
     text = "a: 1\n--- # two\nb: |\n  ---\n---\n\n--- c\nd: 1"
-    assert list(split_documents(text)) == [("a: 1\n", 1, ""), ("b: |\n  ---\n", 3, ""), ("d: 1", 8, "c")]
+    assert [one[:3] for one in split_documents(text)] == [("a: 1\n", 1, ""), ("b: |\n  ---\n", 3, ""), ("d: 1", 8, "c")]
 
 
 @pytest.mark.parametrize(

@@ -191,3 +191,24 @@ def test_a_broken_document_counts_as_not_checked_even_when_its_rule_is_off(proje
     project.write("a.yaml", "apiVersion: v1\nkind: Pod\nspec: [\n")
     report = project.json("check", "--ignore", "invalid-yaml")
     assert (report["findings"], report["summary"]["not_checked"]) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (f"%YAML 1.1\n---\n{deployment()}", 2),
+        (f"---# first\n{deployment()}", 1),
+        (deployment("{limits: {cpu: !!int 1.5}}"), 11),
+        (deployment("{claims: &none [], limits: {<<: *none}}"), 11),
+        ("apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: List\n  items: []\n", 6),
+    ],
+)
+def test_yaml_that_kubectl_refuses(project, text, line):
+    project.write("app.yaml", text)
+    assert project.found() == [f"invalid-yaml@app.yaml:{line}"]
+
+
+def test_broken_documents_are_told_apart_by_name(project):
+    head = "apiVersion: v1\nkind: Pod\nmetadata:\n  labels:\n    name: label\n  name: {}\nspec: a: b\n"
+    project.write("app.yaml", documents(head.format("one"), head.format("'two'")))
+    assert [finding["object"]["name"] for finding in project.findings()] == ["one", "two"]
