@@ -17,12 +17,13 @@ def run(words: list[str]) -> int:
     from reslint.settings import UsageError
 
     try:
-        # This is how pre-commit calls it. With no option to parse, `click` is not worth its import.
-        if words[:1] == ["check"] and not any(word.startswith("-") for word in words[1:]):
-            from reslint.commands.checking import CheckRequest, run_check
-            from reslint.commands.inputs import Inputs
+        if words[:1] == ["check"]:
+            from reslint.commands.checking import run_check
+            from reslint.commands.quick_check import quick_request, with_plain_paths
 
-            return run_check(CheckRequest(Inputs(tuple(words[1:]))))
+            words = with_plain_paths(words)
+            if request := quick_request(words[1:]):
+                return run_check(request)
         from reslint.commands.cli import run_cli
 
         return run_cli(words)

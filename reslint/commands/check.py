@@ -6,7 +6,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from reslint.checks.registry import RULES
-from reslint.commands.checking import CheckRequest, run_check
+from reslint.commands.checking import FAIL_ON, CheckRequest, run_check, split_rules
 from reslint.commands.options import output_option, with_inputs
 from reslint.output.formats import FORMATS
 
@@ -17,7 +17,7 @@ def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: s
 
 
 def _split(_context: click.Context, _parameter: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(rule for text in lists for rule in text.replace(",", " ").split())
+    return split_rules(lists)
 
 
 _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": _split, "shell_complete": complete_rule}
@@ -32,7 +32,7 @@ _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": 
 @click.option("--ignore", **_RULE_LIST, help="Do not run these rules.")
 @click.option(
     "--fail-on",
-    type=click.Choice(["error", "warning", "note", "never"]),
+    type=click.Choice(FAIL_ON),
     help="Exit 1 on a finding of this level or above.  [default: warning]",
 )
 @click.option("--baseline", type=click.Path(), help="Report only what this file does not list.")

@@ -1,7 +1,7 @@
 """What `reslint check` does, apart from parsing its options."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from reslint.commands.inputs import Inputs, mention_unmatched
@@ -12,6 +12,8 @@ from reslint.engine.selection import choose
 from reslint.finding import RANK, Level
 from reslint.output.formats import render
 from reslint.settings import RuleChoice, UsageError
+
+FAIL_ON = ("error", "warning", "note", "never")
 
 
 class CheckRequest(NamedTuple):
@@ -31,6 +33,10 @@ class CheckRequest(NamedTuple):
     diff: bool = False
     unsafe_fixes: bool = False
     usage: tuple[str, ...] = ()
+
+
+def split_rules(lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(rule for text in lists for rule in text.replace(",", " ").split())
 
 
 def run_check(request: CheckRequest) -> int:

@@ -44,7 +44,7 @@ def run_cli(words: list[str]) -> int:
     try:
         return int(cli.main(words, "reslint", standalone_mode=False) or 0)
     except click.ClickException as error:
-        # It may quote a file's name, which pre-commit passes where an option could stand.
+        # It may quote the name of a file.
         shown = io.StringIO()
         error.show(shown)
         sys.stderr.write(without_commands("\n".join(map(printable, shown.getvalue().split("\n")))))

@@ -67,15 +67,16 @@ def test_a_file_that_cannot_be_written(project, flag):
     assert result.code == 2 and "absent/out cannot be written" in result.err
 
 
-@pytest.mark.parametrize("words", [(), ("--format", "concise"), ("--format", "json"), ("--format", "github")])
+@pytest.mark.parametrize(
+    "words", [(), ("--fix", "--fail-on=note"), ("--format", "concise"), ("--format", "json"), ("--format", "github")]
+)
 def test_check_in_a_pipe_imports_nothing_heavy(project, words):
     write_each_level(project)
     command = [sys.executable, "-X", "importtime", *RESLINT[1:], "check", *words, "c.yaml"]
     result = subprocess.run(command, capture_output=True, text=True)
     imported = set(re.findall(r"\| +(\w+)[\w.]*$", result.stderr, re.M))
     assert result.returncode == 1 and "reslint" in imported
-    assert not imported & {"rich", "jsonschema", "sarif_om", "attrs"}
-    assert ("click" in imported) == bool(words)
+    assert not imported & {"rich", "jsonschema", "sarif_om", "attrs", "click"}
 
 
 def test_json_has_the_documented_fields(project):
