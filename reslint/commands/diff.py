@@ -1,5 +1,7 @@
 """`reslint diff`."""
 
+import os
+
 import click
 
 from reslint.changes.comparison import compare
@@ -8,7 +10,8 @@ from reslint.commands.inputs import Inputs
 from reslint.commands.options import format_option, output_option, with_inputs
 from reslint.commands.terminal import emit, notice, progress, wants_colour
 from reslint.output.diff import render_json, render_markdown, render_text
-from reslint.sources.repository import Repository
+from reslint.settings import UsageError
+from reslint.sources.repository import Repository, is_within
 
 
 @click.command(short_help="Show what a change does to totals, QoS and quota.")
@@ -19,14 +22,30 @@ from reslint.sources.repository import Repository
 def diff(inputs: Inputs, ref: str, format: str, output: str | None) -> None:
     """Compare the working tree in PATHS with its merge base with REF."""
     settings = inputs.settings()
-    named = Repository(inputs.paths or (".",), settings, b"" if "-" in inputs.paths else None)
+    paths = inputs.paths or (".",)
+    gone = [path for path in paths if path != "-" and not os.path.lexists(path)]
+    present = [path for path in paths if path not in gone]
+    named = Repository(present or [_nearest_folder(gone[0])], settings, b"" if "-" in paths else None)
+    deleted = {path: named.relative(os.path.realpath(path)) for path in gone}
+
+    def is_named(path: str) -> bool:
+        return (bool(present) and named.is_named(path)) or any(is_within(path, one) for one in deleted.values())
+
     with export_merge_base(named, settings, ref) as export:
+        for path, relative in deleted.items():
+            if not any(is_within(old, relative) for old in export.paths):
+                raise UsageError(f"{path}: no such file or folder, here or at the merge base")
         # Whole on both sides: a file that is gone or new selects workloads on one side only.
         after = inputs._replace(paths=(named.root,)).analyse(settings)
-        comparison = compare(export.commit, export.analyse(["."], progress), after, named.is_named)
+        comparison = compare(export.commit, export.analyse(["."], progress), after, is_named)
     for span, cause in comparison.unchecked:
         notice(f"left out {named.shown(span.path)}:{span.line}: {cause}")
     if format == "text":
         emit(render_text(comparison, wants_colour(output)), output)
     else:
         emit(render_json(comparison) if format == "json" else render_markdown(comparison), output)
+
+
+def _nearest_folder(path: str) -> str:
+    parent = os.path.dirname(os.path.abspath(path))
+    return parent if os.path.isdir(parent) else _nearest_folder(parent)

@@ -4,6 +4,7 @@ import os
 import sys
 from typing import NamedTuple
 
+from reslint.checks.wording import listing
 from reslint.commands.terminal import notice, progress
 from reslint.config.find import NAMES, find_config
 from reslint.engine.analysis import Analysis
@@ -80,9 +81,12 @@ class Inputs(NamedTuple):
 
 
 def mention_unchecked(analysis: Analysis) -> None:
-    """A view leaves out what could not be read, and has to say so."""
+    """A view leaves out what could not be read or has no pod template, and has to say so."""
     for span, cause in analysis.unchecked():
         notice(f"left out {analysis.repository.shown(span.path)}:{span.line}: {cause}")
+    if names := [f"{meta.kind} {meta.name}" for meta in analysis.without_pods()]:
+        shown = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3:,} more"]
+        notice(f"left out {listing(shown)}, whose pods are not written out in the repository")
 
 
 def mention_unmatched(analysis: Analysis) -> None:

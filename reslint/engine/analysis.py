@@ -99,6 +99,18 @@ class Analysis:
         }
         return list(found)
 
+    def without_pods(self) -> list[Meta]:
+        """Named objects that set resources for pods which an operator or a chart from elsewhere makes."""
+        rendered = {render.entry for render in self.renders.values()}
+        found = {
+            (manifest.meta.kind, manifest.meta.name): manifest.meta
+            for _, source, manifest in self.manifests()
+            if manifest.meta.name and not (manifest.workloads or manifest.partial or source.is_input)
+            if any(block.resources and block.reader != "guess" for block in manifest.blocks)
+            if self.is_named(source, manifest.meta) and source.file_of(manifest.meta) not in rendered
+        }
+        return list(found.values())
+
     def locate(self, spans: Iterable[Span | None], *, exact: bool = True) -> dict[Span, Span]:
         """Where each span lies in a real file. Ask for all at once: `exact` may cost each render a second run."""
         wanted = list(filter(None, spans))

@@ -189,3 +189,19 @@ def test_markdown_fits_a_comment(project):
     out = project.run("diff", "HEAD", "--format", "markdown").out
     assert len(out) < 65_536
     assert "+40 CPU" in out and "and 395 more" in out
+
+
+@pytest.mark.parametrize("paths", [["old"], ["old/web/web.yaml"], ["old/", "kept"]])
+def test_a_path_that_the_change_deletes(project, paths):
+    project.write("kept/db.yaml", deployment(name="db"))
+    project.write("old/web/web.yaml", deployment(sized(1, "1Gi"), name="web"))
+    project.write("api.yaml", deployment(sized(2, "2Gi")))
+    project.commit()
+    project.git("rm", "-r", "old", "api.yaml")
+    assert total(project, *paths) == ("-1", "-1Gi")
+
+
+def test_a_path_that_never_was(shop):
+    result = shop.run("diff", "HEAD", "apj.yaml")
+    assert result.code == 2
+    assert "apj.yaml: no such file or folder" in result.err

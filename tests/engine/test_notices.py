@@ -49,3 +49,13 @@ def test_a_config_that_is_passed_over(project):
     project.commit()
     assert project.run("check", "deploy/api.yaml").err == project.run("check", "other.yaml").err == ""
     assert "deploy/.reslint.yaml is not used" in project.run("check", "deploy/api.yaml", "other.yaml").err
+
+
+@pytest.mark.parametrize("command", ["explain", "budget"])
+def test_a_view_names_the_objects_whose_pods_an_operator_makes(project, command):
+    head = "apiVersion: example.com/v1\nkind: {}\nmetadata: {{name: main}}\nspec: "
+    database = head.format("Database") + "{resources: {requests: {memory: 1Gi}}}\n"
+    pool = head.format("NodePool") + "{limits: {cpu: 1000}}\n"
+    project.write("app.yaml", documents(database, pool, deployment()))
+    expected = "reslint: left out Database main, whose pods are not written out in the repository\n"
+    assert project.run(command).err == expected

@@ -68,7 +68,8 @@ def test_a_file_that_cannot_be_written(project, flag):
 
 
 @pytest.mark.parametrize(
-    "words", [(), ("--fix", "--fail-on=note"), ("--format", "concise"), ("--format", "json"), ("--format", "github")]
+    "words",
+    [(), ("--no-cache", "--fail-on=note"), ("--format", "concise"), ("--format", "json"), ("--format", "github")],
 )
 def test_check_in_a_pipe_imports_nothing_heavy(project, words):
     write_each_level(project)
