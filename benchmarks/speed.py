@@ -123,10 +123,15 @@ def measure(top: Path, runs: int, slow_peers: bool) -> None:
 
     base, peer = medians(runs, reslint(thousand), partial(run, [*KUBECTL, "."], thousand))
     report("1,000 files", base, f"{base / peer:.2f} × kubectl's {peer:.2f} s (target 1)", base <= peer)
-    alone, peer, among = medians(
-        runs * 8, reslint(single, ONE), partial(run, [*KUBECTL, ONE], single), reslint(large, ONE)
+    alone, fixing, peer, among = medians(
+        runs * 8,
+        reslint(single, ONE),
+        reslint(single, "--fix", ONE),
+        partial(run, [*KUBECTL, ONE], single),
+        reslint(large, ONE),
     )
-    report("one file", alone, f"{alone / peer:.2f} × kubectl's {peer:.3f} s (target 1.5)", alone <= 1.5 * peer)
+    for work, seconds in (("one file", alone), ("one file, with --fix", fixing)):
+        report(work, seconds, f"{seconds / peer:.2f} × kubectl's {peer:.3f} s (target 1.5)", seconds <= 1.5 * peer)
     report(
         "one file among 10,000", among, f"{among - alone:.2f} s more than alone (target 0.25)", among - alone <= 0.25
     )
