@@ -19,12 +19,21 @@ def test_output_is_the_same_with_any_number_of_workers(project):
     assert outputs.pop().endswith("2,400 workloads; 0 not checked: 343 errors and 2,057 warnings.\n")
 
 
-def test_work_is_shared_and_the_share_of_a_dead_worker_is_done_again():
+def test_work_is_shared_and_the_pieces_of_a_dead_worker_are_done_again(project):
     script = """
-import os
+import os, time
 from reslint.sources.workers import parallel_map
 parent = os.getpid()
-assert len(set(parallel_map(lambda _: os.getpid(), range(9), 3))) == 3
-print(sum(parallel_map(lambda n: os._exit(1) if n == 301 and os.getpid() != parent else n, range(1000), 3)))
+
+def square(number):
+    # No process goes on until each has taken a piece.
+    open(str(os.getpid()), "w").close()
+    while len(os.listdir()) < 3:
+        time.sleep(0.01)
+    if os.getpid() == min(int(pid) for pid in os.listdir() if int(pid) != parent):
+        os._exit(1)
+    return number * number
+
+print(parallel_map(square, range(1001), 3) == [number * number for number in range(1001)])
 """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "499500\n"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60).stdout == "True\n"
