@@ -121,7 +121,7 @@ def measure(top: Path, runs: int, slow_peers: bool) -> None:
     def reslint(folder: Path, *words: str) -> Callable[[], object]:
         return partial(run, [*RESLINT, *words], folder)
 
-    base, peer = medians(runs, reslint(thousand), partial(run, [*KUBECTL, "."], thousand))
+    base, peer = medians(runs * 6, reslint(thousand), partial(run, [*KUBECTL, "."], thousand))
     report("1,000 files", base, f"{base / peer:.2f} × kubectl's {peer:.2f} s (target 1)", base <= peer)
     alone, fixing, peer, among = medians(
         runs * 8,

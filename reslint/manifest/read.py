@@ -89,10 +89,10 @@ class ManifestReader:
             return True
 
         try:
-            if is_relevant:
-                take(parse(text, place, take if len(text) > _LONG_DOCUMENT else None))
-            else:
+            if not is_relevant:
                 check_syntax(text, place)
+            elif not take(parse(text, place, take if len(text) > _LONG_DOCUMENT else None)):
+                manifests += _untyped_workload(document, place) if mode == "plain" and _has_lost_its_type(text) else ()
         except ParseError as error:
             yield from _broken(document, found[0], error, mode)
             return

@@ -95,7 +95,9 @@ def test_what_is_not_about_pods_is_passed_over(project, text):
     assert project.found() == []
 
 
-@pytest.mark.parametrize("change", [("apiVersion", "apiversion"), ("kind: Deployment\n", "")])
+@pytest.mark.parametrize(
+    "change", [("apiVersion", "apiversion"), ("kind: Deployment\n", ""), (" Deployment", ""), (" apps/v1", "")]
+)
 def test_a_workload_without_its_type_is_not_passed_in_silence(project, change):
     project.write("a.yaml", BAD.replace(*change))
     assert project.found() == ["not-checked@a.yaml:1"]
