@@ -124,6 +124,8 @@ def _describe(flaw: Flaw) -> tuple[str, str, bool]:
         return f"{key} is directly in the container, not under `resources`", f"indent it under {home}", False
     if where in ("containers", "initContainers"):
         return "the dash makes `resources` a container of its own", "remove the dash", False
+    if meant in ("containers", "initContainers"):
+        return f"{key} is not a field of a pod spec", f"write `{meant}`", True
     place = "a pod spec" if where == "pod" else f"`{where}`"
     return (
         f"{key} is not a field of {place}",

@@ -9,6 +9,7 @@ from reslint.manifest.nodes import Mapping, Sequence, walk
 from reslint.manifest.records import Flaw
 
 _FIELDS = ("resources", *SIDES)
+_CONTAINER_LISTS = {"container": "containers", "initcontainer": "initContainers"}
 _OTHER_NAMES = {"cpu": CPU, "cpus": CPU, "cores": CPU, "memory": MEMORY, "mem": MEMORY, "ram": MEMORY}
 
 
@@ -69,6 +70,14 @@ def find_unmerged(pod_spec: Mapping) -> Iterator[Flaw]:
     for container in containers if any(other.get("image") for other in containers) else ():
         if (name := container.text("name")) and "image" not in container.values and container.get("resources"):
             yield Flaw("misplaced", container.span_of("name"), name, "patch", name)
+
+
+def find_misspelt_lists(pod_spec: Mapping) -> Iterator[Flaw]:
+    """A list of containers under another name takes their resources with it."""
+    for key in pod_spec.values:
+        meant = _CONTAINER_LISTS.get(key.lower().replace("_", "").replace("-", "").removesuffix("s"), key)
+        if meant != key and any(item.get("image") for item in pod_spec.mappings(key)):
+            yield Flaw("misplaced", pod_spec.keys[key].span, key, "pod", spelling=meant)
 
 
 def find_stray_containers(root: Mapping, pod_spec: str) -> Iterator[Flaw]:

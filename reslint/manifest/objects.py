@@ -6,7 +6,7 @@ from reslint.kube.objects import Meta
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN, Document
 from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
-from reslint.manifest.misplaced import find_stray_containers
+from reslint.manifest.misplaced import find_misspelt_lists, find_stray_containers
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.pods import is_complete
 from reslint.manifest.policies import CLUSTER_WIDE_KINDS, CONTEXT_KINDS, CONTEXT_READERS
@@ -59,6 +59,7 @@ class ObjectReader:
             check_shape(root, kind, reading)
             for template in find_templates(root, kind):
                 spec = template.node.mapping("spec")
+                reading.flaws += find_misspelt_lists(spec)
                 if is_complete(spec) or (mode == "rendered" and spec.items("containers")):
                     complete.add(id(template.node))
                     if workload := read_workload(root, meta, kind, template, reading):

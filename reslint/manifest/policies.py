@@ -23,13 +23,30 @@ def _unknown_fields(node: Mapping, known: tuple[str, ...], where: str, reading: 
         reading.flaws.append(Flaw("misplaced", node.keys[key].span, key, where, spelling=spelling))
 
 
-def _limit_range(root: Mapping, meta: Meta, reading: Reading) -> LimitRange:
-    spec = root.mapping("spec")
+def _spec(root: Mapping, kind: str, fields: tuple[str, ...], reading: Reading) -> Mapping:
+    """A policy whose fields are one level off would read as one that demands nothing."""
     reading.expect(root, "spec", Mapping)
-    reading.expect(spec, "limits", Sequence)
-    _unknown_fields(spec, ("limits",), "LimitRange.spec", reading)
+    _unknown_fields(root.mapping("spec"), fields, f"{kind}.spec", reading)
+    # Other tools keep keys of their own at the top, as SOPS does.
+    for node, where in ((root, kind), (root.mapping("metadata"), f"{kind}.metadata")):
+        for key in node.values:
+            meant = closest(key.lower(), ("spec",), 0.8)
+            if key in fields or (meant and (key != "spec" or node is not root)):
+                spelling = meant if node is root else None
+                reading.flaws.append(Flaw("misplaced", node.keys[key].span, key, where, spelling=spelling))
+    return root.mapping("spec")
+
+
+def _items(parent: Mapping, key: str, reading: Reading) -> list[Mapping]:
+    reading.expect(parent, key, Sequence)
+    if any(isinstance(item, Sequence) for item in parent.items(key)):
+        reading.flaws.append(Flaw("shape", parent.keys[key].span, f"each item of `{key}` must be a mapping"))
+    return parent.mappings(key)
+
+
+def _limit_range(root: Mapping, meta: Meta, reading: Reading) -> LimitRange:
     items = []
-    for item in spec.mappings("limits"):
+    for item in _items(_spec(root, "LimitRange", ("limits",), reading), "limits", reading):
         _unknown_fields(item, ("type", *limitrange.FIELDS), "LimitRange.spec.limits", reading)
         fields, unknown = {}, set[str]()
         for field in limitrange.FIELDS:
@@ -44,12 +61,13 @@ def _limit_range(root: Mapping, meta: Meta, reading: Reading) -> LimitRange:
 
 
 def _quota(root: Mapping, meta: Meta, reading: Reading) -> ResourceQuota:
-    spec = root.mapping("spec")
-    reading.expect(root, "spec", Mapping)
+    spec = _spec(root, "ResourceQuota", ("hard", "scopes", "scopeSelector"), reading)
     reading.expect(spec, "scopes", Sequence)
-    _unknown_fields(spec, ("hard", "scopes", "scopeSelector"), "ResourceQuota.spec", reading)
+    reading.expect(spec, "scopeSelector", Mapping)
+    selector = spec.mapping("scopeSelector")
+    _unknown_fields(selector, ("matchExpressions",), "ResourceQuota.spec.scopeSelector", reading)
     scopes = [ScopeRequirement(name) for name in spec.texts("scopes")]
-    for item in spec.mapping("scopeSelector").mappings("matchExpressions"):
+    for item in _items(selector, "matchExpressions", reading):
         name = item.located("scopeName") or Text("", next(iter(item.keys.values()), item).span)
         values = tuple(text.value for text in item.texts("values"))
         scopes.append(ScopeRequirement(name, item.text("operator"), values, in_selector=True))

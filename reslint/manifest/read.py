@@ -17,6 +17,7 @@ from reslint.settings import WorkloadKind
 from reslint.span import Span
 
 _BARE_POD_SPEC = lazy(r"(?:\A|\n)containers:[ \t]*\n")
+_CONTENT = lazy(r"containers:| hard:|type: (?:Container|Pod)\b")
 _TYPE_KEY = lazy(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
 _TOP_TYPE_KEY = lazy(r"(?:\A|\n)(?:kind|apiVersion):")
 # A claim for storage has `requests` too.
@@ -61,8 +62,8 @@ class ManifestReader:
             if mode in ("patch", "values") or _BARE_POD_SPEC.search(text):
                 yield from self._read_untyped(document, place, mode)
             elif mode == "plain" and _has_lost_its_type(text):
-                yield from _untyped_workload(document, place)
-            elif mode == "plain" and "containers:" in text and _TOP_TYPE_KEY.search(text):
+                yield from _without_type(document, place)
+            elif mode == "plain" and _TOP_TYPE_KEY.search(text) and _CONTENT.search(text):
                 # Wrong indentation may hide the other half of its type.
                 try:
                     check_syntax(text, place)
@@ -71,7 +72,9 @@ class ManifestReader:
             return
         if _is_bulk(found, text) or (mode == "context" and CONTEXT_KINDS.isdisjoint(found)):
             return
-        is_relevant = not self._objects.kinds.isdisjoint(found) or found[0].endswith("List") or mentions_resources(text)
+        # After a `kind` with no value, the next key passes for it.
+        is_relevant = not self._objects.kinds.isdisjoint(found) or found[0].endswith(("List", ":"))
+        is_relevant = is_relevant or mentions_resources(text)
         manifests: list[Manifest] = []
 
         def take(parsed: Parsed) -> bool:
@@ -92,7 +95,7 @@ class ManifestReader:
             if not is_relevant:
                 check_syntax(text, place)
             elif not take(parse(text, place, take if len(text) > _LONG_DOCUMENT else None)):
-                manifests += _untyped_workload(document, place) if mode == "plain" and _has_lost_its_type(text) else ()
+                manifests += _without_type(document, place) if mode == "plain" and _has_lost_its_type(text) else ()
         except ParseError as error:
             yield from _broken(document, found[0], error, mode)
             return
@@ -132,12 +135,12 @@ def _is_bulk(found: list[str], text: str) -> bool:
 
 
 def _has_lost_its_type(text: str) -> bool:
-    """A workload in all but its `apiVersion` or its `kind`."""
+    """A workload or a policy in all but its `apiVersion` or its `kind`."""
     padded = "\n" + text
-    return "containers:" in text and "\nspec:" in padded and "\nmetadata:" in padded and bool(_TYPE_KEY.search(text))
+    return "\nspec:" in padded and "\nmetadata:" in padded and bool(_CONTENT.search(text) and _TYPE_KEY.search(text))
 
 
-def _untyped_workload(document: Document, place: Place) -> Iterator[Manifest]:
+def _without_type(document: Document, place: Place) -> Iterator[Manifest]:
     try:
         root = parse(document.text, place).root
     except ParseError as error:
@@ -145,7 +148,9 @@ def _untyped_workload(document: Document, place: Place) -> Iterator[Manifest]:
         return
     if isinstance(root, Mapping):
         missing = " and no ".join(f"`{key}`" for key in ("apiVersion", "kind") if not root.get(key))
-        cause = f"this looks like a workload, and was not checked: it has no {missing or 'type that can be read'}"
+        cause = (
+            f"this looks like a Kubernetes object, and was not checked: it has no {missing or 'type that can be read'}"
+        )
         yield unreadable(next(iter(root.keys.values())).span, cause, "add it, or exclude the file")
 
 

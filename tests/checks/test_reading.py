@@ -155,3 +155,42 @@ def test_a_field_that_the_version_lacks(project, spec, marked, last_without, fir
 )
 def test_fields_that_only_look_alike(project, text):
     assert rules(project, text) == []
+
+
+LIMITS, BUDGET = limit_range("max: {cpu: 2}"), quota("pods: 10")
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "marked"),
+    [
+        (LIMITS.replace("spec:\n  ", ""), "misplaced-field", "limits"),
+        (LIMITS.replace("spec:", "Spec:"), "misplaced-field", "Spec"),
+        (LIMITS.replace("  - ", "  - - "), "invalid-yaml", "limits"),
+        (BUDGET.replace("spec:\n  ", ""), "misplaced-field", "hard"),
+        (BUDGET.replace("{name: budget}\nspec:", "\n  name: budget"), "misplaced-field", "hard"),
+        (f"{BUDGET}  scopeSelector: [{{scopeName: BestEffort}}]", "invalid-yaml", "scopeSelector"),
+        (f"{BUDGET}  scopeSelector: {{matchExpression: []}}", "misplaced-field", "matchExpression"),
+        (f"{BUDGET}  scopeSelector: {{matchExpressions: {{}}}}", "invalid-yaml", "matchExpressions"),
+        (BUDGET.replace("apiVersion: v1\n", ""), "not-checked", "kind"),
+        (BUDGET.replace(" ResourceQuota", ""), "not-checked", "apiVersion"),
+        (LIMITS.replace("kind: LimitRange\n", ""), "not-checked", "apiVersion"),
+    ],
+)
+def test_a_policy_that_would_read_as_empty(project, text, rule, marked):
+    found = only(project, text)
+    assert (found.rule, found.marked) == (rule, marked)
+
+
+def test_a_policy_may_carry_the_keys_of_other_tools(project):
+    assert check(project, f"{BUDGET}sops: {{version: 3.9.0}}\nstatus: {{hard: {{pods: 10}}}}\n") == []
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("containers", "container"), ("containers", "Containers"), ("initContainers", "initcontainers")],
+)
+def test_a_misspelt_list_of_containers(project, right, wrong):
+    text = pod(spec=init())
+    found = only(project, text.replace(f" {right}:", f" {wrong}:"))
+    assert (found.rule, found.marked) == ("misplaced-field", wrong)
+    assert fixed(project, "--fix") == text
