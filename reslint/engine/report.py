@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from reslint.engine.analysis import Analysis
 from reslint.engine.notices import broken_context
-from reslint.engine.places import relocate
 from reslint.engine.rules import Found, Runner
 from reslint.engine.selection import Selection
 from reslint.engine.suppress import Suppressor
@@ -78,7 +77,10 @@ def check(analysis: Analysis) -> Report:
     selection = Selection(analysis.settings, repository)
     runner = Runner(analysis, selection)
     found = _without_gaps_of_defaults(runner.run(), analysis)
-    found = _without_repeats_of_renders(relocate(found, analysis))
+    if found:
+        from reslint.engine.places import relocate
+
+        found = _without_repeats_of_renders(relocate(found, analysis))
     context = {source.path for source in analysis.context}
     found = [
         pair for pair in found if pair[1].span.path not in context and not repository.is_excluded(pair[1].span.path)

@@ -25,8 +25,11 @@ _TAGGED_TYPES: dict[str, tuple[type, ...]] = {
 def resolve(text: str) -> Data:
     if text in _WORDS:
         return _WORDS[text]
-    if text[0] not in "0123456789+-.":
+    # Most that start with a digit are quantities such as 100m, or plain counts.
+    if text[0] not in "0123456789+-." or text[-1] in "mikMG":
         return text
+    if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 19:
+        return int(text)
     # After a leading dot, Go's own rule for underscores holds.
     plain = _BETWEEN_DIGITS.sub("", text) if text[0] == "." else text.replace("_", "")
     if len(plain) <= _LONGEST_INTEGER and (integer := _INTEGER.fullmatch(plain)):

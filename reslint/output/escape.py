@@ -28,6 +28,8 @@ def without_inline_commands(text: str, bracket: str = "\\[") -> str:
 
 def without_commands(text: str) -> str:
     """For a CI log. GitHub's runner also obeys a line that starts with `::`."""
+    if "::" not in text and "##" not in text:
+        return text
     return without_inline_commands(_COMMAND_START.sub(r"\1\\:", text))
 
 
