@@ -1,6 +1,5 @@
 """How many pods a workload asks for, and how it replaces them."""
 
-
 from reslint.kube.autoscaling import KEDA_MAX_REPLICAS
 from reslint.kube.objects import Meta
 from reslint.kube.workload import IntOrPercent, RollingUpdate, Scale
