@@ -19,9 +19,9 @@ def run(words: list[str]) -> int:
     try:
         if words[:1] == ["check"]:
             from reslint.commands.checking import run_check
-            from reslint.commands.quick_check import quick_request, with_plain_paths
+            from reslint.commands.quick_check import as_plain_path, quick_request
 
-            words = with_plain_paths(words)
+            words = list(map(as_plain_path, words))
             if request := quick_request(words[1:]):
                 return run_check(request)
         from reslint.commands.cli import run_cli

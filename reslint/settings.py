@@ -7,6 +7,7 @@ from reslint.finding import Level
 
 KubernetesVersion = tuple[int, int]
 DEFAULT_VERSION: KubernetesVersion = (1, 34)
+FAIL_ON = ("error", "warning", "note", "never")
 
 
 class UsageError(Exception):

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO
+from reslint.manifest.records import LEFT_OUT
 from reslint.sources.applied import Applied
 from reslint.sources.namespaces import Tenancy, Usage, tenancies, usage
 from reslint.span import Span
@@ -112,7 +113,7 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
         source.path
         for analysis in (before, after)
         for _, source, manifest in analysis.manifests()
-        if any(flaw.kind in ("unreadable", "template", "syntax", "shape") for flaw in manifest.flaws)
+        if any(flaw.kind in LEFT_OUT for flaw in manifest.flaws)
     }
     keys: list[Callable[[Applied], Hashable]] = [
         lambda applied: (applied.unit.name, applied.source.path, applied.ref),
@@ -156,8 +157,7 @@ def _total(changes: Sequence[WorkloadChange]) -> tuple[Usage, bool]:
     for change in changes:
         applied = change.latest
         unit, render = (applied.namespace, applied.unit.name), applied.source.render
-        # An object with only `generateName` gets a new name each time.
-        identity = applied.ref if applied.meta.name[-1:] not in ("", "-") else id(applied)
+        identity = applied.ref if applied.meta.has_fixed_name else id(applied)
         units[unit][identity].append(change.delta)
         ties = (identity, *([(applied.namespace, render.family)] if render else []))
         for tie in ties:

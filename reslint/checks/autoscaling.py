@@ -18,10 +18,9 @@ from reslint.kube.autoscaling import (
     without_request,
 )
 from reslint.kube.downward import effective_limit
+from reslint.kube.mesh import PROXY_NAMES
 from reslint.sources.applied import Applied
 from reslint.suggestions import closest
-
-_PROXIES = ("istio-proxy", "linkerd-proxy")
 
 
 def metrics_of(applied: Applied) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
@@ -51,7 +50,7 @@ def hpa_missing_request(applied: Applied) -> Iterator[Finding]:
     for scaler, metric in metrics_of(applied):
         if metric.container and not measured(applied.pod, metric):
             # A mesh may inject its proxy on the strength of a label that is not in the repository.
-            if metric.container not in _PROXIES:
+            if metric.container not in PROXY_NAMES.values():
                 yield _no_such_container(applied, scaler, metric, metric.container)
         elif metric.utilization is not None and not has_refused_limit_range(applied):
             for container in without_request(applied.pod, metric):

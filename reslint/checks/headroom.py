@@ -39,8 +39,7 @@ def without_slips(account: Account) -> Account:
         return account.only([])
 
     def has_slip(applied: Applied) -> bool:
-        blocks = (applied.pod.pod_level(), *(container.resources for container in applied.pod.containers))
-        return any(has_wrong_unit(CPU, block.side(side).get(CPU)) for block in blocks for side in SIDES)
+        return any(has_wrong_unit(CPU, block.side(side).get(CPU)) for block in applied.pod.blocks() for side in SIDES)
 
     return account.only([applied for applied in account.members if not has_slip(applied)])
 

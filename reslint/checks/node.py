@@ -62,9 +62,8 @@ def does_not_fit_node(applied: Applied) -> Iterator[Finding]:
 
 
 def _known_needs(pod: Pod) -> Amounts:
-    blocks = (pod.pod_level(), *(container.resources for container in pod.containers))
-    needs = needs_of(pod)
-    return {r: needs[r] for r in COMPUTE if not any(f"requests.{r}" in block.unknown for block in blocks)}
+    needs, unknown = needs_of(pod), pod.unknown_fields()
+    return {r: needs[r] for r in COMPUTE if f"requests.{r}" not in unknown}
 
 
 def _room(applied: Applied, node: NodeSpec, daemon_sets: Sequence[Applied]) -> _Room:

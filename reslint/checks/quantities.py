@@ -193,7 +193,7 @@ def _odd_cpu(block: Block, written: Written, quantity: Quantity) -> tuple[str, s
 def fractional_bytes(manifest: Manifest) -> Iterator[Finding]:
     for block, written, quantity in _amounts(manifest):
         if not quantity.is_whole and quantity.value >= MIB and is_bytes(written.resource):
-            meant = f"{-(-quantity.value // MIB)}Mi"
+            meant = f"{quantity.mebibytes}Mi"
             message = f"{field_name(written.field)} {written.text} is not a whole number of bytes"
             if written.text != str(quantity.stored()):
                 message += f", so Kubernetes warns and shows it as {quantity.stored()}"

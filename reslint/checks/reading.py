@@ -6,6 +6,7 @@ from reslint.checks.wording import listing, quoted
 from reslint.finding import Finding, Fix, Related
 from reslint.kube.admission import POD_LEVEL_RESOURCES_SINCE, SIDECARS_SINCE
 from reslint.kube.resources import SIDES
+from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Flaw, Manifest
 from reslint.sources.applied import Applied
@@ -122,9 +123,9 @@ def _describe(flaw: Flaw) -> tuple[str, str, bool]:
             return f"{key} is not a field of a container", "write `resources`", True
         home = "`resources`" if meant in SIDES else "`resources.requests` or `resources.limits`"
         return f"{key} is directly in the container, not under `resources`", f"indent it under {home}", False
-    if where in ("containers", "initContainers"):
+    if where in CONTAINER_LISTS:
         return "the dash makes `resources` a container of its own", "remove the dash", False
-    if meant in ("containers", "initContainers"):
+    if meant in CONTAINER_LISTS:
         return f"{key} is not a field of a pod spec", f"write `{meant}`", True
     place = "a pod spec" if where == "pod" else f"`{where}`"
     return (

@@ -46,7 +46,7 @@ class _Use(NamedTuple):
 
 def used_text(resource: str, used: Quantity) -> str:
     """Memory to the next Mi: a measurement has no exact bytes worth showing."""
-    return amount(resource, used if resource == CPU else Quantity.of(-(-used.value // MIB) * MIB, "BinarySI"))
+    return amount(resource, used if resource == CPU else Quantity.of(used.mebibytes * MIB, "BinarySI"))
 
 
 def _basis(measured: Measured, metric: str) -> str:

@@ -1,6 +1,6 @@
 """Phrases that several rules and views share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from reslint.finding import Related
 from reslint.kube.quantity import BINARY_SUFFIXES, KIB, MIB, NANO, Quantity, parse_quantity
@@ -43,7 +43,7 @@ def amount(resource: str, quantity: Quantity) -> str:
 def at_least(resource: str, quantity: Quantity) -> str:
     """An amount that is compared with a bound, or is to be copied into a manifest: never rounded down."""
     text = amount(resource, quantity)
-    return text if not text.endswith("i") or parse_quantity(text) == quantity else f"{-(-quantity.value // MIB)}Mi"
+    return text if not text.endswith("i") or parse_quantity(text) == quantity else f"{quantity.mebibytes}Mi"
 
 
 def amount_of(resource: str, quantity: Quantity) -> str:
@@ -78,6 +78,11 @@ def listing(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
+def listing_of_some(names: Sequence[str], most: int) -> str:
+    """Where there are more than `most`, the last place counts the rest."""
+    return listing(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"])
+
+
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
@@ -100,8 +105,7 @@ def is_own(value: Value | None) -> bool:
 def largest(applied: Applied, field: str) -> Value | None:
     """The value that adds most to the pod's total of a field such as "limits.cpu"."""
     side, _, resource = field.partition(".")
-    blocks = (applied.pod.pod_level(), *(container.resources for container in applied.pod.containers))
-    values = ((block.requests if side == "requests" else block.limits).get(resource) for block in blocks)
+    values = ((block.requests if side == "requests" else block.limits).get(resource) for block in applied.pod.blocks())
     return max(filter(None, values), key=lambda value: value.quantity, default=None)
 
 

@@ -6,9 +6,10 @@ import click
 from click.shell_completion import CompletionItem
 
 from reslint.checks.registry import RULES
-from reslint.commands.checking import FAIL_ON, CheckRequest, run_check, split_rules
+from reslint.commands.checking import CheckRequest, run_check, split_rules
 from reslint.commands.options import output_option, with_inputs
 from reslint.output.formats import FORMATS
+from reslint.settings import FAIL_ON
 
 
 def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:

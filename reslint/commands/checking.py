@@ -13,8 +13,6 @@ from reslint.finding import RANK, Level
 from reslint.output.formats import render
 from reslint.settings import RuleChoice, UsageError
 
-FAIL_ON = ("error", "warning", "note", "never")
-
 
 class CheckRequest(NamedTuple):
     inputs: Inputs

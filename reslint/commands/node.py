@@ -63,7 +63,7 @@ def node(
     settings = inputs.settings()
     if not settings.nodes:
         raise UsageError("this needs a node: give one such as --node cpu=4,memory=16Gi, or list nodes in the config")
-    analysis = inputs.analyse(settings._replace(usage=usage or settings.usage))
+    analysis = inputs.analyse(settings._replace(usage=usage))
     mention_unchecked(analysis)
     choice = _choice(analysis, names, units)
     chosen = _node(settings.nodes, node_name, choice.units)

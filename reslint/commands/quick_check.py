@@ -3,9 +3,10 @@
 import os
 from typing import Any
 
-from reslint.commands.checking import FAIL_ON, CheckRequest, split_rules
+from reslint.commands.checking import CheckRequest, split_rules
 from reslint.commands.inputs import Inputs
 from reslint.output.formats import FORMATS
+from reslint.settings import FAIL_ON
 
 _FLAGS = ("--fix", "--unsafe-fixes", "--no-cache", "--no-config", "--no-baseline")
 _TEXTS = ("--config", "--baseline", "--namespace")
@@ -13,10 +14,10 @@ _CHOICES = {"--format": FORMATS, "--fail-on": FAIL_ON}
 _RULE_LISTS = ("--select", "--extend-select", "--ignore")
 
 
-def with_plain_paths(words: list[str]) -> list[str]:
+def as_plain_path(word: str) -> str:
     """pre-commit puts the names of files where options can stand, so one named `--config=a.yaml` could act as that."""
-    is_file = (word[:1] == "-" and ("." in word or "/" in word) and os.path.lexists(word) for word in words)
-    return [f"./{word}" if found else word for word, found in zip(words, is_file, strict=True)]
+    is_file = word[:1] == "-" and ("." in word or "/" in word) and os.path.lexists(word)
+    return f"./{word}" if is_file else word
 
 
 def quick_request(words: list[str]) -> CheckRequest | None:

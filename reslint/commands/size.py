@@ -69,7 +69,7 @@ def size(
     from reslint.usage.matching import attach, read_files
 
     settings = inputs.settings()
-    if not (files := usage or settings.usage):
+    if not usage:
         raise UsageError("give measured usage with --usage FILE, such as the output of `kubectl top pod --containers`")
     if diff and write:
         raise UsageError("--diff and --write exclude each other: choose one")
@@ -77,8 +77,8 @@ def size(
         raise UsageError("standard input cannot be changed: use --diff")
     if math.isnan(cpu_percentile + memory_headroom):
         raise UsageError("--cpu-percentile and --memory-headroom take a number")
-    measured = read_files(files)
-    analysis = inputs.analyse(settings._replace(usage=()))
+    measured = read_files(usage)
+    analysis = inputs.analyse(settings)
     mention_unchecked(analysis)
     unmatched = attach(measured, analysis.all_workloads)
     model = Model(analysis)

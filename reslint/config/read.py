@@ -8,9 +8,8 @@ from reslint.config.find import NAMES
 from reslint.config.nodes import node_of_fields, nodes_in_file, parse_version
 from reslint.config.schema import schema
 from reslint.finding import Level
-from reslint.manifest.documents import split_documents
-from reslint.manifest.nodes import Mapping, Node, Place, Scalar
-from reslint.manifest.parse import ParseError, parse
+from reslint.manifest.nodes import Mapping, Node, Scalar
+from reslint.manifest.parse import ParseError, parse_file
 from reslint.settings import (
     CgroupOptions,
     Environment,
@@ -44,7 +43,7 @@ def read_config(path: str, *, cached: bool = True) -> Settings:
     shown = os.path.relpath(path)
     text = read_user_file(shown)
     try:
-        documents = [parse(document.text, Place(shown, document.line)) for document in split_documents(text)]
+        documents = parse_file(text, shown)
     except ParseError as error:
         _fail(error.span, error.problem)
     for duplicate in (duplicate for parsed in documents for duplicate in parsed.duplicates):

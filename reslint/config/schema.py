@@ -4,6 +4,7 @@ from typing import Any
 
 from reslint.checks.registry import RULES
 from reslint.kube.node import PLATFORMS
+from reslint.settings import FAIL_ON
 
 Schema = dict[str, Any]
 
@@ -92,7 +93,7 @@ def schema() -> Schema:
     top = {
         "version": _about("Of this format.", {"enum": [1]}),
         **choice,
-        "fail-on": _about("The lowest level that gives exit code 1.", {"enum": ["error", "warning", "note", "never"]}),
+        "fail-on": _about("The lowest level that gives exit code 1.", {"enum": list(FAIL_ON)}),
         "baseline": _about("A file from --write-baseline.", _TEXT),
         "exclude": _about("Files that are not read. Patterns, as in .gitignore.", _list()),
         "overrides": _about("Rules for the objects that meet every condition given.", _list(_record(override))),

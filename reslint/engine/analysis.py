@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from reslint.kube.objects import Meta
-from reslint.manifest.records import UNREAD, Manifest
+from reslint.manifest.records import LEFT_OUT, UNREAD, Manifest
 from reslint.settings import Settings
 from reslint.sources.applied import Applied
 from reslint.sources.context import load_with_context
@@ -95,7 +95,7 @@ class Analysis:
             (self.locate([flaw.span], exact=False)[flaw.span], flaw.text): None
             for _, source, manifest in self.manifests()
             for flaw in manifest.flaws
-            if flaw.kind in ("unreadable", "template", "syntax", "shape") and self.is_named(source, manifest.meta)
+            if flaw.kind in LEFT_OUT and self.is_named(source, manifest.meta)
         }
         return list(found)
 

@@ -52,8 +52,8 @@ class Badness(NamedTuple):
 
 def container_working_set(pod: Pod, container: Container, usage: Mapping[str, Measured], ceiling: int) -> WorkingSet:
     """Its measured peak, or else its limit. With no limit, it can grow to the `ceiling` that the node sets."""
-    if samples := usage.get(container.name, Measured()).memory:
-        return WorkingSet(max(samples), "measured")
+    if (peak := usage.get(container.name, Measured()).peak_memory) is not None:
+        return WorkingSet(peak, "measured")
     limit = container_cgroup(pod, container).memory
     return WorkingSet(ceiling, "unbounded") if limit is None else WorkingSet(min(limit, ceiling), "limit")
 

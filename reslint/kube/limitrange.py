@@ -105,7 +105,7 @@ def _pod_totals(pod: Pod) -> Resources:
         }
         for side in SIDES
     )
-    unknown = pod.pod_level().unknown.union(*(container.resources.unknown for container in pod.containers))
+    unknown = pod.unknown_fields()
     return Resources(requests, limits, unknown)
 
 

@@ -18,6 +18,11 @@ class Meta(NamedTuple):
     # The file that a renderer says the object came from.
     source: str | None = None
 
+    @property
+    def has_fixed_name(self) -> bool:
+        """An object with only `generateName` gets a new name each time."""
+        return self.name[-1:] not in ("", "-")
+
 
 class Namespace(NamedTuple):
     meta: Meta

@@ -106,11 +106,17 @@ class Pod(NamedTuple):
     def pod_level(self) -> Resources:
         return self.resources or _NOTHING
 
+    def blocks(self) -> list[Resources]:
+        """Those of the pod level and of each container."""
+        return [self.pod_level(), *(container.resources for container in self.containers)]
+
+    def unknown_fields(self) -> frozenset[str]:
+        """Such as "requests.cpu", where any of the blocks has one that cannot be known."""
+        return frozenset[str]().union(*(block.unknown for block in self.blocks()))
+
     def is_unknown(self, resource: str) -> bool:
         """Whether some request or limit of this resource cannot be known."""
-        if self.pod_level().is_unknown(resource):
-            return True
-        return any(container.resources.is_unknown(resource) for container in self.containers)
+        return any(block.is_unknown(resource) for block in self.blocks())
 
 
 _NOTHING = Resources()

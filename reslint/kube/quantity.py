@@ -66,6 +66,11 @@ class Quantity:
         return _away_from_zero(self.nanos, NANO)
 
     @property
+    def mebibytes(self) -> int:
+        """Rounded up."""
+        return -(-self.value // MIB)
+
+    @property
     def is_whole(self) -> bool:
         return self.nanos % NANO == 0
 

@@ -12,7 +12,7 @@ from reslint.kube.objects import Meta
 from reslint.kube.resources import COMPUTE, CPU
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.quantities import Reading, read_quantity
-from reslint.manifest.records import Block, Written
+from reslint.manifest.records import Block
 from reslint.span import Span
 
 # Under autoscaling/v1, further metrics travel in this annotation.
@@ -25,10 +25,6 @@ def _span(node: Mapping, key: str) -> Span | None:
 
 def _target(node: Mapping, default_kind: str = "") -> Target:
     return Target(node.text("kind") or default_kind, node.text("name"))
-
-
-def _amount(node: Mapping, key: str, name: str, resource: str) -> Written:
-    return read_quantity(node, key, f"{name}.{resource}")._replace(resource=resource)
 
 
 def read_hpa(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscaler:
@@ -60,7 +56,7 @@ def _metric(item: Mapping, reading: Reading) -> Metric | None:
     # A value wins over a utilization. The second spelling of each is that of v2beta1.
     for node, key in ((source.mapping("target"), "averageValue"), (source, "targetAverageValue")):
         if node.get(key):
-            written = _amount(node, key, "target", resource)
+            written = read_quantity(node, key, f"target.{resource}", resource)
             reading.blocks.append(Block("autoscaler", (written,), container))
             return Metric(resource, written.span, None, written.quantity, container, False, named)
     for node, key in ((source.mapping("target"), "averageUtilization"), (source, "targetAverageUtilization")):
@@ -80,7 +76,7 @@ def read_scaled_object(root: Mapping, meta: Meta, reading: Reading) -> Horizonta
             if metric_type == "Utilization":
                 metric = metric._replace(utilization=settings.integer("value"))
             elif metric_type == "AverageValue":
-                written = _amount(settings, "value", "target", metric.resource)
+                written = read_quantity(settings, "value", f"target.{metric.resource}", metric.resource)
                 metric = metric._replace(average_value=written.quantity)
                 # To the API server this is any string, so one that is no quantity is not refused.
                 if written.quantity:
@@ -112,7 +108,7 @@ def read_vpa(root: Mapping, meta: Meta, reading: Reading) -> VerticalAutoscaler:
         controlled = listed if policy.get("controlledResources") else COMPUTE
         policies[policy.text("containerName")] = () if _is_off(policy, "mode") else controlled
         bounds = tuple(
-            _amount(policy.mapping(bound), resource, bound, resource)
+            read_quantity(policy.mapping(bound), resource, f"{bound}.{resource}")
             for bound in ("minAllowed", "maxAllowed")
             for resource in COMPUTE
             if policy.mapping(bound).get(resource)

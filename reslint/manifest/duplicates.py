@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reslint.kube.resources import SIDES
+from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.nodes import Mapping, Node, Scalar, descend, to_data, walk
 from reslint.manifest.parse import Duplicate
 from reslint.manifest.records import Flaw
@@ -27,7 +28,7 @@ def _lost(duplicate: Duplicate) -> str:
         kept = descend(duplicate.value, path)
         if not isinstance(node, Scalar) or (isinstance(kept, Scalar) and kept.text == node.text):
             continue
-        if len(steps) > 2 and steps[-3] in ("containers", "initContainers") and steps[-1] == "name":
+        if len(steps) > 2 and steps[-3] in CONTAINER_LISTS and steps[-1] == "name":
             return "containers"
         if len(steps) > 1 and steps[-2] in SIDES and steps[-1] != "storage":
             return str(steps[-2])

@@ -9,6 +9,8 @@ from reslint.settings import TemplatePath, WorkloadKind
 # Stands for every group that the built-in kinds have ever been in.
 BUILT_IN = "built-in"
 BUILT_IN_GROUPS = frozenset({"", "apps", "batch", "extensions"})
+# Of a pod spec, in the order that they start.
+CONTAINER_LISTS = ("initContainers", "containers")
 
 _REPLICATED = TemplatePath("spec.template", ("spec.replicas",))
 _PER_NODE = TemplatePath("spec.template", per_node=True)

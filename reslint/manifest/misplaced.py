@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from reslint.kube.resources import COMPUTE, CPU, MEMORY, SIDES
+from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.nodes import Mapping, Sequence, walk
 from reslint.manifest.records import Flaw
 
 _FIELDS = ("resources", *SIDES)
-_CONTAINER_LISTS = {"container": "containers", "initcontainer": "initContainers"}
+_LISTS_BY_STEM = {name.lower().removesuffix("s"): name for name in CONTAINER_LISTS}
 _OTHER_NAMES = {"cpu": CPU, "cpus": CPU, "cores": CPU, "memory": MEMORY, "mem": MEMORY, "ram": MEMORY}
 
 
@@ -66,7 +67,7 @@ def find_overindented(container: Mapping, name: str) -> Iterator[Flaw]:
 
 def find_unmerged(pod_spec: Mapping) -> Iterator[Flaw]:
     """In a build. Where no container has the name that a patch gives, Kustomize adds one, with no image."""
-    containers = [*pod_spec.mappings("initContainers"), *pod_spec.mappings("containers")]
+    containers = [container for key in CONTAINER_LISTS for container in pod_spec.mappings(key)]
     for container in containers if any(other.get("image") for other in containers) else ():
         if (name := container.text("name")) and "image" not in container.values and container.get("resources"):
             yield Flaw("misplaced", container.span_of("name"), name, "patch", name)
@@ -75,7 +76,7 @@ def find_unmerged(pod_spec: Mapping) -> Iterator[Flaw]:
 def find_misspelt_lists(pod_spec: Mapping) -> Iterator[Flaw]:
     """A list of containers under another name takes their resources with it."""
     for key in pod_spec.values:
-        meant = _CONTAINER_LISTS.get(key.lower().replace("_", "").replace("-", "").removesuffix("s"), key)
+        meant = _LISTS_BY_STEM.get(key.lower().replace("_", "").replace("-", "").removesuffix("s"), key)
         if meant != key and any(item.get("image") for item in pod_spec.mappings(key)):
             yield Flaw("misplaced", pod_spec.keys[key].span, key, "pod", spelling=meant)
 

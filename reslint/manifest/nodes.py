@@ -149,6 +149,11 @@ class Mapping(Node):
         node = self.scalar(key)
         return node is not None and node.data is True
 
+    @property
+    def head(self) -> Span:
+        """Stands for the mapping, where it lacks the key to point at: its first key."""
+        return next(iter(self.keys.values()), self).span
+
     def span_of(self, key: str) -> Span:
         """The value, or else the key where the value is not one piece of text."""
         node = self.values[key]

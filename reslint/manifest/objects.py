@@ -100,7 +100,7 @@ def read_meta(root: Mapping, kind: str, version: str, document: Document) -> Met
         kind,
         name,
         None if kind in CLUSTER_WIDE_KINDS else metadata.text("namespace") or None,
-        metadata.span_of(name_key) if name else next(iter(root.keys.values()), root).span,
+        metadata.span_of(name_key) if name else root.head,
         metadata.mapping("labels").entries(),
         annotations,
         version.rpartition("/")[0],

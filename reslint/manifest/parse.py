@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+from reslint.manifest.documents import split_documents
 from reslint.manifest.encoding import lines_of
 from reslint.manifest.limits import MAX_ALIASED_NODES, MAX_DEPTH, MAX_NODES
 from reslint.manifest.nodes import Mapping, Node, Place, Scalar, Sequence
@@ -76,6 +77,11 @@ def parse(text: str, place: Place, take_item: Callable[[Parsed], bool] | None = 
         return _build(_with_colons_hidden(text), place, take_item)
     except YAMLError as error:
         raise _explain(error, text, place) from None
+
+
+def parse_file(text: str, path: str) -> list[Parsed]:
+    """Every document. Raises `ParseError` for the first that is broken."""
+    return [parse(document.text, Place(path, document.line)) for document in split_documents(text)]
 
 
 def _with_colons_hidden(text: str) -> Callable[[], Any]:
@@ -160,8 +166,8 @@ def _build(next_event: Callable[[], Any], place: Place, take_item: Callable[[Par
         if kind is scalar_event:
             tag = event.ctag
             node = Scalar(event.value, event.style, tag and str(tag), event.start_mark, event.end_mark, place)
-            if tag and not fits_tag(node.text, str(tag)):
-                raise ParseError(f"this value is no `!!{str(tag).rpartition(':')[2]}`", node.span)
+            if node.tag and not fits_tag(node.text, node.tag):
+                raise ParseError(f"this value is no `!!{node.tag.rpartition(':')[2]}`", node.span)
             if event.anchor:
                 anchors[event.anchor] = (node, 1)
         elif kind is mapping_start or kind is sequence_start:

@@ -12,6 +12,7 @@ from reslint.kube.pod import (
     VolumeMount,
 )
 from reslint.kube.resources import SIDES
+from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.misplaced import find_misplaced, find_overindented
 from reslint.manifest.nodes import EMPTY, Mapping, Sequence
 from reslint.manifest.placeholders import is_placeholder
@@ -20,14 +21,13 @@ from reslint.manifest.records import Block, Flaw
 from reslint.span import Text
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-_CONTAINER_LISTS = ("initContainers", "containers")
 
 
 def is_complete(spec: Mapping) -> bool:
     """A patch names no containers, or leaves out their images. A spec of the wrong shape is no patch."""
     if not isinstance(spec.get("containers"), Sequence):
         return spec.get("containers") is not None
-    containers = [container for key in _CONTAINER_LISTS for container in spec.mappings(key)]
+    containers = [container for key in CONTAINER_LISTS for container in spec.mappings(key)]
     return bool(spec.items("containers")) and all(
         "$patch" not in container.values and (container.get("image") or _is_stray(container))
         for container in containers
@@ -42,13 +42,13 @@ def _is_stray(item: Mapping) -> bool:
 def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | None:
     """`template` holds `metadata` and `spec`. `strays` are misplaced fields found above it."""
     spec = template.mapping("spec")
-    if not all([reading.expect(spec, key, Sequence) for key in _CONTAINER_LISTS]):  # noqa: C419 (each records)
+    if not all([reading.expect(spec, key, Sequence) for key in CONTAINER_LISTS]):  # noqa: C419 (each records)
         return None
     strays = [*strays, *find_misplaced(spec, "pod")]
     for volume in spec.mappings("volumes"):
         strays += find_misplaced(volume, "volumes")
     containers = []
-    for key in _CONTAINER_LISTS:
+    for key in CONTAINER_LISTS:
         for item in spec.items(key):
             if not isinstance(item, Mapping):
                 span = item.place.span(item.start, item.start if isinstance(item, Sequence) else item.end)
@@ -98,12 +98,11 @@ def _container(node: Mapping, is_app: bool, reading: Reading) -> Container:
     reading.expect(node, "resizePolicy", Sequence, name)
     restart_policy = _settled(node.located("restartPolicy"))
     role: Role = "app" if is_app else "sidecar" if restart_policy and restart_policy.value == "Always" else "init"
-    first_key = next(iter(node.keys.values()), node)
     return Container(
         name,
         role,
         resources,
-        node.span_of("name") if name else first_key.span,
+        node.span_of("name") if name else node.head,
         node.text("image"),
         node.texts("command"),
         node.texts("args"),
@@ -138,7 +137,7 @@ def _settled(text: Text | None) -> Text | None:
 
 def _required(node: Mapping, key: str) -> Text | None:
     """A string that must be set: empty where it is not, None where it is a placeholder."""
-    return _settled(node.located(key) or Text("", next(iter(node.keys.values()), node).span))
+    return _settled(node.located(key) or Text("", node.head))
 
 
 def _resize_policy(node: Mapping) -> ResizePolicy | None:

@@ -15,6 +15,9 @@ from reslint.suggestions import closest
 
 # Longer values are files, and only Redis's is read.
 _LONGEST_SETTING = 4096
+# These need no search for a slip, which costs an import.
+_TOP_KEYS = ("apiVersion", "kind", "metadata", "spec", "status")
+_METADATA_KEYS = ("name", "namespace", "labels", "annotations")
 
 
 def _unknown_fields(node: Mapping, known: tuple[str, ...], where: str, reading: Reading) -> None:
@@ -28,10 +31,10 @@ def _spec(root: Mapping, kind: str, fields: tuple[str, ...], reading: Reading) -
     reading.expect(root, "spec", Mapping)
     _unknown_fields(root.mapping("spec"), fields, f"{kind}.spec", reading)
     # Other tools keep keys of their own at the top, as SOPS does.
-    for node, where in ((root, kind), (root.mapping("metadata"), f"{kind}.metadata")):
-        for key in node.values:
+    for node, where, usual in ((root, kind, _TOP_KEYS), (root.mapping("metadata"), f"{kind}.metadata", _METADATA_KEYS)):
+        for key in (key for key in node.values if key not in usual):
             meant = closest(key.lower(), ("spec",), 0.8)
-            if key in fields or (meant and (key != "spec" or node is not root)):
+            if key in fields or meant:
                 spelling = meant if node is root else None
                 reading.flaws.append(Flaw("misplaced", node.keys[key].span, key, where, spelling=spelling))
     return root.mapping("spec")
@@ -55,7 +58,7 @@ def _limit_range(root: Mapping, meta: Meta, reading: Reading) -> LimitRange:
                     item, field, "other" if field == limitrange.RATIO else "policy"
                 )
                 unknown |= gaps
-        kind = item.located("type") or Text("", next(iter(item.keys.values()), item).span)
+        kind = item.located("type") or Text("", item.head)
         items.append(LimitRangeItem(kind, fields, frozenset(unknown)))
     return LimitRange(meta, tuple(items))
 
@@ -68,7 +71,7 @@ def _quota(root: Mapping, meta: Meta, reading: Reading) -> ResourceQuota:
     _unknown_fields(selector, ("matchExpressions",), "ResourceQuota.spec.scopeSelector", reading)
     scopes = [ScopeRequirement(name) for name in spec.texts("scopes")]
     for item in _items(selector, "matchExpressions", reading):
-        name = item.located("scopeName") or Text("", next(iter(item.keys.values()), item).span)
+        name = item.located("scopeName") or Text("", item.head)
         values = tuple(text.value for text in item.texts("values"))
         scopes.append(ScopeRequirement(name, item.text("operator"), values, in_selector=True))
     return ResourceQuota(meta, reading.resource_list(spec, "hard", "policy")[0], tuple(scopes))

@@ -46,7 +46,7 @@ class Reading:
         """Those of a pod or a Namespace that size a mesh's proxy."""
         for mesh, keys in ANNOTATIONS.items() if annotations.values else ():
             written = tuple(
-                read_quantity(annotations, key, field)._replace(resource=field.partition(".")[2])
+                read_quantity(annotations, key, field, field.partition(".")[2])
                 for field, key in keys.items()
                 if annotations.text(key)
             )
@@ -91,9 +91,10 @@ def with_unknown(resources: Resources) -> Resources:
     return resources._replace(unknown=resources.unknown | (EVERY_FIELD - known))
 
 
-def read_quantity(parent: Mapping, key: str, field: str) -> Written:
+def read_quantity(parent: Mapping, key: str, field: str, resource: str = "") -> Written:
+    """`resource` is for a key that does not name it."""
     node, span = parent.values[key], parent.span_of(key)
-    resource = key.rpartition(".")[2] if key.startswith(("requests.", "limits.")) else key
+    resource = resource or (key.rpartition(".")[2] if key.startswith(("requests.", "limits.")) else key)
     if not isinstance(node, Scalar):
         return Written(field, resource, "", span, "invalid", sent=_SHAPES[type(node)])
     data = node.data

@@ -151,7 +151,7 @@ def _without_type(document: Document, place: Place) -> Iterator[Manifest]:
         cause = (
             f"this looks like a Kubernetes object, and was not checked: it has no {missing or 'type that can be read'}"
         )
-        yield unreadable(next(iter(root.keys.values())).span, cause, "add it, or exclude the file")
+        yield unreadable(root.head, cause, "add it, or exclude the file")
 
 
 def _line_span(path: str, line: int) -> Span:

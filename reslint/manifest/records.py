@@ -89,6 +89,8 @@ class Flaw(NamedTuple):
 
 # The flaws that leave a whole document, or a whole render, without a verdict.
 UNREAD = ("unreadable", "template", "syntax")
+# Those that may keep a workload out of a view.
+LEFT_OUT = (*UNREAD, "shape")
 
 
 class Manifest(NamedTuple):

@@ -1,6 +1,5 @@
 """`budget` for people, in a terminal and as Markdown."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -15,7 +14,7 @@ from reslint.kube.resources import COMPUTE
 from reslint.output import markdown_table
 from reslint.output.budget_figures import MAIN_KEYS, heading, origin, overview, remarks, summed_keys
 from reslint.output.escape import markdown, printable
-from reslint.output.views import bar, indented, show, table, text
+from reslint.output.views import bar, indented, show, table, text, view_width
 from reslint.sources.applied import Applied
 from reslint.sources.namespaces import STAGES, Account, Tenancy, usage
 
@@ -30,14 +29,9 @@ _LEGEND = (
 _INDENT, _GAP, _LEAST_NAME = 2, 2, 16
 
 
-def _width() -> int:
-    return max(shutil.get_terminal_size((80, 24)).columns, 60)
-
-
 def _each(applied: Applied, key: str) -> str:
     side, _, resource = key.partition(".")
-    blocks = (applied.pod.pod_level(), *(container.resources for container in applied.pod.containers))
-    if any(key in block.unknown for block in blocks):
+    if key in applied.pod.unknown_fields():
         return "?"
     if not (found := applied.charge.get(key)):
         return "-"
@@ -59,7 +53,7 @@ def _workload_lines(tenancy: Tenancy) -> Iterator[Text]:
     """A name that is too long for its column gets a line of its own, and so stays whole for a search."""
     rows = [tuple(map(printable, row)) for row in (_WORKLOAD_HEADINGS, *map(_workload_row, tenancy.workloads))]
     widths = [max(map(len, column)) + _GAP for column in list(zip(*rows, strict=True))[1:]]
-    room = max(_width() - _INDENT - sum(widths), _LEAST_NAME)
+    room = max(view_width() - _INDENT - sum(widths), _LEAST_NAME)
     first = max(cell_len(row[0]) for row in rows if cell_len(row[0]) <= room)
     for index, (name, *cells) in enumerate(rows):
         figures = "".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
@@ -108,7 +102,7 @@ def render_text(tenancies: Sequence[Tenancy], colour: bool) -> str:
 def _tenancy(tenancy: Tenancy) -> Iterator[RenderableType]:
     title, source = text(heading(tenancy), "bold"), text(f"from {origin(tenancy)}", "dim")
     yield Text.assemble(
-        title, "  " if title.cell_len + 2 + source.cell_len <= _width() else "\n", source, overflow="fold"
+        title, "  " if title.cell_len + 2 + source.cell_len <= view_width() else "\n", source, overflow="fold"
     )
     yield from map(indented, _workload_lines(tenancy))
     yield ""

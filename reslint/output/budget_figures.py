@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from reslint.checks.headroom import Rollout, lasting, rollout_state
 from reslint.checks.requests import is_set_by_vpa
-from reslint.checks.wording import decimal, listing, noun
+from reslint.checks.wording import decimal, listing, listing_of_some, noun
 from reslint.kube.cgroup import unbounded
 from reslint.kube.mesh import ANNOTATIONS
 from reslint.kube.objects import ConfigMap, Namespace
@@ -72,7 +72,7 @@ def rollouts(tenancy: Tenancy) -> dict[Applied, Rollout]:
 
 
 def _some(names: list[str]) -> str:
-    return listing(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
+    return listing_of_some(names, 6)
 
 
 def _some_of(names: list[str], whole: list[Applied]) -> str:

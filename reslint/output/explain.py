@@ -36,7 +36,7 @@ def render_text(analysis: Analysis, workloads: Sequence[Applied], threads: int, 
 
 
 def _values(pod: Pod) -> Iterator[Value]:
-    for resources in (pod.pod_level(), *(container.resources for container in pod.containers)):
+    for resources in pod.blocks():
         yield from (*resources.requests.values(), *resources.limits.values())
 
 

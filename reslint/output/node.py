@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from reslint.checks.wording import listing
+from reslint.checks.wording import listing, listing_of_some
 from reslint.engine.analysis import Analysis
 from reslint.engine.placement import Load, Placement
 from reslint.kube.fit import selects
@@ -18,7 +18,7 @@ from reslint.sources.applied import Applied
 from reslint.sources.one_cluster import Choice
 from reslint.sources.units import Unit
 
-_MOST_LISTED = 6
+_MOST_LISTED = 7
 _REASONS = {
     "refused": "Kubernetes refuses the pod (`reslint check` says why)",
     "unknown": "a request or a limit is not known",
@@ -53,8 +53,7 @@ def render_text(
 
 
 def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_LISTED
-    return listing([*names[:_MOST_LISTED], f"{rest} more"] if rest > 1 else names)
+    return listing_of_some(names, _MOST_LISTED)
 
 
 def _names(units: Sequence[Unit]) -> list[str]:

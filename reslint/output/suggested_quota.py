@@ -30,7 +30,7 @@ def _without_quotas(applied: Applied) -> Applied:
 
 def _rounded(key: str, quantity: Quantity) -> str:
     if is_bytes(key.partition(".")[2]):
-        return str(Quantity.of(-(-quantity.value // MIB) * MIB, "BinarySI"))
+        return str(Quantity.of(quantity.mebibytes * MIB, "BinarySI"))
     return str(quantity)
 
 

@@ -52,12 +52,15 @@ def unit_label(applied: Applied) -> str:
     return "" if is_plain else applied.unit.name
 
 
-def show(parts: Iterable[RenderableType], colour: bool) -> str:
+def view_width() -> int:
     """As wide as the terminal, and 80 columns in a pipe."""
+    return max(shutil.get_terminal_size((80, 24)).columns, 60)
+
+
+def show(parts: Iterable[RenderableType], colour: bool) -> str:
     buffer = io.StringIO()
-    width = shutil.get_terminal_size((80, 24)).columns
     console = Console(
-        file=buffer, width=max(width, 60), force_terminal=colour, color_system="standard" if colour else None
+        file=buffer, width=view_width(), force_terminal=colour, color_system="standard" if colour else None
     )
     for part in parts:
         console.print(part, markup=False, highlight=False, emoji=False)

@@ -8,7 +8,7 @@ from reslint.checks.usage import is_held_back
 from reslint.checks.wording import amount, listing, noun, size
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler, threshold
 from reslint.kube.resources import CPU, MEMORY
-from reslint.sizing.recommend import Resize, resized
+from reslint.sizing.recommend import Resize
 from reslint.sources.applied import Applied
 
 
@@ -17,8 +17,7 @@ class Effect(NamedTuple):
     message: str
 
 
-def effects(applied: Applied, resizes: Sequence[Resize]) -> Iterator[Effect]:
-    after = resized(applied, resizes)
+def effects(applied: Applied, after: Applied, resizes: Sequence[Resize]) -> Iterator[Effect]:
     if after.qos != applied.qos and not applied.is_unknown:
         yield Effect("qos", f"the QoS class changes from {applied.qos} to {after.qos}")
     for scaler in applied.scope.all(HorizontalAutoscaler):

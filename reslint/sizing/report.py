@@ -57,7 +57,7 @@ def size_report(
             resizes = [one for one in advice if isinstance(one, Resize)]
             skipped = [one for one in advice if isinstance(one, Skipped)]
             after = resized(applied, resizes)
-            sized[applied] = Sized(applied, after, resizes, skipped, list(effects(applied, resizes)), [])
+            sized[applied] = Sized(applied, after, resizes, skipped, list(effects(applied, after, resizes)), [])
     general: list[Problem] = []
     for problem in model.new_problems(resize for one in sized.values() for resize in one.resizes):
         (sized[problem.applied].problems if problem.applied in sized else general).append(problem)

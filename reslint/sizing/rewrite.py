@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from reslint.checks.wording import listing
+from reslint.checks.wording import listing_of_some
 from reslint.edits import Change, plan
 from reslint.engine.analysis import Analysis
 from reslint.manifest.encoding import decode
@@ -15,7 +15,7 @@ from reslint.sizing.rehearsal import Rehearsal
 
 # Recommendations that one line carries, such as those of a base's workload in each of its overlays.
 Group = tuple[Resize, ...]
-_MOST_NAMED = 3
+_MOST_NAMED = 4
 
 
 class Rewrite(NamedTuple):
@@ -72,9 +72,7 @@ def _disagreement(sharing: Mapping[Resize, Placement], places: Places) -> str:
 
 
 def _some(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    rest = len(distinct) - _MOST_NAMED
-    return listing([*distinct[:_MOST_NAMED], f"{rest} more"] if rest > 1 else distinct)
+    return listing_of_some(list(dict.fromkeys(names)), _MOST_NAMED)
 
 
 def _tied(sharings: Iterable[list[Resize]], resizes: Sequence[Resize]) -> list[Group]:

@@ -78,7 +78,7 @@ class Applied:
     @cached_property
     def is_unknown(self) -> bool:
         """Some request or limit is a placeholder, or cannot be read."""
-        return bool(self.pod.pod_level().unknown) or any(c.resources.unknown for c in self.pod.containers)
+        return bool(self.pod.unknown_fields())
 
     @cached_property
     def qos(self) -> QoS:

@@ -23,8 +23,7 @@ def priority_of(applied: Applied) -> int | None:
 
 def are_alternatives(one: Applied, other: Applied) -> bool:
     """Whether both may be the same object in the cluster. One that names no namespace may go to any."""
-    # An object with only `generateName` gets a new name each time.
-    if (one.meta.kind, one.meta.name) != (other.meta.kind, other.meta.name) or one.meta.name[-1:] in ("", "-"):
+    if (one.meta.kind, one.meta.name) != (other.meta.kind, other.meta.name) or not one.meta.has_fixed_name:
         return one is other
     if one.namespace == other.namespace:
         return True

@@ -40,15 +40,11 @@ class Account:
         self.match = match
         self.quota = quota
         self.members = members
-        self._members = set(members)
         self.keys = [key for key in quota.hard if is_pod_key(key)]
 
     def only(self, members: list[Applied]) -> "Account":
         """For some of its members. With all of them it is itself, and keeps the sums that it has made."""
         return self if len(members) == len(self.members) else Account(self.match, self.quota, members)
-
-    def is_charged_for(self, applied: Applied) -> bool:
-        return applied in self._members
 
     def used(self, stage: Stage) -> Usage:
         """By the quota's own keys."""
@@ -129,8 +125,7 @@ def tenancies(workloads: Iterable[Applied], named: Iterable[Applied]) -> list[Te
 
 
 def _identity(applied: Applied) -> object:
-    # An object with only `generateName` gets a new name each time.
-    return (applied.meta.kind, applied.meta.name) if applied.meta.name[-1:] not in ("", "-") else id(applied)
+    return (applied.meta.kind, applied.meta.name) if applied.meta.has_fixed_name else id(applied)
 
 
 def _figures(tenancy: Tenancy) -> object:

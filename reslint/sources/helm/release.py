@@ -6,9 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reslint.kube.objects import Meta
-from reslint.manifest.documents import split_documents
-from reslint.manifest.nodes import Place
-from reslint.manifest.parse import LimitError, ParseError, parse
+from reslint.manifest.parse import LimitError, ParseError, parse_file
 from reslint.manifest.records import Mode
 from reslint.settings import Settings
 from reslint.sources.helm.chart import Chart, is_other_values, is_own
@@ -193,8 +191,7 @@ class Release(Render):
 def _syntax_error(repository: Repository, path: str) -> ParseError | None:
     """Helm names the line where the broken block starts, and no column."""
     try:
-        for document in split_documents(repository.text_or_empty(path)):
-            parse(document.text, Place(path, document.line))
+        parse_file(repository.text_or_empty(path), path)
     except ParseError as error:
         return None if isinstance(error, LimitError) else error
     return None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from reslint.kube.quantity import split_suffix
 from reslint.kube.resources import COMPUTE, SIDES
+from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.nodes import NodePath, Scalar
 from reslint.sources.helm.blocks import find_blocks, marked, place_of_block
@@ -116,7 +117,7 @@ class Tracer:
     def _is_misused(self, wanted: Wanted, place: Span) -> bool:
         """Whether the values are right, and the template has put them where they cannot work."""
         path = wanted.spot.path
-        if "containers" not in path and "initContainers" not in path:
+        if not any(name in path for name in CONTAINER_LISTS):
             return False
         if wanted.is_key:
             own = (v.path for v in self._values if v.spot.key and v.spot.key.span == place)

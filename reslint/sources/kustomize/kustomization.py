@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from reslint.manifest.documents import split_documents
-from reslint.manifest.nodes import Mapping, Node, Place, Scalar, Sequence, walk
-from reslint.manifest.parse import ParseError, parse
+from reslint.manifest.nodes import Mapping, Node, Scalar, Sequence, walk
+from reslint.manifest.parse import ParseError, parse_file
 from reslint.span import Span, Text
 
 # plugin: the configuration of a generator or a transformer, which may refer to further files.
@@ -76,8 +75,7 @@ def plugin_references(text: str, path: str, at: Span | None = None) -> list[Refe
     Raises `ParseError`.
     """
     found: list[Reference] = []
-    for document in split_documents(text):
-        root = parse(document.text, Place(path, document.line)).root
+    for root, _ in parse_file(text, path):
         for steps, node in walk(root) if root else ():
             # Elsewhere, `path` names a field and no file.
             if not steps or str(steps[-2:][0]).casefold() in ("replacements", "items"):
@@ -95,8 +93,7 @@ def read_kustomization(text: str, path: str) -> Kustomization | None:
 
 
 def _read(text: str, path: str) -> Kustomization | None:
-    documents = [parse(document.text, Place(path, document.line)) for document in split_documents(text)]
-    roots = [parsed.root for parsed in documents if isinstance(parsed.root, Mapping)]
+    roots = [parsed.root for parsed in parse_file(text, path) if isinstance(parsed.root, Mapping)]
     if roots and roots[0].text("apiVersion").startswith("kustomize.toolkit.fluxcd.io"):
         return None
     references: list[Reference] = []
