@@ -19,7 +19,7 @@ from reslint.engine.analysis import Analysis
 from reslint.engine.report import check
 from reslint.finding import Finding
 from reslint.settings import RuleChoice, Settings
-from reslint.sources.repository import Repository
+from reslint.workspace.repository import Repository
 
 _MEMORY = re.compile(r"""^([ -]*(?:memory|value): *)["']?[0-9.]+[MG]i?["']?(?= *(?:#.*)?$)""")
 _EMPTY = re.compile(r"^( *\w*[rR]esources: *)\{\}")

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from reslint.finding import Finding
 from reslint.manifest.encoding import detect_encoding, split_lines
 from reslint.settings import Settings
-from reslint.sources.repository import STDIN, Repository, Unreadable
 from reslint.span import Span
+from reslint.workspace.repository import STDIN, Repository, Unreadable
 
 # To a patch, only a newline ends a line.
 _PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")

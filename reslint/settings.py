@@ -33,7 +33,7 @@ class Override(NamedTuple):
     priority_classes: tuple[str, ...] = ()
 
 
-class Release(NamedTuple):
+class ChartConfig(NamedTuple):
     """A chart with one set of values."""
 
     chart: str
@@ -42,10 +42,10 @@ class Release(NamedTuple):
     name: str | None = None
 
 
-class Environment(NamedTuple):
+class EnvironmentConfig(NamedTuple):
     name: str
     paths: tuple[str, ...] = ()
-    charts: tuple[Release, ...] = ()
+    charts: tuple[ChartConfig, ...] = ()
     overlays: tuple[str, ...] = ()
     namespace: str | None = None
     node: str | None = None
@@ -100,7 +100,7 @@ class Settings(NamedTuple):
     baseline: str | None = None
     exclude: tuple[str, ...] = ()
     namespace: str | None = None
-    environments: tuple[Environment, ...] = ()
+    environments: tuple[EnvironmentConfig, ...] = ()
     context: tuple[str, ...] = ()
     workload_kinds: tuple[WorkloadKind, ...] = ()
     kubernetes_version: KubernetesVersion | None = None

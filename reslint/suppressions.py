@@ -1,21 +1,21 @@
 """Suppression comments and annotations: where they stand, and what they cover."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from reslint.manifest.documents import split_documents
 from reslint.manifest.nodes import Place, Scalar, walk
 from reslint.manifest.parse import ParseError, parse
-from reslint.regex import lazy
 from reslint.span import Span, Text
 
 MARKER = "reslint:"
 ANNOTATION = "reslint/ignore"
 _COMMANDS = ("ignore", "ignore-file")
 # Any other word that is given rules, as in `disable=rule`, was meant as a suppression too.
-_COMMENT = lazy(r"(?:^|(?<=\s))#\s*reslint:\s*(ignore[\w-]*|[\w-]+(?=\s*\[|=))(?:\s*\[([^\]]*)\])?")
-_RULE_LIST = lazy(r"\s*(?:\[([^\]]*)\]|([\w-]+(?:\s*,\s*[\w-]+)*))")
-_KEY = lazy(r"""( *)((?:- +)*)["']?([\w./-]*)""")
+_COMMENT = re.compile(r"(?:^|(?<=\s))#\s*reslint:\s*(ignore[\w-]*|[\w-]+(?=\s*\[|=))(?:\s*\[([^\]]*)\])?")
+_RULE_LIST = re.compile(r"\s*(?:\[([^\]]*)\]|([\w-]+(?:\s*,\s*[\w-]+)*))")
+_KEY = re.compile(r"""( *)((?:- +)*)["']?([\w./-]*)""")
 _OBJECT_KEYS = ("apiVersion", "kind", "metadata")
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO
 from reslint.manifest.records import LEFT_OUT
-from reslint.sources.applied import Applied
-from reslint.sources.namespaces import Tenancy, Usage, tenancies, usage
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.namespaces import DeployedNamespace, Usage, deployed_namespaces, usage
 from reslint.span import Span
 
 T = TypeVar("T")
@@ -20,19 +20,19 @@ def difference(before: Usage, after: Usage) -> Usage:
 
 
 class WorkloadChange(NamedTuple):
-    before: Applied | None
-    after: Applied | None
+    before: AdmittedWorkload | None
+    after: AdmittedWorkload | None
 
     @property
-    def latest(self) -> Applied:
-        applied = self.after or self.before
-        assert applied
-        return applied
+    def latest(self) -> AdmittedWorkload:
+        admitted = self.after or self.before
+        assert admitted
+        return admitted
 
     @property
     def delta(self) -> Usage:
         """At rest."""
-        before, after = (usage([applied] if applied else [], "steady") for applied in self)
+        before, after = (usage([admitted] if admitted else [], "steady") for admitted in self)
         return difference(before, after)
 
 
@@ -45,7 +45,7 @@ class QuotaChange(NamedTuple):
 
 
 class NamespaceChange(NamedTuple):
-    tenancy: Tenancy
+    deployed: DeployedNamespace
     before: Usage
     after: Usage
     quotas: list[QuotaChange]
@@ -82,28 +82,30 @@ def _pair(
     return [*pairs, *((thing, None) for thing in old), *((None, thing) for thing in new)]
 
 
-def _state(applied: Applied | None) -> object:
-    return applied and (applied.counts, applied.charge, applied.qos, applied.creates_pods, applied.is_unknown)
+def _state(admitted: AdmittedWorkload | None) -> object:
+    return admitted and (admitted.counts, admitted.charge, admitted.qos, admitted.creates_pods, admitted.is_unknown)
 
 
-def _quota_figures(tenancy: Tenancy | None) -> dict[tuple[str, str], Usage]:
+def _quota_figures(deployed: DeployedNamespace | None) -> dict[tuple[str, str], Usage]:
     return {
-        (account.quota.meta.name, key): {"used": used, "hard": account.quota.hard[key].quantity}
-        for account in (tenancy.accounts if tenancy else ())
-        for key, used in account.used("steady").items()
+        (charges.quota.meta.name, key): {"used": used, "hard": charges.quota.hard[key].quantity}
+        for charges in (deployed.quota_charges if deployed else ())
+        for key, used in charges.used("steady").items()
     }
 
 
-def _namespace_change(before: Tenancy | None, after: Tenancy | None, unjudged: set[str]) -> NamespaceChange:
+def _namespace_change(
+    before: DeployedNamespace | None, after: DeployedNamespace | None, unjudged: set[str]
+) -> NamespaceChange:
     old, new = _quota_figures(before), _quota_figures(after)
-    accounts = (account for one in (before, after) if one for account in one.accounts)
-    unsure = {account.quota.meta.name for account in accounts if account.match.source.path in unjudged}
+    quota_charges = (charges for one in (before, after) if one for charges in one.quota_charges)
+    unsure = {charges.quota.meta.name for charges in quota_charges if charges.match.source.path in unjudged}
     keys = (key for key in sorted({*old, *new}) if key[0] not in unsure or (key in old and key in new))
     quotas = [QuotaChange(*key, old.get(key, {}), new.get(key, {})) for key in keys]
-    tenancy = after or before
-    assert tenancy
+    deployed = after or before
+    assert deployed
     sums = (usage(one.workloads if one else [], "steady") for one in (before, after))
-    return NamespaceChange(tenancy, next(sums), next(sums), [one for one in quotas if one.before != one.after])
+    return NamespaceChange(deployed, next(sums), next(sums), [one for one in quotas if one.before != one.after])
 
 
 def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[str], bool]) -> Comparison:
@@ -115,10 +117,10 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
         for _, source, manifest in analysis.manifests()
         if any(flaw.kind in LEFT_OUT for flaw in manifest.flaws)
     }
-    keys: list[Callable[[Applied], Hashable]] = [
-        lambda applied: (applied.unit.name, applied.source.path, applied.ref),
-        lambda applied: (applied.unit.name, applied.ref),
-        lambda applied: (applied.source.render is None, applied.ref),
+    keys: list[Callable[[AdmittedWorkload], Hashable]] = [
+        lambda admitted: (admitted.unit.name, admitted.source.path, admitted.ref),
+        lambda admitted: (admitted.unit.name, admitted.ref),
+        lambda admitted: (admitted.source.render is None, admitted.ref),
     ]
     pairs = [WorkloadChange(*pair) for pair in _pair(before.all_workloads, after.all_workloads, keys)]
     lost = {one.latest for one in pairs if None in one and one.latest.source.path in unjudged}
@@ -128,7 +130,7 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
     unread = dict.fromkeys(after.unchecked())
     causes = {(span.path, cause) for span, cause in unread}
     earlier = [(s, f"at the merge base, {cause}") for s, cause in before.unchecked() if (s.path, cause) not in causes]
-    named = {applied for one in pairs for applied in one if applied}
+    named = {admitted for one in pairs for admitted in one if admitted}
     return Comparison(
         commit,
         changes,
@@ -155,11 +157,11 @@ def _total(changes: Sequence[WorkloadChange]) -> tuple[Usage, bool]:
     units: dict[Hashable, dict[Hashable, list[Usage]]] = defaultdict(lambda: defaultdict(list))
     rivals: dict[Hashable, set[Hashable]] = {}
     for change in changes:
-        applied = change.latest
-        unit, render = (applied.namespace, applied.unit.name), applied.source.render
-        identity = applied.ref if applied.meta.has_fixed_name else id(applied)
+        admitted = change.latest
+        unit, render = (admitted.namespace, admitted.unit.name), admitted.source.render
+        identity = admitted.ref if admitted.meta.has_fixed_name else id(admitted)
         units[unit][identity].append(change.delta)
-        ties = (identity, *([(applied.namespace, render.family)] if render else []))
+        ties = (identity, *([(admitted.namespace, render.family)] if render else []))
         for tie in ties:
             rivals.setdefault(tie, set()).add(unit)
     clusters = {unit: frozenset([unit]) for unit in units}
@@ -174,14 +176,16 @@ def _total(changes: Sequence[WorkloadChange]) -> tuple[Usage, bool]:
 
 
 def _namespace_changes(
-    before: Analysis, after: Analysis, named: set[Applied], lost: set[Applied], unjudged: set[str]
+    before: Analysis, after: Analysis, named: set[AdmittedWorkload], lost: set[AdmittedWorkload], unjudged: set[str]
 ) -> list[NamespaceChange]:
-    keys: list[Callable[[Tenancy], Hashable]] = [
-        lambda tenancy: (tenancy.name, tenancy.variant, frozenset(unit.name for unit in tenancy.units)),
-        lambda tenancy: (tenancy.name, tenancy.units[0].name),
-        lambda tenancy: tenancy.name or id(tenancy),
+    keys: list[Callable[[DeployedNamespace], Hashable]] = [
+        lambda deployed: (deployed.name, deployed.variant, frozenset(unit.name for unit in deployed.units)),
+        lambda deployed: (deployed.name, deployed.units[0].name),
+        lambda deployed: deployed.name or id(deployed),
     ]
-    old, new = (tenancies((a for a in side.all_workloads if a not in lost), named) for side in (before, after))
+    old, new = (
+        deployed_namespaces((a for a in side.all_workloads if a not in lost), named) for side in (before, after)
+    )
     changes = (_namespace_change(*pair, unjudged) for pair in _pair(old, new, keys))
     changed = [change for change in changes if change.quotas or difference(change.before, change.after)]
-    return sorted(changed, key=lambda change: (change.tenancy.name or "", change.tenancy.units[0].name))
+    return sorted(changed, key=lambda change: (change.deployed.name or "", change.deployed.units[0].name))

@@ -13,7 +13,7 @@ Recheck = Callable[[Mapping[str, bytes]], Report]
 _MOST_PASSES = 8
 
 
-class Group(NamedTuple):
+class FindingGroup(NamedTuple):
     """The fixes of one container stand or fall together: its request and its limit have to agree."""
 
     path: str
@@ -25,17 +25,17 @@ class Mended(NamedTuple):
     # On what remains.
     report: Report
     # The fixes that were not made, each with the error that it would have led to.
-    held: dict[Group, Finding]
+    held: dict[FindingGroup, Finding]
 
 
-def _group(finding: Finding) -> Group:
-    return Group(finding.span.path, finding.object or ObjectRef("", None, ""))
+def _group(finding: Finding) -> FindingGroup:
+    return FindingGroup(finding.span.path, finding.object or ObjectRef("", None, ""))
 
 
 def mend(report: Report, recheck: Recheck, unsafe: bool) -> Mended:
     """A fix that leads to a new error is a judgement call, however plain it looks by itself."""
     known = {finding.identity for finding in report.occurrences if finding.severity == "error"}
-    held: dict[Group, Finding] = {}
+    held: dict[FindingGroup, Finding] = {}
     while True:
         changes, after, made = _settle(report, recheck, unsafe, held)
         new = [
@@ -52,7 +52,7 @@ def mend(report: Report, recheck: Recheck, unsafe: bool) -> Mended:
 
 
 def _settle(
-    report: Report, recheck: Recheck, unsafe: bool, held: Mapping[Group, Finding]
+    report: Report, recheck: Recheck, unsafe: bool, held: Mapping[FindingGroup, Finding]
 ) -> tuple[list[edits.Change], Report, list[Finding]]:
     changes: dict[str, edits.Change] = {}
     made: list[Finding] = []

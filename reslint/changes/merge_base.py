@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from reslint.engine.analysis import Analysis
 from reslint.manifest.limits import MAX_FILE_BYTES
-from reslint.settings import Release, Settings, UsageError
-from reslint.sources.git import GitError, git, split_names
-from reslint.sources.loader import Progress
-from reslint.sources.repository import KUSTOMIZATION_NAMES, Repository, Unreadable, folder_of, is_manifest_name
-from reslint.sources.tools import stage
+from reslint.model.loader import Progress
+from reslint.render.tools import stage
+from reslint.settings import ChartConfig, Settings, UsageError
+from reslint.workspace.git import GitError, git, split_names
+from reslint.workspace.repository import KUSTOMIZATION_NAMES, Repository, Unreadable, folder_of, is_manifest_name
 
 _LINK = "120000"
 # Of files that are no manifests, and that only a generator or a template could read.
@@ -117,7 +117,7 @@ def _moved(settings: Settings, root: str, folder: str) -> Settings:
     def move_all(paths: Iterable[str]) -> tuple[str, ...]:
         return tuple(map(move, paths))
 
-    def releases(wanted: Iterable[Release]) -> Iterator[Release]:
+    def releases(wanted: Iterable[ChartConfig]) -> Iterator[ChartConfig]:
         """With the values files that there were. One that had none of them is new, rather than broken."""
         for release in wanted:
             values = tuple(filter(os.path.exists, move_all(release.values)))

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from reslint.baseline import Entry, entries_of
 from reslint.changes.merge_base import export_merge_base
+from reslint.engine.baseline import Entry, entries_of
 from reslint.engine.report import Report, check
 from reslint.finding import Finding
 from reslint.manifest.read import ManifestReader
+from reslint.model.loader import Progress
 from reslint.settings import Settings
-from reslint.sources.loader import Progress
-from reslint.sources.repository import Repository
+from reslint.workspace.repository import Repository
 
 
 def earlier_entries(report: Report, settings: Settings, ref: str, progress: Progress | None = None) -> list[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reslint.checks.quantities import finding_on, may_get_a_unit
 from reslint.checks.requests import how_to_set
 from reslint.checks.spelling import is_bytes, likely_resource
-from reslint.checks.units import MANY_CORES, follows_from_unit
+from reslint.checks.suffixes import MANY_CORES, follows_from_unit
 from reslint.checks.wording import field_name, is_own, listing, noun, place_of, quoted, refuses, shown, source_of, whose
 from reslint.finding import Finding, Fix, Related
 from reslint.kube import downward
@@ -14,7 +14,7 @@ from reslint.kube.refusal import Refusal
 from reslint.kube.resources import CPU, FROM_CONTAINERS, HUGEPAGES, Value
 from reslint.kube.validation import validate_resources
 from reslint.manifest.records import Manifest
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 
 # The refusals that other rules own.
 _OWNED = ("negative", "request-above-limit", "below-min", "above-max", "above-ratio")
@@ -40,10 +40,10 @@ def _above(resource: str, request: Value, limit: Value) -> tuple[str, str]:
     return f"{noun(resource)} request {asked} is above the limit of {allowed}", advice
 
 
-def _advice_in_namespace(applied: Applied, refusal: Refusal, request: Value, limit: Value) -> str | None:
+def _advice_in_namespace(admitted: AdmittedWorkload, refusal: Refusal, request: Value, limit: Value) -> str | None:
     """Where raising the limit, or lowering the request, is not for the workload to do as it stands."""
     resource, allowed = refusal.resource, shown(refusal.resource, limit)
-    container = applied.pod.container(refusal.container)
+    container = admitted.pod.container(refusal.container)
     if container and container.injected_by:
         return f"{how_to_set(container, [f'limits.{resource}'])} to {shown(resource, request)} or more"
     if not limit.quantity:
@@ -52,31 +52,31 @@ def _advice_in_namespace(applied: Applied, refusal: Refusal, request: Value, lim
         return f"raise the pod's limit to {shown(resource, request)} or more, or lower the containers' requests"
     if not is_own(request):
         return f"set requests.{resource} to {allowed} or less, or raise the limit"
-    for policy in applied.scope.all(LimitRange) if container else ():
+    for policy in admitted.scope.all(LimitRange) if container else ():
         for most in (item.field("max").get(resource) for item in policy.items if item.type.value == "Container"):
             if most and most.quantity < request.quantity:
                 return f"lower the request: LimitRange {policy.meta.name} allows no limit above {most}"
     return None
 
 
-def request_exceeds_limit(applied: Applied) -> Iterator[Finding]:
-    for refusal in applied.refusals:
+def request_exceeds_limit(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for refusal in admitted.refusals:
         request, limit, resource = refusal.value, refusal.bound, refusal.resource
         if refusal.reason != "request-above-limit" or not request or not limit:
             continue
-        if follows_from_unit(applied, resource, *(value for value in (request, limit) if not is_own(value))):
+        if follows_from_unit(admitted, resource, *(value for value in (request, limit) if not is_own(value))):
             continue
         problem, advice = _above(resource, request, limit)
         fields = _pair(resource)
         if request.origin == FROM_CONTAINERS:
             problem += " (with none written, it is the containers' total)"
         # Nobody means a limit of zero, so that is the half to change.
-        span = place_of(applied, refusal.container, *((request, limit) if limit.quantity else (limit, request)))
+        span = place_of(admitted, refusal.container, *((request, limit) if limit.quantity else (limit, request)))
         yield Finding(
-            f"{whose(applied, refusal.container)}{problem}, so {refuses(applied)}",
+            f"{whose(admitted, refusal.container)}{problem}, so {refuses(admitted)}",
             span,
-            (_advice_in_namespace(applied, refusal, request, limit) or advice)
-            + _PRUNED * _may_be_pruned(applied, limit),
+            (_advice_in_namespace(admitted, refusal, request, limit) or advice)
+            + _PRUNED * _may_be_pruned(admitted, limit),
             refusal.container,
             fields,
             tuple(
@@ -89,12 +89,12 @@ def request_exceeds_limit(applied: Applied) -> Iterator[Finding]:
         )
 
 
-def _may_be_pruned(applied: Applied, limit: Value) -> bool:
+def _may_be_pruned(admitted: AdmittedWorkload, limit: Value) -> bool:
     """Helm and a server-side apply send an empty value, which is stored as 0. A client-side apply drops its key."""
-    if limit.quantity or (applied.source.render and applied.meta.source):
+    if limit.quantity or (admitted.source.render and admitted.meta.source):
         return False
     return any(
-        w.state == "empty" and w.span == limit.span for block in applied.manifest.blocks for w in block.quantities
+        w.state == "empty" and w.span == limit.span for block in admitted.manifest.blocks for w in block.quantities
     )
 
 
@@ -113,29 +113,29 @@ def request_exceeds_limit_in_fragment(manifest: Manifest) -> Iterator[Finding]:
                 yield finding._replace(fields=fields, related=source_of(limit.field, refusal.bound))
 
 
-def invalid_resources(applied: Applied) -> Iterator[Finding]:
-    for refusal in applied.refusals:
+def invalid_resources(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for refusal in admitted.refusals:
         value = refusal.value
         # A negative number that the workload writes itself is an invalid quantity.
         if refusal.reason in _OWNED and (refusal.reason != "negative" or is_own(value)):
             continue
         problem, advice = _describe(refusal)
-        span = refusal.span or place_of(applied, refusal.container, value, refusal.bound)
+        span = refusal.span or place_of(admitted, refusal.container, value, refusal.bound)
         related = source_of(refusal.field, value) if value and value.span != span else ()
         if refusal.bound and refusal.bound.span and refusal.bound.span != span:
             related += (Related("measured against this", refusal.bound.span, is_own(refusal.bound)),)
         fix = None
         if refusal.reason in ("unknown-resource", "not-a-pod-level-resource") and value and value.key:
-            span, fix = value.key, _rename(applied, refusal)
-        message = f"{problem}, so {refuses(applied)}"
+            span, fix = value.key, _rename(admitted, refusal)
+        message = f"{problem}, so {refuses(admitted)}"
         yield Finding(message, span, advice, refusal.container, (refusal.field,), related, "the value refused", fix=fix)
-    yield from _dropped_restart_policies(applied)
+    yield from _dropped_restart_policies(admitted)
 
 
-def _dropped_restart_policies(applied: Applied) -> Iterator[Finding]:
+def _dropped_restart_policies(admitted: AdmittedWorkload) -> Iterator[Finding]:
     """Some versions drop a value that others refuse. The sidecar that was meant then holds up the pod."""
-    refused = {refusal.container for refusal in applied.refusals if refusal.reason == "restart-policy"}
-    for container in applied.pod.containers:
+    refused = {refusal.container for refusal in admitted.refusals if refusal.reason == "restart-policy"}
+    for container in admitted.pod.containers:
         policy = container.restart_policy
         if container.role == "init" and policy and container.name not in refused and policy.value.lower() == "always":
             yield Finding(
@@ -149,9 +149,9 @@ def _dropped_restart_policies(applied: Applied) -> Iterator[Finding]:
             )
 
 
-def _rename(applied: Applied, refusal: Refusal) -> Fix | None:
+def _rename(admitted: AdmittedWorkload, refusal: Refusal) -> Fix | None:
     """None where the right name is written too: a second key would discard the first."""
-    pod, meant = applied.workload.pod, likely_resource(refusal.resource)
+    pod, meant = admitted.workload.pod, likely_resource(refusal.resource)
     container = pod.container(refusal.container)
     written = container.resources if container else pod.pod_level()
     siblings = written.requests if refusal.side == "requests" else written.limits

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reslint.checks.requests import has_refused_limit_range, how_to_set, is_set_by_vpa, no_rival_default, title
-from reslint.checks.units import follows_from_unit
+from reslint.checks.suffixes import follows_from_unit
 from reslint.checks.wording import amount, amount_of, listing, noun, place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import (
@@ -19,12 +19,12 @@ from reslint.kube.autoscaling import (
 )
 from reslint.kube.downward import effective_limit
 from reslint.kube.mesh import PROXY_NAMES
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 from reslint.suggestions import closest
 
 
-def metrics_of(applied: Applied) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
-    for scaler in applied.scope.all(HorizontalAutoscaler):
+def metrics_of(admitted: AdmittedWorkload) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
+    for scaler in admitted.scope.all(HorizontalAutoscaler):
         yield from ((scaler, metric) for metric in scaler.metrics)
 
 
@@ -40,28 +40,28 @@ def _target(metric: Metric) -> Related:
     )
 
 
-def _steering(applied: Applied) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
+def _steering(admitted: AdmittedWorkload) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
     """Without the autoscalers that only pin the count of pods."""
-    return ((scaler, metric) for scaler, metric in metrics_of(applied) if scaler.min_replicas != scaler.max_replicas)
+    return ((scaler, metric) for scaler, metric in metrics_of(admitted) if scaler.min_replicas != scaler.max_replicas)
 
 
-def hpa_missing_request(applied: Applied) -> Iterator[Finding]:
+def hpa_missing_request(admitted: AdmittedWorkload) -> Iterator[Finding]:
     gaps: dict[str, dict[str, tuple[HorizontalAutoscaler, Metric]]] = defaultdict(dict)
-    for scaler, metric in metrics_of(applied):
-        if metric.container and not measured(applied.pod, metric):
+    for scaler, metric in metrics_of(admitted):
+        if metric.container and not measured(admitted.pod, metric):
             # A mesh may inject its proxy on the strength of a label that is not in the repository.
             if metric.container not in PROXY_NAMES.values():
-                yield _no_such_container(applied, scaler, metric, metric.container)
-        elif metric.utilization is not None and not has_refused_limit_range(applied):
-            for container in without_request(applied.pod, metric):
-                if not is_set_by_vpa(applied, container, metric.resource):
+                yield _no_such_container(admitted, scaler, metric, metric.container)
+        elif metric.utilization is not None and not has_refused_limit_range(admitted):
+            for container in without_request(admitted.pod, metric):
+                if not is_set_by_vpa(admitted, container, metric.resource):
                     gaps[container.name].setdefault(metric.resource, (scaler, metric))
-    for container in applied.pod.containers:
+    for container in admitted.pod.containers:
         if resources := gaps.get(container.name):
             scaler = next(iter(resources.values()))[0]
             fields = [f"requests.{resource}" for resource in resources]
             zero = next(filter(None, map(container.resources.requests.get, resources)), None)
-            span = place_of(applied, container.name, zero)
+            span = place_of(admitted, container.name, zero)
             yield Finding(
                 f"{short_title(scaler)} scales on {listing(map(noun, resources))} as a share of the request, and "
                 f"{title(container)} requests {'0' if zero else 'none'}, so the metric stays <unknown>",
@@ -71,13 +71,13 @@ def hpa_missing_request(applied: Applied) -> Iterator[Finding]:
                 tuple(fields),
                 tuple(_target(metric) for _, metric in resources.values()),
                 absent=span == container.span,
-                assumes=no_rival_default(applied),
+                assumes=no_rival_default(admitted),
             )
 
 
-def _no_such_container(applied: Applied, scaler: HorizontalAutoscaler, metric: Metric, name: str) -> Finding:
-    names = [container.name for container in applied.pod.running()]
-    is_slip = applied.pod.container(name) or closest(name, names, 0.75)
+def _no_such_container(admitted: AdmittedWorkload, scaler: HorizontalAutoscaler, metric: Metric, name: str) -> Finding:
+    names = [container.name for container in admitted.pod.running()]
+    is_slip = admitted.pod.container(name) or closest(name, names, 0.75)
     return Finding(
         f"{short_title(scaler)} measures container {name}, and the pod runs none of that name, so it gets no metric",
         metric.container_span or metric.span,
@@ -87,18 +87,18 @@ def _no_such_container(applied: Applied, scaler: HorizontalAutoscaler, metric: M
     )
 
 
-def hpa_target_unreachable(applied: Applied) -> Iterator[Finding]:
-    for scaler, metric in _steering(applied):
-        target, most = threshold(applied.pod, metric), ceiling(applied.pod, metric)
-        if target is None or most is None or target < most or applied.is_refused:
+def hpa_target_unreachable(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for scaler, metric in _steering(admitted):
+        target, most = threshold(admitted.pod, metric), ceiling(admitted.pod, metric)
+        if target is None or most is None or target < most or admitted.is_refused:
             continue
         resource = metric.resource
-        limits = [effective_limit(applied.pod, container, resource) for container in measured(applied.pod, metric)]
-        if follows_from_unit(applied, resource, *limits):
+        limits = [effective_limit(admitted.pod, container, resource) for container in measured(admitted.pod, metric)]
+        if follows_from_unit(admitted, resource, *limits):
             continue
         wanted, highest = amount_of(resource, target), amount(resource, most)
         if metric.utilization is not None:
-            base = request_base(applied.pod, metric)
+            base = request_base(admitted.pod, metric)
             wanted += f" ({metric.utilization}% of the request of {amount(resource, base)})"
             highest = f"{most.nanos * 100 // base.nanos}%"
         yield Finding(
@@ -113,12 +113,12 @@ def hpa_target_unreachable(applied: Applied) -> Iterator[Finding]:
         )
 
 
-def hpa_vpa_conflict(applied: Applied) -> Iterator[Finding]:
-    for vertical in applied.scope.all(VerticalAutoscaler):
+def hpa_vpa_conflict(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for vertical in admitted.scope.all(VerticalAutoscaler):
         shared = {
             metric.resource: (scaler, metric)
-            for scaler, metric in _steering(applied)
-            if any(metric.resource in vertical.controls(container.name) for container in measured(applied.pod, metric))
+            for scaler, metric in _steering(admitted)
+            if any(metric.resource in vertical.controls(container.name) for container in measured(admitted.pod, metric))
         }
         if shared:
             scaler = next(iter(shared.values()))[0]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from reslint.checks.requests import lacks_limit, title
-from reslint.checks.units import follows_from_unit
+from reslint.checks.suffixes import follows_from_unit
 from reslint.checks.wording import listing, noun, shown, size
 from reslint.finding import Finding, Related
 from reslint.kube.cgroup import pod_cgroup
 from reslint.kube.downward import effective_limit
 from reslint.kube.pod import Container, Pod, ResourceFieldRef, Volume
 from reslint.kube.resources import COMPUTE, MEMORY, Value
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 
 
 def _room_for_files(pod: Pod, volume: Volume) -> tuple[int, list[Value], str] | None:
@@ -29,13 +29,13 @@ def _room_for_files(pod: Pod, volume: Volume) -> tuple[int, list[Value], str] | 
     return min(bounds, key=lambda bound: bound[0], default=None)
 
 
-def memory_volume_exceeds_limit(applied: Applied) -> Iterator[Finding]:
-    for volume in applied.pod.volumes:
+def memory_volume_exceeds_limit(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for volume in admitted.pod.volumes:
         wanted = volume.size_limit
-        if not wanted or not wanted.span or applied.is_refused or applied.pod.is_unknown(MEMORY):
+        if not wanted or not wanted.span or admitted.is_refused or admitted.pod.is_unknown(MEMORY):
             continue
-        most, limits, who = _room_for_files(applied.pod, volume) or (0, [], "")
-        if most and wanted.quantity.value > most and not follows_from_unit(applied, MEMORY, *limits):
+        most, limits, who = _room_for_files(admitted.pod, volume) or (0, [], "")
+        if most and wanted.quantity.value > most and not follows_from_unit(admitted, MEMORY, *limits):
             yield Finding(
                 f"volume {volume.name} is kept in memory and has a sizeLimit of {shown(MEMORY, wanted)}, but {who} "
                 f"may use {size(most)} in all, so filling it ends in an OOM kill",
@@ -47,20 +47,20 @@ def memory_volume_exceeds_limit(applied: Applied) -> Iterator[Finding]:
             )
 
 
-def _references(applied: Applied) -> Iterator[tuple[str, Container | None, ResourceFieldRef]]:
-    for container in applied.pod.containers:
+def _references(admitted: AdmittedWorkload) -> Iterator[tuple[str, Container | None, ResourceFieldRef]]:
+    for container in admitted.pod.containers:
         for variable in container.env:
             if variable.resource_field:
                 yield variable.name, container, variable.resource_field
-    for volume in applied.pod.volumes:
+    for volume in admitted.pod.volumes:
         yield from ((f"volume {volume.name}", None, reference) for reference in volume.resource_fields)
 
 
-def downward_limit_unset(applied: Applied) -> Iterator[Finding]:
-    for reader, own, reference in _references(applied):
+def downward_limit_unset(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for reader, own, reference in _references(admitted):
         side, _, resource = reference.resource.value.partition(".")
-        container = applied.pod.container(reference.container) if reference.container else own
-        if side == "limits" and resource in COMPUTE and container and lacks_limit(applied, container, resource):
+        container = admitted.pod.container(reference.container) if reference.container else own
+        if side == "limits" and resource in COMPUTE and container and lacks_limit(admitted, container, resource):
             yield Finding(
                 f"{reader} reads limits.{resource}, and {title(container)} has no {noun(resource)} limit, "
                 f"so it gets the node's allocatable {noun(resource)}",

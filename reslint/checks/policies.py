@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reslint.checks.requests import how_to_set
-from reslint.checks.units import follows_from_unit
+from reslint.checks.suffixes import follows_from_unit
 from reslint.checks.wording import (
     amount,
     decimal,
@@ -28,14 +28,14 @@ from reslint.kube.resources import CPU, FROM_LIMIT, SIDES
 from reslint.kube.totals import totals
 from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Manifest
-from reslint.sources.applied import Applied
-from reslint.sources.scope import Scope
-from reslint.sources.units import is_rendered
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.scope import Scope
+from reslint.render.base import is_rendered
 from reslint.suggestions import closest
 
 
 def invalid_policy(manifest: Manifest) -> Iterator[Finding]:
-    policy = manifest.context
+    policy = manifest.supporting
     if not isinstance(policy, LimitRange | ResourceQuota):
         return
     for refusal in validate_limit_range(policy) if isinstance(policy, LimitRange) else validate_quota(policy):
@@ -111,26 +111,28 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
     raise ValueError(refusal.reason)
 
 
-def limit_range_violation(applied: Applied) -> Iterator[Finding]:
-    for refusal in applied.refusals:
+def limit_range_violation(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for refusal in admitted.refusals:
         value, bound, resource = refusal.value, refusal.bound, refusal.resource
         if not refusal.policy or not bound:
             continue
         # A pod's total has no place of its own: the largest part of it is the one to change.
         is_total = refusal.container is None and value is not None and value.span is None
-        part = largest(applied, refusal.field) if is_total else None
+        part = largest(admitted, refusal.field) if is_total else None
         # A ratio has no unit, and a minimum of one byte is no slip.
         is_amount = refusal.reason == "above-max" or (refusal.reason == "below-min" and resource == CPU)
-        if follows_from_unit(applied, resource, bound if is_amount else None, None if is_own(value) else part or value):
+        if follows_from_unit(
+            admitted, resource, bound if is_amount else None, None if is_own(value) else part or value
+        ):
             continue
-        problem, advice = _violation(applied, refusal, shown(resource, bound))
+        problem, advice = _violation(admitted, refusal, shown(resource, bound))
         related = () if is_own(value) else source_of(refusal.field, value)
         if bound.span:
             related += (Related(f"`{refusal.bound_field}` of LimitRange {refusal.policy}", bound.span, True),)
         is_pair = refusal.reason == "above-ratio" and value is not None
         yield Finding(
-            f"{problem}, so {refuses(applied)}",
-            place_of(applied, refusal.container, value, part),
+            f"{problem}, so {refuses(admitted)}",
+            place_of(admitted, refusal.container, value, part),
             advice,
             refusal.container,
             (f"requests.{resource}", refusal.field) if is_pair else (refusal.field,),
@@ -140,11 +142,11 @@ def limit_range_violation(applied: Applied) -> Iterator[Finding]:
         )
 
 
-def _violation(applied: Applied, refusal: Refusal, bound: str) -> tuple[str, str]:
+def _violation(admitted: AdmittedWorkload, refusal: Refusal, bound: str) -> tuple[str, str]:
     """The problem and the advice."""
     resource, field, policy = refusal.resource, refusal.field, f"LimitRange {refusal.policy}"
-    container, is_ratio = applied.pod.container(refusal.container), refusal.reason == "above-ratio"
-    owner = whose(applied, refusal.container) if container else "the pod's total "
+    container, is_ratio = admitted.pod.container(refusal.container), refusal.reason == "above-ratio"
+    owner = whose(admitted, refusal.container) if container else "the pod's total "
     name = owner + field_name(field)
     if refusal.value is None or (is_ratio and not refusal.value.quantity):
         fields = [f"{side}.{resource}" for side in SIDES] if is_ratio else [field]
@@ -156,7 +158,7 @@ def _violation(applied: Applied, refusal: Refusal, bound: str) -> tuple[str, str
         return f"{name} is {'not set' if refusal.value is None else '0'}, and {policy} {rule}", advice
     name += f" {shown(resource, refusal.value)}" + (" (copied from the limit)" * (refusal.value.origin == FROM_LIMIT))
     if is_ratio:
-        requests = totals(applied.pod, "requests", overhead=False)
+        requests = totals(admitted.pod, "requests", overhead=False)
         request = container.resources.amount("requests", resource) if container else requests[resource]
         times = decimal(refusal.value.quantity.nanos, abs(request.nanos), 3)
         problem = (
@@ -173,7 +175,7 @@ def _violation(applied: Applied, refusal: Refusal, bound: str) -> tuple[str, str
 
 def conflicting_limit_ranges(manifest: Manifest, scope: Scope) -> Iterator[Finding]:
     """Reported once for each pair, on the one whose name comes later."""
-    this = manifest.context
+    this = manifest.supporting
     if not isinstance(this, LimitRange) or not any(other is this for other in scope.all(LimitRange)):
         return
     for match in scope.matches:

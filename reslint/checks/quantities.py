@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reslint.checks.spelling import is_bytes, likely_spelling
-from reslint.checks.units import DECIMAL_BYTE_SUFFIXES, MANY_CORES, is_cpu_in_bytes, is_too_small
+from reslint.checks.suffixes import DECIMAL_BYTE_SUFFIXES, MANY_CORES, is_cpu_in_bytes, is_too_small
 from reslint.checks.wording import amount, decimal, field_name, quoted, size
 from reslint.finding import Finding, Fix
 from reslint.kube.cgroup import DEFAULTS, MIN_QUOTA

@@ -9,7 +9,7 @@ from reslint.kube.resources import SIDES
 from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Flaw, Manifest
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 
 _RENDER_FIRST = "render it first, and pipe the result to `reslint check -`"
 _OUTCOME = "kubectl refuses the object, and Helm 3 drops the field"
@@ -89,7 +89,7 @@ def _for_no_container(manifest: Manifest, flaw: Flaw) -> Finding:
 
 def _is_taken(manifest: Manifest, flaw: Flaw) -> bool:
     """Whether the right spelling is there too, so that renaming the key would discard one of the two."""
-    if manifest.context is not None:
+    if manifest.supporting is not None:
         return any(w.field.startswith(f"{flaw.spelling}.") for block in manifest.blocks for w in block.quantities)
     for workload in manifest.workloads:
         container = workload.pod.container(flaw.container)
@@ -135,8 +135,8 @@ def _describe(flaw: Flaw) -> tuple[str, str, bool]:
     )
 
 
-def field_too_new(applied: Applied) -> Iterator[Finding]:
-    version, pod = applied.settings.version, applied.workload.pod
+def field_too_new(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    version, pod = admitted.settings.version, admitted.workload.pod
     if version >= POD_LEVEL_RESOURCES_SINCE:
         return
 

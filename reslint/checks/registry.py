@@ -18,9 +18,9 @@ from reslint.checks import (
 )
 from reslint.finding import Finding, Level
 from reslint.manifest.records import Manifest
-from reslint.sources.applied import Applied
-from reslint.sources.namespaces import Account
-from reslint.sources.scope import Scope
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.namespaces import QuotaCharges
+from reslint.model.scope import Scope
 
 
 class Rule(NamedTuple):
@@ -30,7 +30,7 @@ class Rule(NamedTuple):
     on_manifest: Callable[[Manifest], Iterable[Finding]] | None = None
     on_workload: Callable[..., Iterable[Finding]] | None = None
     on_policy: Callable[[Manifest, Scope], Iterable[Finding]] | None = None
-    on_account: Callable[[Account], Iterable[quota.Charged]] | None = None
+    on_quota: Callable[[QuotaCharges], Iterable[quota.Charged]] | None = None
     # Rules that own the problem when they report on the same field, at the same level or above.
     yields_to: tuple[str, ...] = ()
     opt_in: bool = False
@@ -42,13 +42,13 @@ class Rule(NamedTuple):
         return {name.replace("_", "-"): value for name, value in defaults.items()}
 
 
-def _does_not_fit_node(applied: Applied) -> Iterable[Finding]:
+def _does_not_fit_node(admitted: AdmittedWorkload) -> Iterable[Finding]:
     """Most runs are given no node, and need not import the model of one."""
-    if not applied.settings.nodes:
+    if not admitted.settings.nodes:
         return ()
     from reslint.checks.node import does_not_fit_node
 
-    return does_not_fit_node(applied)
+    return does_not_fit_node(admitted)
 
 
 _BAD_VALUE = ("invalid-quantity", "wrong-unit")
@@ -102,9 +102,9 @@ _RULES = (
     Rule("guaranteed-qos-lost", "warning", on_workload=requests.guaranteed_qos_lost, yields_to=_UNSET),
     Rule("init-container-dominates", "note", on_workload=requests.init_container_dominates, yields_to=_UNSET),
     Rule("quota-requires-resources", "error", on_workload=quota.quota_requires_resources, yields_to=_REFUSED),
-    Rule("quota-exceeded", "error", on_account=quota.quota_exceeded),
-    Rule("rollout-blocked-by-quota", "error", on_account=quota.rollout_blocked_by_quota),
-    Rule("autoscaling-exceeds-quota", "warning", on_account=quota.autoscaling_exceeds_quota),
+    Rule("quota-exceeded", "error", on_quota=quota.quota_exceeded),
+    Rule("rollout-blocked-by-quota", "error", on_quota=quota.rollout_blocked_by_quota),
+    Rule("autoscaling-exceeds-quota", "warning", on_quota=quota.autoscaling_exceeds_quota),
     Rule(
         "hpa-missing-request",
         "error",

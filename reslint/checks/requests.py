@@ -14,7 +14,7 @@ from reslint.kube.qos import Obstacle, is_guaranteed_shape, obstacles, qos_class
 from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, FROM_LIMIT, MEMORY, Side, is_container_resource
 from reslint.kube.totals import aggregate
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 
 _WITHOUT_REQUEST = {
     CPU: "it gets almost no CPU when the node is busy",
@@ -22,12 +22,12 @@ _WITHOUT_REQUEST = {
 }
 
 
-def own_running(applied: Applied) -> Iterator[Container]:
+def own_running(admitted: AdmittedWorkload) -> Iterator[Container]:
     """App containers and sidecars, without an injected proxy."""
-    return (container for container in applied.pod.running() if not container.injected_by)
+    return (container for container in admitted.pod.running() if not container.injected_by)
 
 
-def is_left_unset(applied: Applied, container: Container, side: Side, resource: str) -> bool:
+def is_left_unset(admitted: AdmittedWorkload, container: Container, side: Side, resource: str) -> bool:
     """After defaults, with nothing at pod level, and not as the result of another problem."""
     if container.resources.states(side, resource):
         return False
@@ -35,35 +35,35 @@ def is_left_unset(applied: Applied, container: Container, side: Side, resource: 
         likely_resource(name) == resource for name in container.resources.side(side) if not is_container_resource(name)
     ):
         return False
-    for pod in (applied.pod, applied.workload.pod):
+    for pod in (admitted.pod, admitted.workload.pod):
         value = pod.pod_level().side(side).get(resource)
         if (value and value.origin != FROM_CONTAINERS) or f"{side}.{resource}" in pod.pod_level().unknown:
             return False
     # A LimitRange that is refused, or that has rivals, was meant to supply it.
-    return not no_rival_default(applied) and not has_refused_limit_range(applied)
+    return not no_rival_default(admitted) and not has_refused_limit_range(admitted)
 
 
-def has_refused_limit_range(applied: Applied) -> bool:
+def has_refused_limit_range(admitted: AdmittedWorkload) -> bool:
     """One that is itself at fault, and whose defaults would fill what the pod leaves out."""
-    return any(match.refused and isinstance(match.object, LimitRange) for match in applied.scope.matches)
+    return any(match.refused and isinstance(match.object, LimitRange) for match in admitted.scope.matches)
 
 
-def no_rival_default(applied: Applied) -> tuple[str, ...]:
+def no_rival_default(admitted: AdmittedWorkload) -> tuple[str, ...]:
     """What a finding on an absent value assumes of the LimitRanges that have alternatives."""
-    return tuple(f"{name} supplies no default" for name in applied.scope.undecided if name.startswith("LimitRange "))
+    return tuple(f"{name} supplies no default" for name in admitted.scope.undecided if name.startswith("LimitRange "))
 
 
-def lacks_limit(applied: Applied, container: Container, resource: str) -> bool:
+def lacks_limit(admitted: AdmittedWorkload, container: Container, resource: str) -> bool:
     """It is left unset, or is zero, which limits nothing."""
     limit = container.resources.limits.get(resource)
     if limit:
-        return not limit.quantity and not applied.pod.pod_level().states("limits", resource)
-    return is_left_unset(applied, container, "limits", resource)
+        return not limit.quantity and not admitted.pod.pod_level().states("limits", resource)
+    return is_left_unset(admitted, container, "limits", resource)
 
 
-def is_set_by_vpa(applied: Applied, container: Container, resource: str) -> bool:
+def is_set_by_vpa(admitted: AdmittedWorkload, container: Container, resource: str) -> bool:
     """A VerticalPodAutoscaler writes this request into each new pod."""
-    return any(resource in vertical.controls(container.name) for vertical in applied.scope.all(VerticalAutoscaler))
+    return any(resource in vertical.controls(container.name) for vertical in admitted.scope.all(VerticalAutoscaler))
 
 
 def how_to_set(container: Container, fields: list[str]) -> str:
@@ -73,13 +73,13 @@ def how_to_set(container: Container, fields: list[str]) -> str:
     return f"set {listing(f'resources.{field}' for field in fields)}"
 
 
-def missing_requests(applied: Applied) -> Iterator[Finding]:
-    for container in own_running(applied):
-        unset = (resource for resource in COMPUTE if is_left_unset(applied, container, "requests", resource))
-        missing = [resource for resource in unset if not is_set_by_vpa(applied, container, resource)]
+def missing_requests(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for container in own_running(admitted):
+        unset = (resource for resource in COMPUTE if is_left_unset(admitted, container, "requests", resource))
+        missing = [resource for resource in unset if not is_set_by_vpa(admitted, container, resource)]
         if not missing:
             continue
-        if applied.qos == "BestEffort" and not applied.is_unknown and missing == list(COMPUTE):
+        if admitted.qos == "BestEffort" and not admitted.is_unknown and missing == list(COMPUTE):
             outcome = "the pod is BestEffort: last in line for CPU, and first to be evicted"
         else:
             outcome = listing(_WITHOUT_REQUEST[resource] for resource in missing)
@@ -87,29 +87,29 @@ def missing_requests(applied: Applied) -> Iterator[Finding]:
         message = f"no {listing(map(noun, missing), 'or')} request is set, so {outcome}"
         advice = f"{how_to_set(container, fields)} to what it typically uses"
         yield Finding(message, container.span, advice, container.name, tuple(fields), absent=True)
-    yield from _overruled_by_pod_level(applied)
+    yield from _overruled_by_pod_level(admitted)
 
 
-def _overruled_by_pod_level(applied: Applied) -> Iterator[Finding]:
+def _overruled_by_pod_level(admitted: AdmittedWorkload) -> Iterator[Finding]:
     """An empty `resources` in the pod's spec still decides the class alone."""
-    block = applied.pod.resources
-    if block is None or not block.span or applied.is_unknown or applied.qos != "BestEffort":
+    block = admitted.pod.resources
+    if block is None or not block.span or admitted.is_unknown or admitted.qos != "BestEffort":
         return
-    if qos_class(applied.pod._replace(resources=None)) != "BestEffort" and not _aims_at_guaranteed(applied):
+    if qos_class(admitted.pod._replace(resources=None)) != "BestEffort" and not _aims_at_guaranteed(admitted):
         message = "the pod-level block sets no request and alone decides the class, so the pod is BestEffort"
         yield Finding(message, block.span, "remove the block: the containers' values then count", fields=("resources",))
 
 
-def missing_memory_limit(applied: Applied) -> Iterator[Finding]:
-    for container in own_running(applied):
+def missing_memory_limit(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for container in own_running(admitted):
         limit = container.resources.limits.get(MEMORY)
-        has_requests = container.resources.requests.keys() & COMPUTE or applied.pod.pod_level().requests
-        if not has_requests or not lacks_limit(applied, container, MEMORY):
+        has_requests = container.resources.requests.keys() & COMPUTE or admitted.pod.pod_level().requests
+        if not has_requests or not lacks_limit(admitted, container, MEMORY):
             continue
         problem = "a memory limit of 0 is no limit" if limit else "no memory limit is set"
         yield Finding(
             f"{problem}, so a leak here can take the node's memory from other pods",
-            place_of(applied, container.name, limit),
+            place_of(admitted, container.name, limit),
             "set resources.limits.memory above its peak use",
             container.name,
             ("limits.memory",),
@@ -139,17 +139,17 @@ def title(container: Container | None) -> str:
     return f"{ {'app': 'container', 'init': 'init container', 'sidecar': 'sidecar'}[container.role] } {container.name}"
 
 
-def _aims_at_guaranteed(applied: Applied) -> bool:
+def _aims_at_guaranteed(admitted: AdmittedWorkload) -> bool:
     """Every app container has the shape. Where a LimitRange alone gives it, nobody asked for the class."""
-    apps = [container.resources for container in own_running(applied) if container.role == "app"]
+    apps = [container.resources for container in own_running(admitted) if container.role == "app"]
     has_shape = all(is_guaranteed_shape(app, resource) for app in apps for resource in COMPUTE)
     return has_shape and any(all(is_own(app.limits[resource]) for resource in COMPUTE) for app in apps)
 
 
-def guaranteed_qos_lost(applied: Applied) -> Iterator[Finding]:
-    if not _aims_at_guaranteed(applied) or applied.is_unknown:
+def guaranteed_qos_lost(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    if not _aims_at_guaranteed(admitted) or admitted.is_unknown:
         return
-    for container, group in groupby(obstacles(applied.pod), key=lambda obstacle: obstacle.container):
+    for container, group in groupby(obstacles(admitted.pod), key=lambda obstacle: obstacle.container):
         found = list(group)
         resources, name = found[0].resources, container.name if container else None
         unequal = [resources.requests.get(o.resource) for o in found if resources.amount("limits", o.resource)]
@@ -162,8 +162,8 @@ def guaranteed_qos_lost(applied: Applied) -> Iterator[Finding]:
             advice = "give it CPU and memory limits, and requests equal to them"
         yield Finding(
             f"the app containers are shaped for Guaranteed, but {title(container)} has "
-            f"{shortfalls(found)}, so the pod is {applied.qos}",
-            span := place_of(applied, name, *unequal),
+            f"{shortfalls(found)}, so the pod is {admitted.qos}",
+            span := place_of(admitted, name, *unequal),
             advice,
             name,
             tuple(fields),
@@ -172,9 +172,9 @@ def guaranteed_qos_lost(applied: Applied) -> Iterator[Finding]:
 
 
 def init_container_dominates(
-    applied: Applied, *, ratio: float = 2, min_millicores: float = 500, min_mebibytes: float = 512
+    admitted: AdmittedWorkload, *, ratio: float = 2, min_millicores: float = 500, min_mebibytes: float = 512
 ) -> Iterator[Finding]:
-    pod = applied.pod
+    pod = admitted.pod
     if pod.containers[0].role == "app":
         return
     least = {CPU: Quantity.of_milli(int(min_millicores)), MEMORY: Quantity.of(int(min_mebibytes * MIB))}
@@ -186,12 +186,12 @@ def init_container_dominates(
             request, field = peak.resources.requests.get(resource), f"requests.{resource}"
             is_written = is_own(request) and request is not None and request.origin != FROM_LIMIT
             advice = f"{'lower its' if is_written else 'give it a lower'} {field_name(field)}: it can still use more"
-            if applied.qos == "Guaranteed":
+            if admitted.qos == "Guaranteed":
                 advice = f"lower its {noun(resource)} request and limit together, which keeps the pod Guaranteed"
             yield Finding(
                 f"init container {peak.name} makes the pod reserve {amount_of(resource, total)} for life, "
                 f"{decimal(total.nanos, running.nanos, 1)} times the {amount(resource, running)} that it runs with",
-                place_of(applied, peak.name, request),
+                place_of(admitted, peak.name, request),
                 advice,
                 peak.name,
                 (field,),

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from reslint.kube.pod import Container
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 
 if TYPE_CHECKING:
     from reslint.runtimes.records import Fact
@@ -18,15 +18,15 @@ _SIGN = re.compile(
 
 
 @lru_cache(maxsize=16)
-def runtime_facts(applied: Applied) -> list[tuple[Container, list["Fact"]]]:
-    config_maps = applied.config_maps
+def runtime_facts(admitted: AdmittedWorkload) -> list[tuple[Container, list["Fact"]]]:
+    config_maps = admitted.config_maps
     shared = any(_SIGN.search(key + text.value) for found in config_maps.values() for key, text in found.data.items())
-    containers = [container for container in applied.pod.containers if shared or _has_sign(container)]
+    containers = [container for container in admitted.pod.containers if shared or _has_sign(container)]
     if not containers:
         return []
     from reslint.runtimes.read import read_runtimes
 
-    return [(container, read_runtimes(applied.pod, container, config_maps)) for container in containers]
+    return [(container, read_runtimes(admitted.pod, container, config_maps)) for container in containers]
 
 
 def _has_sign(container: Container) -> bool:

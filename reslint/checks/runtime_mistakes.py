@@ -10,23 +10,23 @@ from reslint.kube.pod import Container, EnvVar
 from reslint.kube.quantity import MIB
 from reslint.kube.resources import MEMORY, SIDES
 from reslint.manifest.placeholders import is_placeholder
+from reslint.model.admitted import AdmittedWorkload
+from reslint.render.base import is_rendered
 from reslint.runtimes.read import is_runtime_variable
 from reslint.runtimes.records import Fact, Mistake, Setting
-from reslint.sources.applied import Applied
-from reslint.sources.units import is_rendered
 from reslint.span import Text
 
 _REFERENCE = re.compile(r"\$(?:\((\w+)\)|\{(\w+)\}|(\w+))")
 
 
-def mistakes(applied: Applied, container: Container, facts: list[Fact]) -> Iterator[Finding]:
+def mistakes(admitted: AdmittedWorkload, container: Container, facts: list[Fact]) -> Iterator[Finding]:
     used = {origin.source for fact in facts for origin in fact.setting.value.origins}
     unquoted = set()
     for variable in container.env:
         if variable.value and variable.not_a_string and (is_runtime_variable(variable.name) or variable.value in used):
             unquoted.add(variable.value)
             yield _unquoted(container, variable, variable.value)
-    limit = effective_limit(applied.pod, container, MEMORY)
+    limit = effective_limit(admitted.pod, container, MEMORY)
     for fact in facts:
         setting = fact.setting
         if not isinstance(fact, Mistake) or setting.origin.source in unquoted:

@@ -11,7 +11,7 @@ from reslint.kube.downward import effective_limit
 from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB
 from reslint.kube.resources import CPU, MEMORY, Value
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 
 if TYPE_CHECKING:
     from reslint.runtimes.records import Setting, Size
@@ -24,19 +24,21 @@ class Heap(NamedTuple):
     limit: int | None
 
 
-def heaps(applied: Applied, container: Container) -> list[Heap]:
-    limit = _limit(applied, container, MEMORY)
+def heaps(admitted: AdmittedWorkload, container: Container) -> list[Heap]:
+    limit = _limit(admitted, container, MEMORY)
     return [
         Heap(h.runtime, "default" if h.is_default else h.setting.written, h.bytes, limit and limit.quantity.value)
-        for owner, h in _sizes(applied)
+        for owner, h in _sizes(admitted)
         if owner.name == container.name
     ]
 
 
-def heap_too_large(applied: Applied, *, heap_percent: float = 90, headroom_mib: float = 1024) -> Iterator[Finding]:
-    for container, heap in _sizes(applied):
-        limit = _limit(applied, container, MEMORY)
-        if not limit or heap.is_default or _is_for_another(applied, container, heap):
+def heap_too_large(
+    admitted: AdmittedWorkload, *, heap_percent: float = 90, headroom_mib: float = 1024
+) -> Iterator[Finding]:
+    for container, heap in _sizes(admitted):
+        limit = _limit(admitted, container, MEMORY)
+        if not limit or heap.is_default or _is_for_another(admitted, container, heap):
             continue
         most = limit.quantity.value
         if heap.is_total:
@@ -71,34 +73,34 @@ def _too_large(heap: "Size", limit: Value) -> str:
     return f"{quoted(heap.setting.written)} lets {heap.pool} grow to {size(heap.bytes)}{remark}, {share}, {outcome}"
 
 
-def _is_for_another(applied: Applied, container: Container, heap: "Size") -> bool:
+def _is_for_another(admitted: AdmittedWorkload, container: Container, heap: "Size") -> bool:
     """An environment that the containers of a pod share is written for the largest of them."""
     origin = heap.setting.origin
     if origin.field or not (heap.setting.assumes or container.role == "init"):
         return False
 
     def room(owner: Container) -> float:
-        limit = _limit(applied, owner, MEMORY)
+        limit = _limit(admitted, owner, MEMORY)
         return limit.quantity.value if limit else float("inf")
 
     sharers = (
         owner
-        for owner, other in _sizes(applied)
+        for owner, other in _sizes(admitted)
         if other.setting.origin.source == origin.source and other.bytes == heap.bytes
     )
     return any(room(owner) > room(container) for owner in sharers)
 
 
-def invalid_runtime_setting(applied: Applied) -> Iterator[Finding]:
-    for container, facts in runtime_facts(applied):
+def invalid_runtime_setting(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for container, facts in runtime_facts(admitted):
         from reslint.checks.runtime_mistakes import mistakes
 
-        yield from mistakes(applied, container, facts)
+        yield from mistakes(admitted, container, facts)
 
 
-def jvm_default_heap(applied: Applied) -> Iterator[Finding]:
-    for container, heap in _sizes(applied):
-        limit = _limit(applied, container, MEMORY)
+def jvm_default_heap(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for container, heap in _sizes(admitted):
+        limit = _limit(admitted, container, MEMORY)
         if not limit or not heap.is_default or container.role == "init":
             continue
         setting, most = heap.setting, limit.quantity.value
@@ -112,19 +114,19 @@ def jvm_default_heap(applied: Applied) -> Iterator[Finding]:
         yield _finding(container, setting, message, advice, MEMORY, limit)
 
 
-def stated_throttling(applied: Applied, threads_per_core: float) -> Iterator[Finding]:
-    for container, facts in runtime_facts(applied):
+def stated_throttling(admitted: AdmittedWorkload, threads_per_core: float) -> Iterator[Finding]:
+    for container, facts in runtime_facts(admitted):
         from reslint.runtimes.records import Threads
 
-        limit = _limit(applied, container, CPU)
+        limit = _limit(admitted, container, CPU)
         threads = max((fact for fact in facts if isinstance(fact, Threads)), key=lambda t: t.number, default=None)
-        if not limit or not threads or container.role == "init" or applied.pod.windows:
+        if not limit or not threads or container.role == "init" or admitted.pod.windows:
             continue
         # No process runs on less than one thread, so a part of a core counts as a whole one.
         cores = limit.quantity.value
         if threads.number <= max(threads_per_core, 1) * cores:
             continue
-        cgroup = container_cgroup(applied.pod, container, applied.settings.cgroup)
+        cgroup = container_cgroup(admitted.pod, container, admitted.settings.cgroup)
         running, frozen = throttling(cgroup.quota or 0, cgroup.period, threads.number)
         message = (
             f"{quoted(threads.setting.written)} allows {threads.number:,} {threads.noun} under a CPU limit of "
@@ -137,15 +139,15 @@ def stated_throttling(applied: Applied, threads_per_core: float) -> Iterator[Fin
         yield _finding(container, threads.setting, message, advice, CPU, limit)
 
 
-def _sizes(applied: Applied) -> Iterator[tuple[Container, "Size"]]:
-    for container, facts in runtime_facts(applied):
+def _sizes(admitted: AdmittedWorkload) -> Iterator[tuple[Container, "Size"]]:
+    for container, facts in runtime_facts(admitted):
         from reslint.runtimes.records import Size
 
         yield from ((container, fact) for fact in facts if isinstance(fact, Size))
 
 
-def _limit(applied: Applied, container: Container, resource: str) -> Value | None:
-    limit = effective_limit(applied.pod, container, resource)
+def _limit(admitted: AdmittedWorkload, container: Container, resource: str) -> Value | None:
+    limit = effective_limit(admitted.pod, container, resource)
     return limit if limit and limit.quantity.nanos > 0 else None
 
 

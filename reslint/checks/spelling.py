@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from reslint.kube.resources import CPU, EPHEMERAL_STORAGE, MEMORY, is_hugepages
 from reslint.manifest.misplaced import intended_resource
-from reslint.regex import lazy
 from reslint.suggestions import closest
 
-_PARTS = lazy(r"\s*([0-9][0-9_]*(?:[.,][0-9]+)?|\.[0-9]+)\s*([A-Za-z]*)\s*")
-_BINARY = lazy(r"([kmgtpe])i(?:b|i|\1i)?")
-_DECIMAL = lazy(r"([kmgtp])(?:b|o)?")
+_PARTS = re.compile(r"\s*([0-9][0-9_]*(?:[.,][0-9]+)?|\.[0-9]+)\s*([A-Za-z]*)\s*")
+_BINARY = re.compile(r"([kmgtpe])i(?:b|i|\1i)?")
+_DECIMAL = re.compile(r"([kmgtp])(?:b|o)?")
 _MILLICORES = ("m", "mm", "mcpu", "mcore", "mcores", "millicore", "millicores", "millicpu")
 
 

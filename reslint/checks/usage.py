@@ -11,7 +11,7 @@ from reslint.kube.measured import Measured
 from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.resources import COMPUTE, CPU, MEMORY, Side, Value
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 from reslint.usage.targets import Policy
 
 _POLICY = Policy()
@@ -54,9 +54,9 @@ def _basis(measured: Measured, metric: str) -> str:
     return f"{samples} from one snapshot, which is thin evidence" if metric in measured.thin else samples
 
 
-def _uses(applied: Applied) -> Iterator[_Use]:
-    for container in applied.pod.containers if applied.usage else ():
-        measured = applied.usage.get(container.name)
+def _uses(admitted: AdmittedWorkload) -> Iterator[_Use]:
+    for container in admitted.pod.containers if admitted.usage else ():
+        measured = admitted.usage.get(container.name)
         for resource in COMPUTE:
             if measured and not container.injected_by and not container.resources.is_unknown(resource):
                 used = _POLICY.used(measured, resource)
@@ -64,8 +64,10 @@ def _uses(applied: Applied) -> Iterator[_Use]:
                     yield _Use(container, resource, measured, used)
 
 
-def _finding(applied: Applied, container: Container, field: str, value: Value, message: str, advice: str) -> Finding:
-    span = place_of(applied, container.name, value)
+def _finding(
+    admitted: AdmittedWorkload, container: Container, field: str, value: Value, message: str, advice: str
+) -> Finding:
+    span = place_of(admitted, container.name, value)
     related = source_of(field, value) if span != value.span else ()
     return Finding(message, span, advice, container.name, (field,), related)
 
@@ -76,16 +78,16 @@ def _advice(use: _Use, side: Side = "requests") -> str:
 
 
 def under_provisioned(
-    applied: Applied, *, limit_percent: float = 90, request_percent: float = 120
+    admitted: AdmittedWorkload, *, limit_percent: float = 90, request_percent: float = 120
 ) -> Iterator[Finding]:
-    for use in _uses(applied):
+    for use in _uses(admitted):
         container, resource, _, used = use
-        limit = effective_limit(applied.pod, container, MEMORY) if resource == MEMORY else None
+        limit = effective_limit(admitted.pod, container, MEMORY) if resource == MEMORY else None
         request = container.resources.requests.get(resource)
         if limit and used.nanos * 100 >= limit.quantity.nanos * limit_percent:
             share = used.nanos * 100 // limit.quantity.nanos
             message = f"{use}: {share}% of the limit of {shown(MEMORY, limit)}, at which it is OOM-killed"
-            yield _finding(applied, container, "limits.memory", limit, message, _advice(use, "limits"))
+            yield _finding(admitted, container, "limits.memory", limit, message, _advice(use, "limits"))
         # A request of 0 says that none is wanted, and an absent one is another rule's.
         elif (
             request
@@ -94,18 +96,18 @@ def under_provisioned(
             and not used - request.quantity < _SHORTFALL[resource]
         ):
             message = f"{use} and requests {shown(resource, request)}, so {_WHEN_SHORT[resource]}"
-            yield _finding(applied, container, f"requests.{resource}", request, message, _advice(use))
+            yield _finding(admitted, container, f"requests.{resource}", request, message, _advice(use))
 
 
-def over_provisioned(applied: Applied, *, times: float = 2) -> Iterator[Finding]:
-    for use in _uses(applied):
+def over_provisioned(admitted: AdmittedWorkload, *, times: float = 2) -> Iterator[Finding]:
+    for use in _uses(admitted):
         container, resource, measured, _ = use
         request = container.resources.requests.get(resource)
         # What a throttled container uses is not what it would use.
         if not request or (resource == CPU and is_held_back(measured)):
             continue
         # A heap of a stated size is claimed sooner or later.
-        stated = (heap.bytes for heap in heaps(applied, container) if heap.setting != "default")
+        stated = (heap.bytes for heap in heaps(admitted, container) if heap.setting != "default")
         if resource == MEMORY and max(stated, default=0) >= use.wanted.value:
             continue
         spare = request.quantity - use.wanted
@@ -114,7 +116,7 @@ def over_provisioned(applied: Applied, *, times: float = 2) -> Iterator[Finding]
                 f"{use} and requests {shown(resource, request)}, "
                 f"so each pod keeps {amount(resource, spare)} more from the scheduler than it needs"
             )
-            yield _finding(applied, container, f"requests.{resource}", request, message, _advice(use))
+            yield _finding(admitted, container, f"requests.{resource}", request, message, _advice(use))
 
 
 def is_held_back(measured: Measured, percent: float = 25) -> bool:
@@ -122,12 +124,12 @@ def is_held_back(measured: Measured, percent: float = 25) -> bool:
 
 
 def cpu_throttling(
-    applied: Applied, *, threads_per_core: float = 4, throttled_percent: float = 25
+    admitted: AdmittedWorkload, *, threads_per_core: float = 4, throttled_percent: float = 25
 ) -> Iterator[Finding]:
     """A measurement takes the place of what the container's settings only suggest."""
-    findings = {finding.container: finding for finding in stated_throttling(applied, threads_per_core)}
-    for container in applied.pod.containers if applied.usage else ():
-        measured, limit = applied.usage.get(container.name), effective_limit(applied.pod, container, CPU)
+    findings = {finding.container: finding for finding in stated_throttling(admitted, threads_per_core)}
+    for container in admitted.pod.containers if admitted.usage else ():
+        measured, limit = admitted.usage.get(container.name), effective_limit(admitted.pod, container, CPU)
         if measured and limit and is_held_back(measured, throttled_percent):
             message = (
                 f"the CPU limit of {shown(CPU, limit)} froze it in {measured.mean_throttled:.0%} of the periods "
@@ -135,5 +137,5 @@ def cpu_throttling(
             )
             stated = findings.get(container.name)
             advice = stated.help if stated else "raise limits.cpu, or remove it and keep the request"
-            findings[container.name] = _finding(applied, container, "limits.cpu", limit, message, advice)
+            findings[container.name] = _finding(admitted, container, "limits.cpu", limit, message, advice)
     yield from findings.values()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from reslint.finding import Related
 from reslint.kube.quantity import BINARY_SUFFIXES, KIB, MIB, NANO, Quantity, parse_quantity
 from reslint.kube.resources import CPU, FROM_LIMIT, MANIFEST, MEMORY, Value, is_extended
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 from reslint.span import Span
 
 _LONGEST_QUOTE = 60
@@ -87,13 +87,13 @@ def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-def refuses(applied: Applied) -> str:
-    return "Kubernetes refuses the pod" if applied.meta.kind == "Pod" else "Kubernetes refuses every pod"
+def refuses(admitted: AdmittedWorkload) -> str:
+    return "Kubernetes refuses the pod" if admitted.meta.kind == "Pod" else "Kubernetes refuses every pod"
 
 
-def whose(applied: Applied, container: str | None) -> str:
+def whose(admitted: AdmittedWorkload, container: str | None) -> str:
     """What goes before a field's name, where it is not that of a container in the manifest."""
-    found = applied.pod.container(container)
+    found = admitted.pod.container(container)
     return "pod-level " if found is None else f"the injected {found.name}'s " if found.injected_by else ""
 
 
@@ -102,20 +102,20 @@ def is_own(value: Value | None) -> bool:
     return value is not None and value.span is not None and not value.origin.startswith(("LimitRange/", "Runtime"))
 
 
-def largest(applied: Applied, field: str) -> Value | None:
+def largest(admitted: AdmittedWorkload, field: str) -> Value | None:
     """The value that adds most to the pod's total of a field such as "limits.cpu"."""
     side, _, resource = field.partition(".")
-    values = ((block.requests if side == "requests" else block.limits).get(resource) for block in applied.pod.blocks())
+    values = ((block.requests if side == "requests" else block.limits).get(resource) for block in admitted.pod.blocks())
     return max(filter(None, values), key=lambda value: value.quantity, default=None)
 
 
-def place_of(applied: Applied, container: str | None, *values: Value | None) -> Span:
+def place_of(admitted: AdmittedWorkload, container: str | None, *values: Value | None) -> Span:
     """The first of these values that the workload writes itself, or else the container's name."""
     for value in values:
         if value and value.span and is_own(value):
             return value.span
-    found = applied.pod.container(container)
-    return found.span if found else applied.pod.pod_level().span or applied.meta.span
+    found = admitted.pod.container(container)
+    return found.span if found else admitted.pod.pod_level().span or admitted.meta.span
 
 
 def source_of(field: str, value: Value | None, *, interchangeable: bool = False) -> tuple[Related, ...]:

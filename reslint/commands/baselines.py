@@ -2,13 +2,13 @@
 
 import os
 
-from reslint import baseline
 from reslint.checks.wording import counted
 from reslint.commands.terminal import emit, notice
+from reslint.engine import baseline
 from reslint.engine.report import Report
 from reslint.engine.selection import choose, dormant
 from reslint.settings import Settings
-from reslint.sources.repository import STDIN
+from reslint.workspace.repository import STDIN
 
 _MOST_NAMED = 20
 

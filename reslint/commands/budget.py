@@ -5,9 +5,9 @@ import click
 from reslint.commands.inputs import Inputs, mention_unchecked
 from reslint.commands.options import format_option, output_option, with_inputs
 from reslint.commands.terminal import emit, wants_colour
-from reslint.output import budget as view
-from reslint.output import budget_data
-from reslint.output.suggested_quota import suggested_quotas
+from reslint.output.budget import data as budget_data
+from reslint.output.budget import text as view
+from reslint.output.budget.suggested_quota import suggested_quotas
 from reslint.settings import UsageError
 
 
@@ -23,13 +23,13 @@ def budget(inputs: Inputs, suggest_quota: bool, format: str, output: str | None)
     analysis = inputs.analyse()
     mention_unchecked(analysis)
     if suggest_quota:
-        report = suggested_quotas(analysis.tenancies, as_json=format == "json")
+        report = suggested_quotas(analysis.deployed_namespaces, as_json=format == "json")
     elif format == "json":
         report = budget_data.render_json(analysis)
     elif format == "csv":
-        report = budget_data.render_csv(analysis.tenancies)
+        report = budget_data.render_csv(analysis.deployed_namespaces)
     elif format == "markdown":
-        report = view.render_markdown(analysis.tenancies)
+        report = view.render_markdown(analysis.deployed_namespaces)
     else:
-        report = view.render_text(analysis.tenancies, wants_colour(output))
+        report = view.render_text(analysis.deployed_namespaces, wants_colour(output))
     emit(report, output)

@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 from reslint.checks.registry import RULES
 from reslint.commands.checking import CheckRequest, run_check, split_rules
 from reslint.commands.options import output_option, with_inputs
-from reslint.output.formats import FORMATS
+from reslint.output.check.formats import FORMATS
 from reslint.settings import FAIL_ON
 
 

@@ -10,7 +10,7 @@ from reslint.engine.analysis import Analysis
 from reslint.engine.report import Report, check, fold
 from reslint.engine.selection import choose
 from reslint.finding import RANK, Level
-from reslint.output.formats import render
+from reslint.output.check.formats import render
 from reslint.settings import RuleChoice, UsageError
 
 
@@ -100,8 +100,8 @@ def _report(request: CheckRequest, analysis: Analysis) -> Report:
 
         report = apply_baseline(whole, settings, baseline)
     if request.since:
-        from reslint.baseline import subtract
         from reslint.changes.since import earlier_entries
+        from reslint.engine.baseline import subtract
 
         # Each is set against all findings. In turn, an old fault that both know would hide a second one.
         since = set(subtract(whole, earlier_entries(whole, settings, request.since, progress))[0].occurrences)

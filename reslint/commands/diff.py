@@ -9,9 +9,9 @@ from reslint.changes.merge_base import export_merge_base
 from reslint.commands.inputs import Inputs
 from reslint.commands.options import format_option, output_option, with_inputs
 from reslint.commands.terminal import emit, notice, progress, wants_colour
-from reslint.output.diff import render_json, render_markdown, render_text
+from reslint.output.diff.text import render_json, render_markdown, render_text
 from reslint.settings import UsageError
-from reslint.sources.repository import Repository, is_within
+from reslint.workspace.repository import Repository, is_within
 
 
 @click.command(short_help="Show what a change does to totals, QoS and quota.")

@@ -8,8 +8,8 @@ import click
 from reslint.commands.inputs import Inputs, mention_unchecked
 from reslint.commands.options import format_option, output_option, with_inputs
 from reslint.commands.terminal import emit, wants_colour
+from reslint.model.admitted import AdmittedWorkload
 from reslint.settings import UsageError
-from reslint.sources.applied import Applied
 from reslint.suggestions import nearest
 
 name_option = click.option(
@@ -17,17 +17,17 @@ name_option = click.option(
 )
 
 
-def has_name(applied: Applied, pattern: str) -> bool:
-    name = applied.meta.name
-    spellings = (name, f"{applied.meta.kind}/{name}", f"{applied.namespace}/{name}")
+def has_name(admitted: AdmittedWorkload, pattern: str) -> bool:
+    name = admitted.meta.name
+    spellings = (name, f"{admitted.meta.kind}/{name}", f"{admitted.namespace}/{name}")
     return any(fnmatchcase(spelling.lower(), pattern.lower()) for spelling in spellings)
 
 
-def with_names(workloads: Sequence[Applied], names: Sequence[str]) -> list[Applied]:
+def with_names(workloads: Sequence[AdmittedWorkload], names: Sequence[str]) -> list[AdmittedWorkload]:
     for name in names:
-        if not any(has_name(applied, name) for applied in workloads):
+        if not any(has_name(admitted, name) for admitted in workloads):
             raise UsageError(f"no workload is named `{name}`{nearest(name, (a.meta.name for a in workloads))}")
-    return [applied for applied in workloads if not names or any(has_name(applied, name) for name in names)]
+    return [admitted for admitted in workloads if not names or any(has_name(admitted, name) for name in names)]
 
 
 @click.command(short_help="Show what each pod will get, and why.")
@@ -44,10 +44,10 @@ def explain(inputs: Inputs, names: tuple[str, ...], threads: int, format: str, o
     mention_unchecked(analysis)
     workloads = with_names(analysis.workloads, names)
     if format == "json":
-        from reslint.output.explain_json import render_json
+        from reslint.output.explain.json import render_json
 
         emit(render_json(analysis, workloads, threads), output)
     else:
-        from reslint.output.explain import render_text
+        from reslint.output.explain.text import render_text
 
         emit(render_text(analysis, workloads, threads, wants_colour(output)), output)

@@ -11,7 +11,7 @@ from reslint.engine.analysis import Analysis
 from reslint.engine.notices import notices, unused_configs
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.settings import Settings, UsageError
-from reslint.sources.repository import Repository
+from reslint.workspace.repository import Repository
 
 
 class Inputs(NamedTuple):
@@ -91,5 +91,5 @@ def mention_unchecked(analysis: Analysis) -> None:
 
 def mention_unmatched(analysis: Analysis) -> None:
     """A run on some files is bound to leave pods over, so it says so only when none matched at all."""
-    if analysis.unmatched and not any(applied.usage for applied in analysis.all_workloads):
+    if analysis.unmatched and not any(admitted.usage for admitted in analysis.all_workloads):
         notice("no pod in the usage files matches a workload; `reslint size` lists them")

@@ -13,15 +13,15 @@ from reslint.commands.inputs import Inputs, mention_unchecked
 from reslint.commands.options import format_option, output_option, with_inputs
 from reslint.commands.terminal import emit, notice, wants_colour
 from reslint.engine.analysis import Analysis
-from reslint.engine.placement import Load, Placed, Placement
 from reslint.kube.cgroup_tree import SLICES
 from reslint.kube.fit import operating_system
 from reslint.kube.pod import Container
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.daemon_sets import is_daemon_set
+from reslint.model.one_cluster import Choice, choose
+from reslint.model.units import Unit
+from reslint.reports.node.placement import Load, Placed, Placement
 from reslint.settings import NodeSpec, UsageError
-from reslint.sources.applied import Applied
-from reslint.sources.daemon_sets import is_daemon_set
-from reslint.sources.one_cluster import Choice, choose
-from reslint.sources.units import Unit
 from reslint.suggestions import nearest
 
 SECTIONS = ("fit", "cgroups", "cpu", "memory")
@@ -69,20 +69,20 @@ def node(
     chosen = _node(settings.nodes, node_name, choice.units)
     placement = Placement(chosen, _replicas([*choice.workloads, *choice.daemon_sets], replicas), settings.cgroup)
     loads = _loads(placement, busy)
-    if usage and placement.running and not any(placed.applied.usage for placed in placement.running):
+    if usage and placement.running and not any(placed.admitted.usage for placed in placement.running):
         notice("the usage files say nothing about these pods")
     if format == "json":
-        from reslint.output.node_json import render_json
+        from reslint.output.node.json import render_json
 
         emit(render_json(analysis, choice, placement, loads), output)
     else:
-        from reslint.output.node import render_text
+        from reslint.output.node.text import render_text
 
         emit(render_text(analysis, choice, placement, loads, show or SECTIONS, wants_colour(output)), output)
 
 
 def _choice(analysis: Analysis, names: Sequence[str], patterns: Sequence[str]) -> Choice:
-    known = list(dict.fromkeys(applied.unit for applied in analysis.workloads))
+    known = list(dict.fromkeys(admitted.unit for admitted in analysis.workloads))
     asked: list[Unit] = []
     for pattern in patterns:
         # A unit's name is a path from the repository's root, and the user may be elsewhere.
@@ -94,7 +94,7 @@ def _choice(analysis: Analysis, names: Sequence[str], patterns: Sequence[str]) -
             raise UsageError(f"--unit {pattern}: the paths hold no workloads in such a unit{hint}")
         asked += (unit for unit in found if unit not in asked)
     # A name has to be found in the units that are asked for.
-    with_names([applied for applied in analysis.workloads if not asked or applied.unit in asked], names)
+    with_names([admitted for admitted in analysis.workloads if not asked or admitted.unit in asked], names)
     return choose(analysis.workloads, set(with_names(analysis.workloads, names)), asked)
 
 
@@ -118,12 +118,12 @@ def _number(text: str, least: int, most: int, where: str) -> int:
     return int(text)
 
 
-def _replicas(workloads: Sequence[Applied], options: Sequence[str]) -> dict[Applied, int]:
+def _replicas(workloads: Sequence[AdmittedWorkload], options: Sequence[str]) -> dict[AdmittedWorkload, int]:
     replicas = dict.fromkeys(workloads, 1)
     for option in options:
         name, _, number = option.partition("=")
         pods = _number(number, 0, _MOST_PODS, f"--replicas {option}")
-        named = [applied for applied in with_names(workloads, [name]) if pods < 2 or not is_daemon_set(applied)]
+        named = [admitted for admitted in with_names(workloads, [name]) if pods < 2 or not is_daemon_set(admitted)]
         if not named:
             raise UsageError(f"--replicas {option}: a DaemonSet has one pod on a node")
         replicas.update(dict.fromkeys(named, pods))
@@ -142,13 +142,13 @@ def _loads(placement: Placement, options: Sequence[str]) -> list[Load]:
         if target in SLICES:
             loads[target] = Load(target, threads)
             continue
-        with_names([*(placed.applied for placed in placement.pods), *placement.not_placed], [name])
-        named = [placed for placed in placement.running if has_name(placed.applied, name)]
+        with_names([*(placed.admitted for placed in placement.pods), *placement.not_placed], [name])
+        named = [placed for placed in placement.running if has_name(placed.admitted, name)]
         if not named:
             raise UsageError(f"{where}: no pod of it runs on this node; without --busy, the output says why")
         busy = [placement.load_of(placed, c, threads) for placed in named for c in _containers(placed, container)]
         if not busy:
-            known = (c.name for placed in named for c in placed.applied.pod.running())
+            known = (c.name for placed in named for c in placed.admitted.pod.running())
             raise UsageError(f"{where}: it keeps no container `{container}` running{nearest(container, known)}")
         loads.update((load.path, load) for load in busy)
     return list(loads.values())
@@ -156,7 +156,7 @@ def _loads(placement: Placement, options: Sequence[str]) -> list[Load]:
 
 def _containers(placed: Placed, pattern: str) -> list[Container]:
     """With none named, the one that `kubectl exec` would pick."""
-    pod = placed.applied.pod
+    pod = placed.admitted.pod
     if pattern:
         return [container for container in pod.running() if fnmatchcase(container.name, pattern)]
     default = pod.annotations.get(_DEFAULT_CONTAINER)

@@ -8,7 +8,7 @@ import click
 
 from reslint.commands.inputs import Inputs
 
-Command = Callable[..., Any]
+CommandFunction = Callable[..., Any]
 
 _NODE_HELP = (
     "A node: cpu=4,memory=16Gi[,platform=gke|eks|aks][,max-pods=N][,reserved-cpu=Q][,reserved-memory=Q]"
@@ -54,11 +54,11 @@ output_option = click.option(
 )
 
 
-def format_option(*formats: str) -> Callable[[Command], Command]:
+def format_option(*formats: str) -> Callable[[CommandFunction], CommandFunction]:
     return click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True)
 
 
-def with_inputs(command: Command) -> Command:
+def with_inputs(command: CommandFunction) -> CommandFunction:
     """Adds PATHS and the shared options, and passes them on as one `inputs`. Put it last, next to the function."""
 
     @wraps(command)

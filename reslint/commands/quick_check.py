@@ -5,7 +5,7 @@ from typing import Any
 
 from reslint.commands.checking import CheckRequest, split_rules
 from reslint.commands.inputs import Inputs
-from reslint.output.formats import FORMATS
+from reslint.output.check.formats import FORMATS
 from reslint.settings import FAIL_ON
 
 _FLAGS = ("--fix", "--unsafe-fixes", "--no-cache", "--no-config", "--no-baseline")

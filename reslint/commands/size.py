@@ -11,8 +11,8 @@ from reslint.commands.inputs import Inputs, mention_unchecked
 from reslint.commands.options import format_option, output_option, with_inputs
 from reslint.commands.terminal import emit, emit_bytes, notice, wants_colour
 from reslint.settings import UsageError
-from reslint.sources.repository import Repository
 from reslint.usage.targets import Policy
+from reslint.workspace.repository import Repository
 
 if TYPE_CHECKING:
     from reslint.edits import Change
@@ -92,17 +92,17 @@ def size(
         if write:
             _write(rewritten.changes, analysis.repository)
     if format == "json":
-        from reslint.output.size_json import render_json
+        from reslint.output.size.json import render_json
 
         emit(render_json(analysis, report, rewritten, write), output)
     elif diff and rewritten:
-        from reslint.output.size_wording import diff_notices, patch
+        from reslint.output.size.wording import diff_notices, patch
 
         emit_bytes(patch(rewritten, analysis.repository).encode(errors="surrogateescape"), output)
         for message in diff_notices(report, rewritten):
             notice(message)
     else:
-        from reslint.output.size import render_text
+        from reslint.output.size.text import render_text
 
         emit(render_text(analysis, report, rewritten, wants_colour(output)), output)
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from reslint.manifest.documents import sniff_kinds, split_documents
 from reslint.output.escape import printable, without_commands
 from reslint.settings import UsageError
-from reslint.sources.repository import is_manifest_name
-from reslint.sources.user_files import read_user_file
+from reslint.workspace.repository import is_manifest_name
+from reslint.workspace.user_files import read_user_file
 
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 

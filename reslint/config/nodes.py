@@ -11,8 +11,8 @@ from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.nodes import Place
 from reslint.manifest.parse import ParseError, parse
 from reslint.settings import KubernetesVersion, NodeSpec, UsageError
-from reslint.sources.user_files import read_user_file
 from reslint.suggestions import nearest
+from reslint.workspace.user_files import read_user_file
 
 KEYS = ("cpu", "memory", "platform", "max-pods", "reserved-cpu", "reserved-memory")
 _LABEL = "label."

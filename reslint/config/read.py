@@ -10,25 +10,25 @@ from reslint.config.schema import schema
 from reslint.finding import Level
 from reslint.manifest.nodes import Mapping, Node, Scalar
 from reslint.manifest.parse import ParseError, parse_file
+from reslint.render import cache
 from reslint.settings import (
     CgroupOptions,
-    Environment,
+    ChartConfig,
+    EnvironmentConfig,
     NodeSpec,
     Override,
-    Release,
     RuleChoice,
     Settings,
     TemplatePath,
     UsageError,
     WorkloadKind,
 )
-from reslint.sources import cache
-from reslint.sources.git import find_root
-from reslint.sources.patterns import is_valid
-from reslint.sources.repository import KUSTOMIZATION_NAMES
-from reslint.sources.user_files import read_user_file
 from reslint.span import Span, Text
 from reslint.suggestions import nearest
+from reslint.workspace.git import find_root
+from reslint.workspace.patterns import is_valid
+from reslint.workspace.repository import KUSTOMIZATION_NAMES
+from reslint.workspace.user_files import read_user_file
 
 
 def _where(span: Span) -> str:
@@ -196,12 +196,12 @@ class _Reader:
         fields = {key: text.value for key, text in node.entries().items() if node.get(key)}
         return [node_of_fields(name, fields, _where(listed.keys[name].span))._replace(labels=_labels(node))]
 
-    def _environment(self, name: str, node: Mapping, nodes: tuple[NodeSpec, ...]) -> Environment:
+    def _environment(self, name: str, node: Mapping, nodes: tuple[NodeSpec, ...]) -> EnvironmentConfig:
         known = [one.name for one in nodes]
         if (wanted := node.located("node")) and wanted.value not in known:
             _fail(wanted.span, f"`nodes` has no `{wanted.value}`{nearest(wanted.value, known)}")
         charts = (
-            Release(
+            ChartConfig(
                 self._path(Text(item.text("chart"), item.span_of("chart")), "Chart.yaml"),
                 tuple(map(self._path, item.texts("values"))),
                 _words(item, "set"),
@@ -211,4 +211,4 @@ class _Reader:
         )
         overlays = (self._path(text, *KUSTOMIZATION_NAMES) for text in node.texts("overlays"))
         paths, namespace = _patterns(node, "paths"), node.text("namespace") or None
-        return Environment(name, paths, tuple(charts), tuple(overlays), namespace, node.text("node") or None)
+        return EnvironmentConfig(name, paths, tuple(charts), tuple(overlays), namespace, node.text("node") or None)

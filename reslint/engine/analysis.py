@@ -6,16 +6,17 @@ from functools import cached_property
 
 from reslint.kube.objects import Meta
 from reslint.manifest.records import LEFT_OUT, UNREAD, Manifest
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.loader import Loader, Progress
+from reslint.model.namespaces import DeployedNamespace, deployed_namespaces
+from reslint.model.scope import Matcher
+from reslint.model.search import load_with_supporting
+from reslint.model.units import Source, Unit
+from reslint.render.base import Render, Traced, is_rendered
 from reslint.settings import Settings
-from reslint.sources.applied import Applied
-from reslint.sources.context import load_with_context
-from reslint.sources.loader import Loader, Progress
-from reslint.sources.namespaces import Tenancy, tenancies
-from reslint.sources.repository import Repository, is_within
-from reslint.sources.scope import Matcher
-from reslint.sources.units import Render, Source, Traced, Unit, is_rendered
-from reslint.sources.workers import usable_cores
 from reslint.span import Span
+from reslint.workspace.repository import Repository, is_within
+from reslint.workspace.workers import usable_cores
 
 
 class Analysis:
@@ -23,7 +24,7 @@ class Analysis:
         self.settings = settings
         self.repository = repository
         loader = Loader(self.repository, settings, progress)
-        load_with_context(loader)
+        load_with_supporting(loader)
         loaded = loader.result()
         self.units = loaded.units
         self.context = loaded.context
@@ -31,12 +32,12 @@ class Analysis:
         self.renders = {source.path: source.render for unit in self.units for source in unit.sources if source.render}
         # With those that were loaded only as context.
         self.all_workloads = [
-            Applied(workload, manifest, source, unit, self.matcher.scope(unit, source, workload), settings)
+            AdmittedWorkload(workload, manifest, source, unit, self.matcher.scope(unit, source, workload), settings)
             for unit, source, manifest in self.manifests()
             for workload in manifest.workloads
         ]
         if settings.nodes:
-            from reslint.sources.daemon_sets import attach_daemon_sets
+            from reslint.model.daemon_sets import attach_daemon_sets
 
             attach_daemon_sets(self.all_workloads)
         # The pods in the usage files that belong to no workload.
@@ -53,14 +54,14 @@ class Analysis:
         return any(map(self.repository.is_named, source.inputs_of(meta)))
 
     @cached_property
-    def workloads(self) -> list[Applied]:
+    def workloads(self) -> list[AdmittedWorkload]:
         """Those that the named files hold or bear on."""
-        return [applied for applied in self.all_workloads if any(map(self.repository.is_named, applied.inputs()))]
+        return [admitted for admitted in self.all_workloads if any(map(self.repository.is_named, admitted.inputs()))]
 
     @cached_property
-    def tenancies(self) -> list[Tenancy]:
+    def deployed_namespaces(self) -> list[DeployedNamespace]:
         """The namespaces that the named workloads are in, whole."""
-        return tenancies(self.all_workloads, self.workloads)
+        return deployed_namespaces(self.all_workloads, self.workloads)
 
     @cached_property
     def variants(self) -> dict[str, list[Source]]:
@@ -133,7 +134,7 @@ class Analysis:
             return {}
         from concurrent.futures import ThreadPoolExecutor
 
-        from reslint.sources.process import stopping_children
+        from reslint.render.process import stopping_children
 
         def attempt(render: Render) -> dict[Span, Traced]:
             own = sorted(by_render[render])

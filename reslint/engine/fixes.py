@@ -5,12 +5,11 @@ import re
 from reslint.finding import Fix
 from reslint.manifest.misplaced import intended_field, intended_resource
 from reslint.manifest.nodes import Mapping
-from reslint.regex import lazy
-from reslint.sources.repository import Repository
 from reslint.span import Span
+from reslint.workspace.repository import Repository
 
-_ANCHOR = lazy(r"&(\S+)\s")
-_LAST_KEY = lazy(r"""([\w./-]+)(["']?)\s*:\s*$""")
+_ANCHOR = re.compile(r"&(\S+)\s")
+_LAST_KEY = re.compile(r"""([\w./-]+)(["']?)\s*:\s*$""")
 
 
 def fitted(fix: Fix, span: Span, repository: Repository) -> Fix | None:
@@ -42,11 +41,11 @@ def _keys_of_aliases(anchor: str, lines: list[str]) -> list[str]:
 
 def _has_sibling(key: Span, name: str, repository: Repository) -> bool:
     """Whether renaming the key would make a duplicate, of which Kubernetes keeps only one."""
-    from reslint.sources.spots import root_spots, spots_below
+    from reslint.manifest.cursors import cursors_below, root_cursors
 
-    for root in root_spots(repository.text_or_empty(key.path), key.path):
-        for spot in spots_below(root):
-            if spot.key and spot.key.span == key and spot.parent and isinstance(spot.parent.node, Mapping):
-                others = (other for other in spot.parent.node.values if other != spot.key.text)
+    for root in root_cursors(repository.text_or_empty(key.path), key.path):
+        for cursor in cursors_below(root):
+            if cursor.key and cursor.key.span == key and cursor.parent and isinstance(cursor.parent.node, Mapping):
+                others = (other for other in cursor.parent.node.values if other != cursor.key.text)
                 return any(name in (other, intended_field(other), intended_resource(other)) for other in others)
     return True  # In a template, there is no telling.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reslint.engine.analysis import Analysis
 from reslint.manifest.documents import sniff_kinds, split_documents
-from reslint.sources.repository import STDIN, folder_of, is_within
 from reslint.span import Span
+from reslint.workspace.repository import STDIN, folder_of, is_within
 
 
 def broken_context(analysis: Analysis) -> Iterator[tuple[Span, str]]:

@@ -6,7 +6,7 @@ from reslint.engine.analysis import Analysis
 from reslint.engine.fixes import fitted
 from reslint.engine.rules import Found
 from reslint.finding import Finding, Related
-from reslint.sources.units import Traced, is_rendered
+from reslint.render.base import Traced, is_rendered
 from reslint.span import Span
 
 

@@ -10,8 +10,9 @@ from reslint.engine.selection import Selection
 from reslint.engine.suppress import Suppressor
 from reslint.finding import RANK, Finding, Related
 from reslint.manifest.records import UNREAD
-from reslint.sources.repository import STDIN, Repository
-from reslint.sources.units import NOT_ON_PATH, Source
+from reslint.model.units import Source
+from reslint.render.base import NOT_ON_PATH
+from reslint.workspace.repository import STDIN, Repository
 
 _FAULT = "reslint failed"
 # Their fields name a policy or a rule, and each that is broken at a place needs its own remedy.

@@ -10,9 +10,9 @@ from reslint.engine.selection import Chosen, Selection
 from reslint.finding import RANK, Finding, ObjectRef
 from reslint.kube.limitrange import LimitRange
 from reslint.manifest.records import Manifest
-from reslint.sources.applied import Applied
-from reslint.sources.namespaces import Account
-from reslint.sources.units import Source, Unit
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.namespaces import QuotaCharges
+from reslint.model.units import Source, Unit
 
 
 class Subject(NamedTuple):
@@ -21,7 +21,7 @@ class Subject(NamedTuple):
     unit: Unit
     source: Source
     manifest: Manifest
-    applied: Applied | None = None
+    admitted: AdmittedWorkload | None = None
 
 
 Found = tuple[Subject, Finding]
@@ -36,30 +36,30 @@ class Runner:
 
     def run(self) -> list[Found]:
         analysis = self._analysis
-        workloads: dict[tuple[Unit, int], list[Applied]] = defaultdict(list)
-        for applied in analysis.workloads:
-            workloads[applied.unit, id(applied.manifest)].append(applied)
+        workloads: dict[tuple[Unit, int], list[AdmittedWorkload]] = defaultdict(list)
+        for admitted in analysis.workloads:
+            workloads[admitted.unit, id(admitted.manifest)].append(admitted)
         found: list[Found] = []
         for unit, source, manifest in analysis.manifests():
             own = workloads.get((unit, id(manifest)), [])
             if own or analysis.is_named(source, manifest.meta):
                 found += self._on_manifest(Subject(unit, source, manifest, own[0] if own else None), own)
-        if any(applied.quotas for applied in analysis.all_workloads):
+        if any(admitted.quotas for admitted in analysis.all_workloads):
             named = set(analysis.workloads)
-            for tenancy in analysis.tenancies:
-                for account in tenancy.accounts:
-                    found += self._on_account(account, named)
+            for deployed in analysis.deployed_namespaces:
+                for charges in deployed.quota_charges:
+                    found += self._on_quota(charges, named)
         return found
 
     def chosen(self, subject: Subject) -> dict[str, Chosen]:
         if not self._analysis.settings.overrides:
             return self._selection.general
-        unit, source, manifest, applied = subject
+        unit, source, manifest, admitted = subject
         paths = (source.file_of(manifest.meta), *([source.render.entry] if source.render else []))
         namespace = unit.namespace_of(source, manifest.meta)
-        return self._selection.for_object(paths, manifest.meta, namespace, applied.pod if applied else None)
+        return self._selection.for_object(paths, manifest.meta, namespace, admitted.pod if admitted else None)
 
-    def _on_manifest(self, subject: Subject, workloads: list[Applied]) -> list[Found]:
+    def _on_manifest(self, subject: Subject, workloads: list[AdmittedWorkload]) -> list[Found]:
         unit, source, manifest, _ = subject
         self.subjects.append(subject)
         found: list[Found] = []
@@ -67,16 +67,16 @@ class Runner:
             rule = chosen.rule
             if rule.on_manifest and (findings := _guarded(subject, chosen, rule.on_manifest, manifest)):
                 found += _stated(subject, chosen, findings)
-            if rule.on_policy and isinstance(manifest.context, LimitRange):
+            if rule.on_policy and isinstance(manifest.supporting, LimitRange):
                 scope = self._analysis.matcher.policies(unit, source, unit.namespace_of(source, manifest.meta))
                 found += _stated(subject, chosen, _guarded(subject, chosen, rule.on_policy, manifest, scope))
-        for applied in workloads:
-            subject = subject._replace(applied=applied)
-            doubts: list[tuple[str, Applied]] | None = None
+        for admitted in workloads:
+            subject = subject._replace(admitted=admitted)
+            doubts: list[tuple[str, AdmittedWorkload]] | None = None
             for chosen in self.chosen(subject).values():
                 check = chosen.rule.on_workload
-                if check and (findings := _guarded(subject, chosen, check, applied, **chosen.options)):
-                    doubts = list(applied.doubts()) if doubts is None else doubts
+                if check and (findings := _guarded(subject, chosen, check, admitted, **chosen.options)):
+                    doubts = list(admitted.doubts()) if doubts is None else doubts
                     found += _stated(subject, chosen, _with_assumptions(findings, subject, chosen, check, doubts))
         by_rule: dict[str, list[Finding]] = defaultdict(list)
         for _, finding in found:
@@ -89,31 +89,31 @@ class Runner:
             )
         ]
 
-    def _on_account(self, account: Account, named: set[Applied]) -> Iterator[Found]:
-        quota = account.quota
+    def _on_quota(self, charges: QuotaCharges, named: set[AdmittedWorkload]) -> Iterator[Found]:
+        quota = charges.quota
         owners = (
-            Subject(unit, account.match.source, manifest)
-            for unit in (*(applied.unit for applied in account.members[:1]), *self._analysis.units)
-            if account.match.source in unit.sources
-            for manifest in account.match.source.manifests
-            if manifest.context is quota
+            Subject(unit, charges.match.source, manifest)
+            for unit in (*(admitted.unit for admitted in charges.members[:1]), *self._analysis.units)
+            if charges.match.source in unit.sources
+            for manifest in charges.match.source.manifests
+            if manifest.supporting is quota
         )
-        if not account.members:
+        if not charges.members:
             return
-        first = account.members[0]
-        owner = next(owners, Subject(first.unit, account.match.source, Manifest(quota.meta, context=quota)))
+        first = charges.members[0]
+        owner = next(owners, Subject(first.unit, charges.match.source, Manifest(quota.meta, supporting=quota)))
         for rule in RULES.values():
-            if rule.on_account is None:
+            if rule.on_quota is None:
                 continue
             try:
-                charged = list(rule.on_account(account))
+                charged = list(rule.on_quota(charges))
             except Exception as error:
                 yield from _stated(owner, Chosen(rule, rule.level, {}), [_fault(owner, rule.id, error)])
                 continue
-            for applied, finding in charged:
-                subject = Subject(applied.unit, applied.source, applied.manifest, applied) if applied else owner
+            for admitted, finding in charged:
+                subject = Subject(admitted.unit, admitted.source, admitted.manifest, admitted) if admitted else owner
                 # Any of the workloads may be the one that tips a sum over.
-                is_named = applied in named or (rule.id == "quota-exceeded" and not named.isdisjoint(account.members))
+                is_named = admitted in named or (rule.id == "quota-exceeded" and not named.isdisjoint(charges.members))
                 if is_named and (chosen := self.chosen(subject).get(rule.id)):
                     yield from _stated(subject, chosen, [finding])
 
@@ -137,37 +137,37 @@ def _with_assumptions(
     subject: Subject,
     chosen: Chosen,
     check: Callable[..., Iterable[Finding]],
-    doubts: list[tuple[str, Applied]],
+    doubts: list[tuple[str, AdmittedWorkload]],
 ) -> list[Finding]:
     """A finding depends on an assumption if, without that, the rule would not report it."""
-    if not doubts or subject.applied is None:
+    if not doubts or subject.admitted is None:
         return findings
 
     def key(finding: Finding) -> object:
         return finding.container, () if finding.absent else finding.fields
 
-    def reported(applied: Applied) -> set[object]:
-        return set(map(key, _guarded(subject, chosen, check, applied, **chosen.options)))
+    def reported(admitted: AdmittedWorkload) -> set[object]:
+        return set(map(key, _guarded(subject, chosen, check, admitted, **chosen.options)))
 
-    otherwise = [(assumption, reported(applied)) for assumption, applied in doubts]
-    certain = reported(subject.applied.certain)
+    otherwise = [(assumption, reported(admitted)) for assumption, admitted in doubts]
+    certain = reported(subject.admitted.certain)
     qualified = []
     for finding in findings:
         assumes = [assumption for assumption, keys in otherwise if key(finding) not in keys]
         if not assumes and key(finding) not in certain:
-            assumes = subject.applied.assumptions
+            assumes = subject.admitted.assumptions
         qualified.append(finding._replace(assumes=tuple(dict.fromkeys((*finding.assumes, *assumes)))))
     return qualified
 
 
 def _stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Iterator[Found]:
-    unit, source, manifest, applied = subject
+    unit, source, manifest, admitted = subject
     for finding in findings:
-        meta = applied.meta if applied else manifest.meta
+        meta = admitted.meta if admitted else manifest.meta
         if source.render and source.render.assumes and (finding.absent or finding.related):
             finding = finding._replace(assumes=(*finding.assumes, *source.render.assumes))
         level = RULES[finding.rule].level if finding.rule else chosen.level
-        container = applied.pod.container(finding.container) if applied and finding.container else None
+        container = admitted.pod.container(finding.container) if admitted and finding.container else None
         anchors = [container.span if container and not container.injected_by else meta.span]
         if container and finding.absent and container.resources.span:
             anchors.append(container.resources.span)

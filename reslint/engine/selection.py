@@ -9,8 +9,8 @@ from reslint.finding import Level
 from reslint.kube.objects import Meta
 from reslint.kube.pod import Pod
 from reslint.settings import Override, RuleChoice, Settings, UsageError
-from reslint.sources.repository import Repository
 from reslint.suggestions import nearest
+from reslint.workspace.repository import Repository
 
 
 class Chosen(NamedTuple):

@@ -4,8 +4,6 @@ import re
 from functools import lru_cache, total_ordering
 from typing import Literal
 
-from reslint.regex import lazy
-
 Format = Literal["BinarySI", "DecimalSI", "DecimalExponent"]
 
 
@@ -19,7 +17,7 @@ MAX_DIGITS = 1000
 
 # A run of digits is taken whole: lending some to the suffix would take quadratic time to fail.
 _SHAPE = re.compile(r"([-+]?)([0-9]*)(?:\.([0-9]*))?(?![0-9])([eEinumkKMGTP]*[-+]?[0-9]*)")
-_EXPONENT = lazy(r"[eE]([-+]?[0-9]+)")
+_EXPONENT = re.compile(r"[eE]([-+]?[0-9]+)")
 # What Go trims and JSON does not escape first: a tab or a newline makes a quantity invalid.
 _SPACES = " \x85\xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _SUFFIX_OF_EXPONENT = {exponent: suffix for suffix, exponent in DECIMAL_SUFFIXES.items()}

@@ -1,10 +1,10 @@
 """Resource names, and requests and limits that remember where each value came from."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from reslint.kube.quantity import ZERO, Quantity
-from reslint.regex import lazy
 from reslint.span import Span
 
 Side = Literal["requests", "limits"]
@@ -18,8 +18,8 @@ MANIFEST = "manifest"
 FROM_LIMIT = "limit"
 FROM_CONTAINERS = "containers"
 
-_NAME = lazy(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
-_SUBDOMAIN = lazy(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+_NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
+_SUBDOMAIN = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 
 
 class Value(NamedTuple):

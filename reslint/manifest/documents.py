@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reslint.regex import lazy
-
 # The annotation in which a build names the file that an object comes from.
 KUSTOMIZE_ORIGIN = "config.kubernetes.io/origin"
 # Files that are joined end to end keep theirs.
 _BOM = "\ufeff"
 _DIRECTIVES = ("%YAML ", "%TAG ")
-_SEPARATOR = lazy(r"\n---(.*)")
-_FIRST_CONTENT = lazy(r"^( *)([^\s#%].*)", re.M)
-_TOP_KIND = lazy(r"""\n["']?kind["']?[ \t]*:\s*(?:[&!]\S*\s+)*["']?([^\s"']*)""")
-_TOP_API_VERSION = lazy(r"""\n["']?apiVersion["']?[ \t]*:""")
-_FLOW_KIND = lazy(r"""[{,\s]["']?kind["']?\s*:\s*["']?(\w*)""")
-_NAME = lazy(r"""^metadata:[ \t]*\n(?=( +))(?:\1.*\n)*?\1name:[ \t]+["']?([\w.-]+)["']?[ \t]*$""", re.M)
-_SOURCE = lazy(r"(?:\s*#.*\n)*?\s*# Source: (.+)")
+_SEPARATOR = re.compile(r"\n---(.*)")
+_FIRST_CONTENT = re.compile(r"^( *)([^\s#%].*)", re.M)
+_TOP_KIND = re.compile(r"""\n["']?kind["']?[ \t]*:\s*(?:[&!]\S*\s+)*["']?([^\s"']*)""")
+_TOP_API_VERSION = re.compile(r"""\n["']?apiVersion["']?[ \t]*:""")
+_FLOW_KIND = re.compile(r"""[{,\s]["']?kind["']?\s*:\s*["']?(\w*)""")
+_NAME = re.compile(r"""^metadata:[ \t]*\n(?=( +))(?:\1.*\n)*?\1name:[ \t]+["']?([\w.-]+)["']?[ \t]*$""", re.M)
+_SOURCE = re.compile(r"(?:\s*#.*\n)*?\s*# Source: (.+)")
 
 
 class Document(NamedTuple):

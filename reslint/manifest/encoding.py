@@ -1,15 +1,14 @@
 """Bytes to text and back, without losing anything."""
 
 import codecs
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from reslint.regex import lazy
-
 _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
-_LINE = lazy(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 # Bytes that were not UTF-8, and characters that libyaml counts as line ends though no editor does.
-_UNPARSABLE = lazy("[\ud800-\udfff\x85\u2028\u2029]")
+_UNPARSABLE = re.compile("[\ud800-\udfff\x85\u2028\u2029]")
 
 
 class Encoding(NamedTuple):

@@ -10,16 +10,15 @@ from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, Seque
 from reslint.manifest.parse import ParseError, parse, parse_embedded
 from reslint.manifest.quantities import read_resources
 from reslint.manifest.records import Block, Reader
-from reslint.regex import lazy
 
 _CHECKED = (*COMPUTE, EPHEMERAL_STORAGE)
 # Under these keys a chart's values begin, in Flux, Argo CD, Kustomize and their like.
 _VALUES_KEYS = frozenset({"values", "valuesObject", "valuesInline", "valuesContent", "helmValues"})
 _YAML_STRING_KEYS = _VALUES_KEYS | {"patch", "patchesStrategicMerge", "podSpecPatch"}
 _CONTAINER_LISTS = frozenset({"containers", "initContainers", "sidecars", "steps"})
-_COLLECTION = lazy(r"\n|: |\A\s*[\[{]")
-_RESOURCES_BLOCK = lazy(r"^( +)resources:.*(?:\n\1 +.*)*", re.M)
-_TEMPLATE_COMMENT = lazy(r"\{\{-?\s*/\*.*?(?:\*/|\Z)", re.S)
+_COLLECTION = re.compile(r"\n|: |\A\s*[\[{]")
+_RESOURCES_BLOCK = re.compile(r"^( +)resources:.*(?:\n\1 +.*)*", re.M)
+_TEMPLATE_COMMENT = re.compile(r"\{\{-?\s*/\*.*?(?:\*/|\Z)", re.S)
 
 
 def holds_yaml(path: NodePath, node: Node) -> bool:

@@ -9,7 +9,7 @@ from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
 from reslint.manifest.misplaced import find_misspelt_lists, find_stray_containers
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.pods import is_complete
-from reslint.manifest.policies import CLUSTER_WIDE_KINDS, CONTEXT_KINDS, CONTEXT_READERS
+from reslint.manifest.policies import CLUSTER_WIDE_KINDS, SUPPORTING_KINDS, SUPPORTING_READERS
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import Flaw, Manifest, Mode
 from reslint.manifest.workloads import check_shape, find_templates, read_workload
@@ -20,7 +20,7 @@ class ObjectReader:
     def __init__(self, custom_kinds: tuple[WorkloadKind, ...] = ()) -> None:
         self._workload_kinds = {(kind.group, kind.kind): kind for kind in (*WORKLOAD_KINDS, *custom_kinds)}
         # Those that matter whatever their text holds.
-        self.kinds = CONTEXT_KINDS | {kind for _, kind in self._workload_kinds}
+        self.kinds = SUPPORTING_KINDS | {kind for _, kind in self._workload_kinds}
         built_in = (kind for group, kind in self._workload_kinds if group == BUILT_IN)
         self._spellings = {kind.lower(): kind for kind in (*built_in, "LimitRange", "ResourceQuota")}
 
@@ -45,8 +45,8 @@ class ObjectReader:
         if meta.group.endswith(PATTERN_GROUPS):
             return None
         reading = Reading()
-        if read_context := CONTEXT_READERS.get((meta.group, meta.kind)):
-            context = read_context(root, meta, reading)
+        if read_supporting := SUPPORTING_READERS.get((meta.group, meta.kind)):
+            context = read_supporting(root, meta, reading)
             if mode in ("patch", "values"):
                 amounts = (block._replace(reader="patch") for block in reading.blocks if block.reader == "policy")
                 own = (block for block in reading.blocks if block.reader in ("autoscaler", "mesh"))

@@ -1,5 +1,6 @@
 """One YAML document, from libyaml's events to nodes."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,7 +12,6 @@ from reslint.manifest.encoding import lines_of
 from reslint.manifest.limits import MAX_ALIASED_NODES, MAX_DEPTH, MAX_NODES
 from reslint.manifest.nodes import Mapping, Node, Place, Scalar, Sequence
 from reslint.manifest.scalars import fits_tag
-from reslint.regex import lazy
 from reslint.span import Span
 
 try:
@@ -20,10 +20,10 @@ except ImportError:
     CParser = None
 
 # libyaml refuses the two halves in which JSON escapes an emoji.
-_ESCAPED_SURROGATE = lazy(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 # After a quote or a bracket, a colon ends a key, as in JSON.
-_INNER_COLON = lazy(r"""(?<=[^\s"'\[\]{},]):(?=\S)""")
-_CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_INNER_COLON = re.compile(r"""(?<=[^\s"'\[\]{},]):(?=\S)""")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 
 

@@ -2,17 +2,15 @@
 
 import re
 
-from reslint.regex import lazy
-
-_PLACEHOLDER = lazy(
+_PLACEHOLDER = re.compile(
     r"\$[{(A-Za-z_]|\{\{|\{%|<%|#\{|\(\(|\[\[|^<.+>$|^\{.+\}$|%\(?\w+[%)]|__\w+__|@\w+@"
     r"|^[A-Z][A-Z0-9]*[_-][A-Z0-9_-]+(?:[a-z]{1,2})?$|^[A-Z]{4,}$"
 )
 # Go, Jinja, ERB and ytt.
-_TEMPLATE_SYNTAX = lazy(r"\{\{|\{%|<%|#@")
-_YTT = lazy(r"(?:^|\s)#@(?: |data/|overlay/|yaml/)", re.M)
-_SUBSTITUTION = lazy(r"\$[{(A-Z_]|%\(?\w+[%)]|@\w+@|<<?[\w. -]+>|\[\[|\{[\w.-]+\}[\w/:.@-]")
-_TEMPLATE_NAME = lazy(r"\.(?:ya?ml\.(?:(?:go)?tm?pl|tftpl|templ(?:ate)?|erb|in|envsubst)|j2|jinja2?)\Z", re.I)
+_TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|<%|#@")
+_YTT = re.compile(r"(?:^|\s)#@(?: |data/|overlay/|yaml/)", re.M)
+_SUBSTITUTION = re.compile(r"\$[{(A-Z_]|%\(?\w+[%)]|@\w+@|<<?[\w. -]+>|\[\[|\{[\w.-]+\}[\w/:.@-]")
+_TEMPLATE_NAME = re.compile(r"\.(?:ya?ml\.(?:(?:go)?tm?pl|tftpl|templ(?:ate)?|erb|in|envsubst)|j2|jinja2?)\Z", re.I)
 
 
 def is_template_name(path: str) -> bool:

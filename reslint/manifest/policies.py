@@ -9,7 +9,7 @@ from reslint.kube.quota import ResourceQuota, ScopeRequirement
 from reslint.manifest.autoscalers import read_hpa, read_scaled_object, read_vpa
 from reslint.manifest.nodes import Mapping, Scalar, Sequence
 from reslint.manifest.quantities import Reading
-from reslint.manifest.records import Context, Flaw
+from reslint.manifest.records import Flaw, SupportingObject
 from reslint.span import Text
 from reslint.suggestions import closest
 
@@ -102,7 +102,7 @@ def _config_map(root: Mapping, meta: Meta, _: Reading) -> ConfigMap:
     return ConfigMap(meta, data)
 
 
-CONTEXT_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Context | None]] = {
+SUPPORTING_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], SupportingObject | None]] = {
     ("", "LimitRange"): _limit_range,
     ("", "ResourceQuota"): _quota,
     ("", "Namespace"): _namespace,
@@ -113,5 +113,5 @@ CONTEXT_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Contex
     ("keda.sh", "ScaledObject"): read_scaled_object,
     ("autoscaling.k8s.io", "VerticalPodAutoscaler"): read_vpa,
 }
-CONTEXT_KINDS = frozenset(kind for _, kind in CONTEXT_READERS)
+SUPPORTING_KINDS = frozenset(kind for _, kind in SUPPORTING_READERS)
 CLUSTER_WIDE_KINDS = frozenset({"Namespace", "RuntimeClass", "PriorityClass"})

@@ -10,18 +10,17 @@ from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.objects import ObjectReader, read_meta
 from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import is_template_name, template_syntax, ytt_annotation
-from reslint.manifest.policies import CONTEXT_KINDS
+from reslint.manifest.policies import SUPPORTING_KINDS
 from reslint.manifest.records import Flaw, Manifest, Mode, unreadable
-from reslint.regex import lazy
 from reslint.settings import WorkloadKind
 from reslint.span import Span
 
-_BARE_POD_SPEC = lazy(r"(?:\A|\n)containers:[ \t]*\n")
-_CONTENT = lazy(r"containers:| hard:|type: (?:Container|Pod)\b")
-_TYPE_KEY = lazy(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
-_TOP_TYPE_KEY = lazy(r"(?:\A|\n)(?:kind|apiVersion):")
+_BARE_POD_SPEC = re.compile(r"(?:\A|\n)containers:[ \t]*\n")
+_CONTENT = re.compile(r"containers:| hard:|type: (?:Container|Pod)\b")
+_TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
+_TOP_TYPE_KEY = re.compile(r"(?:\A|\n)(?:kind|apiVersion):")
 # A claim for storage has `requests` too.
-_RESOURCE_KEY = lazy(r"""(?:ontainers|\brequests|\blimits)["']?[ \t]*:(?!\s*storage:)""")
+_RESOURCE_KEY = re.compile(r"""(?:ontainers|\brequests|\blimits)["']?[ \t]*:(?!\s*storage:)""")
 # Above this, a list's items are read one by one and let go.
 _LONG_DOCUMENT = 500_000
 _POD_SPEC_FIELDS = frozenset(
@@ -70,7 +69,7 @@ class ManifestReader:
                 except ParseError as error:
                     yield from _broken(document, "", error, mode)
             return
-        if _is_bulk(found, text) or (mode == "context" and CONTEXT_KINDS.isdisjoint(found)):
+        if _is_bulk(found, text) or (mode == "context" and SUPPORTING_KINDS.isdisjoint(found)):
             return
         # After a `kind` with no value, the next key passes for it.
         is_relevant = not self._objects.kinds.isdisjoint(found) or found[0].endswith(("List", ":"))

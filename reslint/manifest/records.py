@@ -11,7 +11,7 @@ from reslint.kube.resources import Resources
 from reslint.kube.workload import Workload
 from reslint.span import Span
 
-Context = (
+SupportingObject = (
     LimitRange
     | ResourceQuota
     | RuntimeClass
@@ -98,7 +98,7 @@ class Manifest(NamedTuple):
 
     meta: Meta
     workloads: tuple[Workload, ...] = ()
-    context: Context | None = None
+    supporting: SupportingObject | None = None
     blocks: tuple[Block, ...] = ()
     flaws: tuple[Flaw, ...] = ()
     # A workload that is a patch or a fragment, so only its values are checked.

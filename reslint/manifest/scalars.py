@@ -1,6 +1,6 @@
 """What an unquoted scalar means to kubectl: YAML 1.1 as go-yaml reads it."""
 
-from reslint.regex import lazy
+import re
 
 Data = str | int | float | bool | None
 
@@ -10,9 +10,9 @@ for _words, _meaning in (("y yes on true", True), ("n no off false", False), ("n
 _WORDS |= {f"{sign}.{word}": float(f"{sign}inf") for sign in ("", "+", "-") for word in ("inf", "Inf", "INF")}
 _WORDS |= dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan"))
 
-_INTEGER = lazy(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0[bB]([01]+)|0[oO]?([0-7]+)|([1-9][0-9]*|0))")
-_FLOAT = lazy(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
-_BETWEEN_DIGITS = lazy(r"(?<=[0-9])_(?=[0-9])")
+_INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|0[bB]([01]+)|0[oO]?([0-7]+)|([1-9][0-9]*|0))")
+_FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_BETWEEN_DIGITS = re.compile(r"(?<=[0-9])_(?=[0-9])")
 _LONGEST_INTEGER = 80
 _TAGGED_TYPES: dict[str, tuple[type, ...]] = {
     "int": (int,),

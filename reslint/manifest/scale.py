@@ -1,15 +1,16 @@
 """How many pods a workload asks for, and how it replaces them."""
 
+import re
+
 from reslint.kube.autoscaling import KEDA_MAX_REPLICAS
 from reslint.kube.objects import Meta
 from reslint.kube.workload import IntOrPercent, RollingUpdate, Scale
 from reslint.manifest.kinds import BUILT_IN_GROUPS
 from reslint.manifest.nodes import EMPTY, Mapping
-from reslint.regex import lazy
 from reslint.span import Span
 
 _QUARTER, _NONE, _ONE = IntOrPercent(25, percent=True), IntOrPercent(0), IntOrPercent(1)
-_INT_OR_PERCENT = lazy(r"([0-9]{1,10})(%?)")
+_INT_OR_PERCENT = re.compile(r"([0-9]{1,10})(%?)")
 
 
 def read_count(fields: list[tuple[Mapping, str]]) -> Scale:

@@ -2,18 +2,16 @@
 
 import re
 
-from reslint.regex import lazy
-
 # Control characters, line ends, and the marks that reorder what a terminal shows.
-_UNPRINTABLE = lazy("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # No command's name starts with a colon, so `:::` is harmless.
-_COMMAND_START = lazy(r"^([^\S\n]*):(?=:(?!:))", re.M)
+_COMMAND_START = re.compile(r"^([^\S\n]*):(?=:(?!:))", re.M)
 # GitHub's `##[`, Azure's `##vso[` and TeamCity's `##teamcity[` are obeyed anywhere in a line.
-_INLINE_COMMAND = lazy(r"(##[A-Za-z]*)\[")
-_MARKDOWN = lazy(r"[\\`*_{}\[\]()#!|~$]")
+_INLINE_COMMAND = re.compile(r"(##[A-Za-z]*)\[")
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]()#!|~$]")
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 # A mention, a reference, an emoji code or a bare address would come alive.
-_AUTOLINK = lazy(r"(@|:(?=//|[\w+-]+:)|(?<=www)\.|(?:#|\bGH-)(?=\d))", re.I)
+_AUTOLINK = re.compile(r"(@|:(?=//|[\w+-]+:)|(?<=www)\.|(?:#|\bGH-)(?=\d))", re.I)
 
 
 def printable(text: str) -> str:

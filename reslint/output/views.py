@@ -9,10 +9,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from reslint.model.admitted import AdmittedWorkload
 from reslint.output.escape import printable, without_commands
-from reslint.sources.applied import Applied
-from reslint.sources.repository import Repository, folder_of
 from reslint.span import Span
+from reslint.workspace.repository import Repository, folder_of
 
 
 def text(value: str, style: str = "") -> Text:
@@ -46,10 +46,10 @@ def place(repository: Repository, span: Span) -> str:
     return f"{'near ' * span.approximate}{repository.shown(span.path)}:{span.line}"
 
 
-def unit_label(applied: Applied) -> str:
+def unit_label(admitted: AdmittedWorkload) -> str:
     """The overlay, values file or environment; nothing for a plain file, whose place says it all."""
-    is_plain = applied.source.render is None and applied.unit.name in ("-", folder_of(applied.source.path))
-    return "" if is_plain else applied.unit.name
+    is_plain = admitted.source.render is None and admitted.unit.name in ("-", folder_of(admitted.source.path))
+    return "" if is_plain else admitted.unit.name
 
 
 def view_width() -> int:

@@ -8,8 +8,8 @@ from reslint.checks.usage import is_held_back
 from reslint.checks.wording import amount, listing, noun, size
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler, threshold
 from reslint.kube.resources import CPU, MEMORY
+from reslint.model.admitted import AdmittedWorkload
 from reslint.sizing.recommend import Resize
-from reslint.sources.applied import Applied
 
 
 class Effect(NamedTuple):
@@ -17,12 +17,12 @@ class Effect(NamedTuple):
     message: str
 
 
-def effects(applied: Applied, after: Applied, resizes: Sequence[Resize]) -> Iterator[Effect]:
-    if after.qos != applied.qos and not applied.is_unknown:
-        yield Effect("qos", f"the QoS class changes from {applied.qos} to {after.qos}")
-    for scaler in applied.scope.all(HorizontalAutoscaler):
+def effects(admitted: AdmittedWorkload, after: AdmittedWorkload, resizes: Sequence[Resize]) -> Iterator[Effect]:
+    if after.qos != admitted.qos and not admitted.is_unknown:
+        yield Effect("qos", f"the QoS class changes from {admitted.qos} to {after.qos}")
+    for scaler in admitted.scope.all(HorizontalAutoscaler):
         for metric in scaler.metrics:
-            old, new = threshold(applied.pod, metric), threshold(after.pod, metric)
+            old, new = threshold(admitted.pod, metric), threshold(after.pod, metric)
             if new is not None and new != old:
                 before = "where today it has no request to go by" if old is None else "not "
                 message = (
@@ -30,15 +30,15 @@ def effects(applied: Applied, after: Applied, resizes: Sequence[Resize]) -> Iter
                     f"{noun(metric.resource)} each, {before}{'' if old is None else amount(metric.resource, old)}"
                 )
                 yield Effect("hpa", message)
-    for vertical in applied.scope.all(VerticalAutoscaler):
+    for vertical in admitted.scope.all(VerticalAutoscaler):
         if steered := {
             r.container: None for r in resizes if r.changes and r.resource in vertical.controls(r.container)
         }:
             name = f"{vertical.meta.kind} {vertical.meta.name}"
             yield Effect("vpa", f"{name} overrides the requests of {listing(steered)} in the cluster")
     for container in after.pod.containers:
-        original = applied.pod.container(container.name)
-        sizes = {(heap.runtime, heap.setting): heap.bytes for heap in heaps(applied, original)} if original else {}
+        original = admitted.pod.container(container.name)
+        sizes = {(heap.runtime, heap.setting): heap.bytes for heap in heaps(admitted, original)} if original else {}
         for heap in heaps(after, container):
             if (was := sizes.get((heap.runtime, heap.setting))) and heap.bytes < was:
                 change = f"from {size(was)} to {size(heap.bytes)}"

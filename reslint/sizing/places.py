@@ -12,11 +12,11 @@ from reslint.edits import Edit
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import InvalidQuantity, Quantity, QuantityTooLarge, parse_quantity
 from reslint.kube.resources import COMPUTE, SIDES, Side, Value
+from reslint.manifest.cursors import Cursor, cursors_below, root_cursors
 from reslint.manifest.nodes import Mapping
+from reslint.render.base import is_rendered
 from reslint.sizing.insertion import CannotInsert, Inserter, Tree
 from reslint.sizing.recommend import Resize
-from reslint.sources.spots import Spot, root_spots, spots_below
-from reslint.sources.units import is_rendered
 from reslint.span import Span
 
 # An anchor or a tag, a quote, and the text.
@@ -57,8 +57,8 @@ class Places:
         self._values = analysis.locate(value.span for resize in resizes for value in _own_values(resize))
         lacking = [r for r in resizes if any(r.resource not in r.written.resources.side(s) for s, _ in r.changes)]
         self._absent = analysis.locate_absent(resize.written.span for resize in lacking)
-        self._spots = cache(self._index)
-        self._holders: dict[Span, Spot] = {}
+        self._cursors = cache(self._index)
+        self._holders: dict[Span, Cursor] = {}
 
     def of(self, resize: Resize) -> list[Placement]:
         """Raises `Unplaced`."""
@@ -89,9 +89,11 @@ class Places:
         for added in sorted(additions, key=lambda one: (SIDES.index(one.side), one.resource)):
             trees[added.block].setdefault(added.side, {})[added.resource] = additions[added]
         for (holder, key), tree in trees.items():
-            spot = self._holders[holder]
-            assert isinstance(spot.node, Mapping)
-            edits += Inserter(spot.node, spot.root.node, self._repository.lines(holder.path)).edits({key: dict(tree)})
+            cursor = self._holders[holder]
+            assert isinstance(cursor.node, Mapping)
+            edits += Inserter(cursor.node, cursor.root.node, self._repository.lines(holder.path)).edits(
+                {key: dict(tree)}
+            )
         return edits
 
     def identity(self, placement: Placement) -> object:
@@ -122,46 +124,50 @@ class Places:
             raise Unplaced(f"a template makes {value} out of `{scalar[3]}` at {self.shown(span)}")
         span = self._writable(span)
         # An alias for something else than a request or a limit is beyond what a rehearsal compares.
-        for spot in self._spots(span.path).get(span, ()) if scalar[1].startswith("&") else ():
-            if spot.path[-2:-1] not in (("requests",), ("limits",)) and spot.key and spot.key.span.line != span.line:
-                raise Unplaced(f"{self.shown(span)} is an anchor that `{spot.key.text}` uses too")
+        for cursor in self._cursors(span.path).get(span, ()) if scalar[1].startswith("&") else ():
+            if (
+                cursor.path[-2:-1] not in (("requests",), ("limits",))
+                and cursor.key
+                and cursor.key.span.line != span.line
+            ):
+                raise Unplaced(f"{self.shown(span)} is an anchor that `{cursor.key.text}` uses too")
         is_json_number = not scalar[2] and re.search(r'":\s*$', line[: span.column - 1]) and not str(quantity).isdigit()
         text = f'"{quantity}"' if is_json_number else str(quantity)
         return Placement(span._replace(column=scalar.start(3) + 1, end_column=scalar.end(3) + 1), text)
 
     def _block(self, resize: Resize) -> Block:
         """Beside the container's other values, which may be in a patch; or else where the container is written."""
-        for value in _own_values(resize) if resize.applied.source.render else ():
+        for value in _own_values(resize) if resize.admitted.source.render else ():
             span = self._values[value.span] if value.span else Span("").roughly()
-            for spot in [] if span.approximate else self._spots(span.path).get(span, [])[:1]:
-                if spot.parent and spot.parent.path[-1:] in (("requests",), ("limits",)):
-                    block = spot.parent.parent
+            for cursor in [] if span.approximate else self._cursors(span.path).get(span, [])[:1]:
+                if cursor.parent and cursor.parent.path[-1:] in (("requests",), ("limits",)):
+                    block = cursor.parent.parent
                     if block and block.key and block.parent:
                         return Block(self._holder(block.parent), block.key.text)
         span = self._absent.get(resize.written.span, resize.written.span)
-        for spot in [] if span.approximate else self._spots(span.path).get(span, [])[:1]:
-            if spot.key and spot.parent:
-                is_block = spot.key.span == span and spot.key.text != "name"
-                return Block(self._holder(spot.parent), spot.key.text if is_block else "resources")
+        for cursor in [] if span.approximate else self._cursors(span.path).get(span, [])[:1]:
+            if cursor.key and cursor.parent:
+                is_block = cursor.key.span == span and cursor.key.text != "name"
+                return Block(self._holder(cursor.parent), cursor.key.text if is_block else "resources")
         raise Unplaced(f"no block for its resources was found; add one near {self.shown(span)}")
 
-    def _holder(self, spot: Spot) -> Span:
-        if spot.node.span.approximate:
-            raise Unplaced(f"its block is inside a string at {self.shown(spot.node.span)}")
-        span = self._writable(spot.node.span)
-        self._holders[span] = spot
+    def _holder(self, cursor: Cursor) -> Span:
+        if cursor.node.span.approximate:
+            raise Unplaced(f"its block is inside a string at {self.shown(cursor.node.span)}")
+        span = self._writable(cursor.node.span)
+        self._holders[span] = cursor
         return span
 
-    def _index(self, path: str) -> dict[Span, list[Spot]]:
+    def _index(self, path: str) -> dict[Span, list[Cursor]]:
         """By the place of each value and each key."""
         text = self._repository.text_or_empty(path)
         if "templates/" in path:
             text = "\n".join(map(_without_actions, text.split("\n")))
         index = defaultdict(list)
-        for spot in (spot for root in root_spots(text, path) for spot in spots_below(root)):
-            index[spot.node.span].append(spot)
-            if spot.key:
-                index[spot.key.span].append(spot)
+        for cursor in (cursor for root in root_cursors(text, path) for cursor in cursors_below(root)):
+            index[cursor.node.span].append(cursor)
+            if cursor.key:
+                index[cursor.key.span].append(cursor)
         return index
 
 

@@ -9,14 +9,14 @@ from reslint.kube.pod import Container
 from reslint.kube.quantity import Quantity
 from reslint.kube.quota import unspecified
 from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, MEMORY, SIDES, Side, Value
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 from reslint.usage.targets import Policy, round_cpu
 
 
 class Resize(NamedTuple):
     """One resource of one container. Its request and its limit change together or not at all."""
 
-    applied: Applied
+    admitted: AdmittedWorkload
     container: str
     resource: str
     used: Quantity
@@ -29,17 +29,17 @@ class Resize(NamedTuple):
 
     @property
     def measured(self) -> Measured:
-        return self.applied.usage[self.container]
+        return self.admitted.usage[self.container]
 
     @property
     def written(self) -> Container:
-        container = self.applied.workload.pod.container(self.container)
+        container = self.admitted.workload.pod.container(self.container)
         assert container
         return container
 
     def now(self, side: Side) -> Value | None:
         """After defaults."""
-        container = self.applied.pod.container(self.container)
+        container = self.admitted.pod.container(self.container)
         return container.resources.side(side).get(self.resource) if container else None
 
     def wanted(self, side: Side) -> Quantity | None:
@@ -58,26 +58,26 @@ class Skipped(NamedTuple):
     reason: str
 
 
-def recommend(applied: Applied, policy: Policy) -> Iterator[Resize | Skipped]:
-    for container in applied.pod.containers:
-        for resource in COMPUTE if container.name in applied.usage else ():
-            used = policy.used(applied.usage[container.name], resource)
+def recommend(admitted: AdmittedWorkload, policy: Policy) -> Iterator[Resize | Skipped]:
+    for container in admitted.pod.containers:
+        for resource in COMPUTE if container.name in admitted.usage else ():
+            used = policy.used(admitted.usage[container.name], resource)
             if used is None:
                 continue
-            if reason := _obstacle(applied, container, resource):
+            if reason := _obstacle(admitted, container, resource):
                 yield Skipped(container.name, resource, reason)
             else:
                 request = policy.request(resource, used)
-                resize = Resize(applied, container.name, resource, used, request, request)
+                resize = Resize(admitted, container.name, resource, used, request, request)
                 yield _with_changes(resize if resource == MEMORY else _with_cpu_limit(resize))
 
 
-def _obstacle(applied: Applied, container: Container, resource: str) -> str:
+def _obstacle(admitted: AdmittedWorkload, container: Container, resource: str) -> str:
     if container.injected_by:
         return f"{container.injected_by} injects it, and takes its values from annotations"
     if container.resources.is_unknown(resource):
         return "its value cannot be read; `reslint check` says why"
-    shared = (applied.pod.pod_level().side(side).get(resource) for side in SIDES)
+    shared = (admitted.pod.pod_level().side(side).get(resource) for side in SIDES)
     if any(value and value.origin != FROM_CONTAINERS for value in shared) and not any(
         container.resources.states(side, resource) for side in SIDES
     ):
@@ -87,7 +87,7 @@ def _obstacle(applied: Applied, container: Container, resource: str) -> str:
 
 def _with_cpu_limit(resize: Resize) -> Resize:
     """A limit that is there stays, unless the request passes it. A new one takes a policy that demands it."""
-    now, applied = resize.now("limits"), resize.applied
+    now, admitted = resize.now("limits"), resize.admitted
     if now and not now.quantity < resize.request:
         return resize._replace(limit=now.quantity)
     reason = f"the request would be above the {now} that it has" if now else _demand(resize)
@@ -95,7 +95,7 @@ def _with_cpu_limit(resize: Resize) -> Resize:
         return resize._replace(limit=None)
     # A limit at typical use would throttle it all day.
     limit = round_cpu(max(2 * resize.request.milli, *resize.measured.cpu)).milli
-    for item in (item for found in applied.scope.all(LimitRange) for item in found.items):
+    for item in (item for found in admitted.scope.all(LimitRange) for item in found.items):
         if most := item.field("max").get(CPU):
             limit = min(limit, most.quantity.milli)
         if ratio := item.field(RATIO).get(CPU):
@@ -104,9 +104,9 @@ def _with_cpu_limit(resize: Resize) -> Resize:
 
 
 def _demand(resize: Resize) -> str:
-    applied = resize.applied
+    admitted = resize.admitted
     # With a request the pod is no longer BestEffort, and other quotas may cover it.
-    after = resized(applied, [resize._replace(changes=(("requests", resize.request),))])
+    after = resized(admitted, [resize._replace(changes=(("requests", resize.request),))])
     for quota in after.quotas:
         if any(c.name == resize.container and key == "limits.cpu" for c, key in unspecified(quota, after.pod)):
             return f"ResourceQuota {quota.meta.name} demands one"
@@ -127,9 +127,9 @@ def _with_changes(resize: Resize) -> Resize:
     return resize._replace(changes=tuple(changes))
 
 
-def resized(applied: Applied, resizes: Iterable[Resize]) -> Applied:
+def resized(admitted: AdmittedWorkload, resizes: Iterable[Resize]) -> AdmittedWorkload:
     """The workload with these changes, admitted anew."""
-    pod = applied.workload.pod
+    pod = admitted.workload.pod
     containers = list(pod.containers)
     for resize in resizes:
         for index, container in enumerate(containers):
@@ -139,4 +139,4 @@ def resized(applied: Applied, resizes: Iterable[Resize]) -> Applied:
                     lists[side][resize.resource] = Value(quantity, container.span)
                 resources = container.resources._replace(requests=lists["requests"], limits=lists["limits"])
                 containers[index] = container._replace(resources=resources)
-    return applied.but(workload=applied.workload._replace(pod=pod._replace(containers=tuple(containers))))
+    return admitted.but(workload=admitted.workload._replace(pod=pod._replace(containers=tuple(containers))))

@@ -10,11 +10,12 @@ from reslint.kube.quantity import Quantity
 from reslint.kube.resources import SIDES
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest
+from reslint.model.units import Source
+from reslint.render.base import RenderError
+from reslint.render.process import ChildError
+from reslint.render.tools import ToolFailed
 from reslint.sizing.recommend import Resize
-from reslint.sources.process import ChildError
-from reslint.sources.repository import Repository
-from reslint.sources.tools import ToolFailed
-from reslint.sources.units import RenderError, Source
+from reslint.workspace.repository import Repository
 
 
 class Field(NamedTuple):
@@ -46,9 +47,9 @@ def _fields(manifests: Sequence[Manifest]) -> dict[Field, Quantity | None]:
 
 def _expected(resizes: Iterable[Resize]) -> Iterator[tuple[Field, Quantity]]:
     for resize in resizes:
-        applied = resize.applied
-        position = next(i for i, manifest in enumerate(applied.source.manifests) if manifest is applied.manifest)
-        title = f"{applied.meta.kind} {applied.meta.name}"
+        admitted = resize.admitted
+        position = next(i for i, manifest in enumerate(admitted.source.manifests) if manifest is admitted.manifest)
+        title = f"{admitted.meta.kind} {admitted.meta.name}"
         for side, quantity in resize.changes:
             yield Field(position, title, resize.container, f"{side}.{resize.resource}"), quantity
 
@@ -88,7 +89,7 @@ class Rehearsal:
         """`edited` is the new text of each changed file. Empty if all is as it should be."""
         for source, inputs in self._users:
             texts = {path: edited[real] for path, real in inputs.items() if real in edited}
-            own = frozenset(resize for resize in resizes if resize.applied.source.path == source.path)
+            own = frozenset(resize for resize in resizes if resize.admitted.source.path == source.path)
             key = source, frozenset(texts.items()), own
             if key not in self._verdicts:
                 self._verdicts[key] = self._compare(source, texts, own) if texts or own else ""

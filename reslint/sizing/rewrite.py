@@ -62,11 +62,11 @@ def rewrite(analysis: Analysis, model: Model, recommended: Sequence[Resize]) -> 
 def _disagreement(sharing: Mapping[Resize, Placement], places: Places) -> str:
     """Only one and the same container, in several overlays that all want one number, may share a line."""
     where = places.shown(next(iter(sharing.values())).span)
-    containers = {(r.applied.unit, id(r.applied.workload), r.container): r for r in sharing}
+    containers = {(r.admitted.unit, id(r.admitted.workload), r.container): r for r in sharing}
     if len(containers) > len({unit for unit, *_ in containers}):
-        return f"{where} is shared by {_some(f'{r.applied.meta.name}/{r.container}' for r in sharing)}"
+        return f"{where} is shared by {_some(f'{r.admitted.meta.name}/{r.container}' for r in sharing)}"
     if len({placement.text for placement in sharing.values()}) > 1:
-        wishes = (f"{resize.applied.unit.name} needs {placement.text}" for resize, placement in sharing.items())
+        wishes = (f"{resize.admitted.unit.name} needs {placement.text}" for resize, placement in sharing.items())
         return f"{where} is shared, and {_some(wishes)}"
     return ""
 

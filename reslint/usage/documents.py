@@ -14,19 +14,21 @@ from reslint.usage.series import Malformed, MalformedLine, Metric
 _CONTENT = re.compile(r"\S")
 
 
-class Part(NamedTuple):
+class UsageDocument(NamedTuple):
     data: object
     document: Document
     path: NodePath = ()
 
-    def get(self, key: str) -> "Part":
-        return Part(self.data.get(key) if isinstance(self.data, dict) else None, self.document, (*self.path, key))
+    def get(self, key: str) -> "UsageDocument":
+        return UsageDocument(
+            self.data.get(key) if isinstance(self.data, dict) else None, self.document, (*self.path, key)
+        )
 
-    def items(self) -> Iterator["Part"]:
+    def items(self) -> Iterator["UsageDocument"]:
         """Raises `MalformedLine` unless this is a list, or absent."""
         if self.data is not None and not isinstance(self.data, list):
             raise self.fault(f"`{self.path[-1]}` must be a list")
-        return (Part(item, self.document, (*self.path, index)) for index, item in enumerate(self.data or ()))
+        return (UsageDocument(item, self.document, (*self.path, index)) for index, item in enumerate(self.data or ()))
 
     @property
     def text(self) -> str:
@@ -53,7 +55,7 @@ class Part(NamedTuple):
         return MalformedLine(next((node.span.line for node in nodes if node), self.document.line), problem)
 
 
-def read_json(text: str) -> Iterator[Part]:
+def read_json(text: str) -> Iterator[UsageDocument]:
     """Any number of values, as `>>` joins them. Raises `MalformedLine`."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
     position, line = 0, 1
@@ -66,11 +68,11 @@ def read_json(text: str) -> Iterator[Part]:
             raise MalformedLine(error.lineno, f"this is not valid JSON: {error.msg.lower()}") from None
         except RecursionError:
             raise MalformedLine(line, "this JSON is nested too deeply") from None
-        yield Part(data, Document(text[start:position], line))
+        yield UsageDocument(data, Document(text[start:position], line))
         line += text.count("\n", start, position)
 
 
-def read_yaml(text: str) -> Iterator[Part]:
+def read_yaml(text: str) -> Iterator[UsageDocument]:
     """Raises `MalformedLine`."""
     for document in split_documents(text):
         try:
@@ -81,4 +83,4 @@ def read_yaml(text: str) -> Iterator[Part]:
             key = duplicate.key
             raise MalformedLine(key.span.line, f"`{key.text}` is repeated: put `---` between documents")
         if root is not None:
-            yield Part(to_data(root), document)
+            yield UsageDocument(to_data(root), document)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from reslint.kube.measured import Measured
-from reslint.sources.applied import Applied
+from reslint.model.admitted import AdmittedWorkload
 from reslint.usage.pod_names import LONGEST_NAME, is_cut_short, is_ending, stem
 from reslint.usage.read import read_usage
 from reslint.usage.series import METRICS, Metric, Owner, Series
@@ -22,7 +22,7 @@ class Unmatched(NamedTuple):
     container: str | None = None
 
 
-def attach_usage(files: Sequence[str], workloads: Sequence[Applied]) -> list[str]:
+def attach_usage(files: Sequence[str], workloads: Sequence[AdmittedWorkload]) -> list[str]:
     """Sets the `usage` of each workload, and returns the pods that matched nothing. Raises `UsageError`."""
     return [str(left.owner) for left in attach(read_files(files), workloads) if left.container is None]
 
@@ -32,30 +32,30 @@ def read_files(files: Sequence[str]) -> list[Series]:
     return [series for path in {os.path.realpath(path): path for path in files}.values() for series in read_usage(path)]
 
 
-def attach(found: Iterable[Series], workloads: Sequence[Applied]) -> list[Unmatched]:
+def attach(found: Iterable[Series], workloads: Sequence[AdmittedWorkload]) -> list[Unmatched]:
     by_owner: dict[Owner, list[Series]] = defaultdict(list)
     for series in found:
         by_owner[series.owner].append(series)
-    by_stem: dict[str, list[Applied]] = defaultdict(list)
-    for applied in workloads:
-        by_stem[stem(applied.meta.name)].append(applied)
+    by_stem: dict[str, list[AdmittedWorkload]] = defaultdict(list)
+    for admitted in workloads:
+        by_stem[stem(admitted.meta.name)].append(admitted)
     reasons: dict[Owner, str] = {}
-    owners: dict[Applied, list[Owner]] = defaultdict(list)
+    owners: dict[AdmittedWorkload, list[Owner]] = defaultdict(list)
     for owner in by_owner:
         candidates, reasons[owner] = _candidates(owner, by_stem)
-        for applied in candidates:
-            owners[applied].append(owner)
+        for admitted in candidates:
+            owners[admitted].append(owner)
     placed: dict[Owner, set[str | None]] = defaultdict(set)
-    for applied, own in owners.items():
+    for admitted, own in owners.items():
         namespaces = sorted({owner.namespace for owner in own if owner.namespace})
         if len(namespaces) > 1:
-            reason = f"{applied.ref} names no namespace, and has pods in {', '.join(namespaces)}; give --namespace"
+            reason = f"{admitted.ref} names no namespace, and has pods in {', '.join(namespaces)}; give --namespace"
             reasons.update(dict.fromkeys(own, reason))
             continue
         by_container: dict[str, list[Series]] = defaultdict(list)
         for owner in own:
-            reasons[owner] = _distribute(by_owner[owner], applied, by_container, placed[owner])
-        applied.usage = {name: _measured(series) for name, series in by_container.items()}
+            reasons[owner] = _distribute(by_owner[owner], admitted, by_container, placed[owner])
+        admitted.usage = {name: _measured(series) for name, series in by_container.items()}
     unmatched = []
     for owner, own_series in by_owner.items():
         if not placed[owner]:
@@ -66,35 +66,35 @@ def attach(found: Iterable[Series], workloads: Sequence[Applied]) -> list[Unmatc
     return sorted(unmatched, key=lambda left: (str(left.owner), left.container or ""))
 
 
-def _by_name(owner: Owner, by_stem: dict[str, list[Applied]]) -> Iterable[list[Applied]]:
+def _by_name(owner: Owner, by_stem: dict[str, list[AdmittedWorkload]]) -> Iterable[list[AdmittedWorkload]]:
     """The workloads that could have named it so, those with the longest name first."""
     name = owner.name.lower()
     if owner.kind is not None:
-        yield [applied for applied in by_stem.get(name, ()) if owner.kind in ("", applied.meta.kind)]
+        yield [admitted for admitted in by_stem.get(name, ()) if owner.kind in ("", admitted.meta.kind)]
         return
-    yield [applied for applied in by_stem.get(name, ()) if applied.meta.kind == "Pod"]
+    yield [admitted for admitted in by_stem.get(name, ()) if admitted.meta.kind == "Pod"]
     start = name[:253]
     while start := start.rpartition("-")[0]:
         ending = name[len(start) + 1 :]
         fitting = [a for a in by_stem.get(start, ()) if is_ending(a.meta.kind, a.meta.name, ending)]
         # A CronJob's count of minutes also passes for a hash.
-        yield [applied for applied in fitting if applied.meta.kind == "CronJob"] or fitting
+        yield [admitted for admitted in fitting if admitted.meta.kind == "CronJob"] or fitting
     if len(name) == LONGEST_NAME:
         yield [a for same in by_stem.values() for a in same if is_cut_short(a.meta.kind, a.meta.name, name)]
 
 
-def _candidates(owner: Owner, by_stem: dict[str, list[Applied]]) -> tuple[list[Applied], str]:
+def _candidates(owner: Owner, by_stem: dict[str, list[AdmittedWorkload]]) -> tuple[list[AdmittedWorkload], str]:
     """One workload with all its alternatives, or else why there is none."""
     reason = _NO_WORKLOAD if owner.kind is None else "no workload has this name"
     for named in filter(None, _by_name(owner, by_stem)):
         namespace = owner.namespace or named[0].settings.namespace
-        found = [applied for applied in named if namespace and applied.namespace == namespace]
-        found = found or [applied for applied in named if not (applied.namespace and owner.namespace)]
+        found = [admitted for admitted in named if namespace and admitted.namespace == namespace]
+        found = found or [admitted for admitted in named if not (admitted.namespace and owner.namespace)]
         if not found:
             reason = f"{named[0].ref} is in another namespace"
-        elif len({applied.namespace for applied in found} - {None}) > 1:
+        elif len({admitted.namespace for admitted in found} - {None}) > 1:
             return [], "workloads in several namespaces have this name; export the namespace too, or give --namespace"
-        elif len(names := sorted({f"{applied.meta.kind} {applied.meta.name}" for applied in found})) > 1:
+        elif len(names := sorted({f"{admitted.meta.kind} {admitted.meta.name}" for admitted in found})) > 1:
             return [], f"it could belong to {' or '.join(names)}"
         else:
             return found, ""
@@ -102,20 +102,20 @@ def _candidates(owner: Owner, by_stem: dict[str, list[Applied]]) -> tuple[list[A
 
 
 def _distribute(
-    own: Sequence[Series], applied: Applied, by_container: dict[str, list[Series]], placed: set[str | None]
+    own: Sequence[Series], admitted: AdmittedWorkload, by_container: dict[str, list[Series]], placed: set[str | None]
 ) -> str:
     """Hands one pod's series to the containers. Returns why none of them may have found one."""
-    running = [container.name for container in applied.pod.running()]
+    running = [container.name for container in admitted.pod.running()]
     itemised = {series.metric for series in own if series.container}
     for series in own:
         is_whole = series.container is None and len(running) == 1 and series.metric not in itemised
         name = running[0] if is_whole else series.container
-        if name and applied.pod.container(name):
+        if name and admitted.pod.container(name):
             by_container[name].append(series)
             placed.add(series.container)
     if itemised:
-        return f"{applied.ref} has none of its containers"
-    return f"{applied.ref} has several containers; export each one's usage (--containers)"
+        return f"{admitted.ref} has none of its containers"
+    return f"{admitted.ref} has several containers; export each one's usage (--containers)"
 
 
 def _measured(found: Sequence[Series]) -> Measured:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from reslint.usage.documents import Part
+from reslint.usage.documents import UsageDocument
 from reslint.usage.series import METRICS, Owner, Series
 
 
-def read_pod_metrics(pod: Part, seen: set[tuple[Owner, str]]) -> Iterator[Series]:
+def read_pod_metrics(pod: UsageDocument, seen: set[tuple[Owner, str]]) -> Iterator[Series]:
     """Asked twice between two scrapes, the API gives the same sample again; `seen` keeps it from counting twice."""
     metadata = pod.get("metadata")
     owner = Owner(metadata.get("namespace").text or None, metadata.required("name"))

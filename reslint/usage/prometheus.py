@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from reslint.usage.amounts import BASE_UNIT, plausible
-from reslint.usage.documents import Part
+from reslint.usage.documents import UsageDocument
 from reslint.usage.series import METRICS, Malformed, Metric, Owner, Series, quote
 
 _CPU_SECONDS = "container_cpu_usage_seconds_total"
@@ -20,14 +20,14 @@ _FILE_NAMES: dict[Metric, str] = {"throttled": "throttl", "cpu": "cpu", "memory"
 Points = list[tuple[float, float]]
 
 
-def is_prometheus(answer: Part) -> bool:
+def is_prometheus(answer: UsageDocument) -> bool:
     if isinstance(answer.data, list):
         return all(item.get("metric").data is not None for item in answer.items())
     keys = ("resultType", "errorType")
     return any(part.get(key).text for part in (answer, answer.get("data")) for key in keys)
 
 
-def _results(answer: Part) -> Iterator[Part]:
+def _results(answer: UsageDocument) -> Iterator[UsageDocument]:
     if isinstance(answer.data, list):
         return answer.items()
     if answer.get("status").text == "error":
@@ -38,9 +38,9 @@ def _results(answer: Part) -> Iterator[Part]:
     return data.get("result").items()
 
 
-def read_prometheus(answer: Part, path: str) -> Iterator[Series]:
+def read_prometheus(answer: UsageDocument, path: str) -> Iterator[Series]:
     """Raises `MalformedLine`."""
-    counters: dict[object, dict[str, tuple[Part, Owner, str | None]]] = {}
+    counters: dict[object, dict[str, tuple[UsageDocument, Owner, str | None]]] = {}
     for result in _results(answer):
         labels = result.get("metric")
         pod, container = (labels.get(key).text or labels.get(f"{key}_name").text for key in ("pod", "container"))
@@ -67,7 +67,7 @@ def read_prometheus(answer: Part, path: str) -> Iterator[Series]:
         yield _series(result, owner, own, "throttled", shares)
 
 
-def _series(result: Part, owner: Owner, container: str | None, metric: Metric, values: list[float]) -> Series:
+def _series(result: UsageDocument, owner: Owner, container: str | None, metric: Metric, values: list[float]) -> Series:
     unit = float(BASE_UNIT[metric])
     try:
         for extreme in (min(filter(None, values), default=0), max(values, default=0)):
@@ -77,7 +77,7 @@ def _series(result: Part, owner: Owner, container: str | None, metric: Metric, v
     return Series(owner, container, metric, tuple(min(v, 1) if metric == "throttled" else v * unit for v in values))
 
 
-def _metric(result: Part, path: str) -> Metric:
+def _metric(result: UsageDocument, path: str) -> Metric:
     """Functions and sums drop a metric's name, and CPU cannot be told from throttling by the numbers."""
     labels = result.get("metric")
     name = labels.get("__name__").text
@@ -100,7 +100,7 @@ def _metric(result: Part, path: str) -> Metric:
     )
 
 
-def _points(result: Part) -> Points:
+def _points(result: UsageDocument) -> Points:
     if result.get("values").data is None and result.get("value").data is None:
         raise result.fault("this series has no `value` or `values`")
     # A range has thousands of points, and only a faulty one needs a place of its own.
@@ -121,7 +121,7 @@ def _points(result: Part) -> Points:
     return points
 
 
-def _increases(result: Part) -> dict[tuple[float, float], float]:
+def _increases(result: UsageDocument) -> dict[tuple[float, float], float]:
     """Of a counter, between each two points. It starts again from zero when the container restarts."""
     if result.get("values").data is None:
         raise result.fault("one reading of a counter says nothing of use: export its rate(), or a range of it")

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from reslint.settings import UsageError
-from reslint.sources.user_files import read_user_file
-from reslint.usage.documents import Part, read_json, read_yaml
+from reslint.usage.documents import UsageDocument, read_json, read_yaml
 from reslint.usage.metrics_api import read_pod_metrics
 from reslint.usage.prometheus import is_prometheus, read_prometheus
 from reslint.usage.series import MalformedLine, Owner, Series, quote
 from reslint.usage.table import find_header, read_table
 from reslint.usage.top import is_top, read_top
 from reslint.usage.vpa import read_vpa
+from reslint.workspace.user_files import read_user_file
 
 _FORMATS = "`kubectl top pod --containers`, the metrics API, Prometheus, a VerticalPodAutoscaler, or CSV with a header"
 _JSON = re.compile(r"\s*(\{|\[\s*[\[{\]])")
@@ -54,7 +54,7 @@ def _read(text: str, path: str) -> Iterable[Series]:
     return ()
 
 
-def _from_documents(documents: Iterable[Part], path: str) -> Iterator[Series]:
+def _from_documents(documents: Iterable[UsageDocument], path: str) -> Iterator[Series]:
     seen: set[tuple[Owner, str]] = set()
     for document in documents:
         if is_prometheus(document):
@@ -64,7 +64,7 @@ def _from_documents(documents: Iterable[Part], path: str) -> Iterator[Series]:
                 yield from _from_object(part, seen)
 
 
-def _from_object(part: Part, seen: set[tuple[Owner, str]]) -> Iterator[Series]:
+def _from_object(part: UsageDocument, seen: set[tuple[Owner, str]]) -> Iterator[Series]:
     kind = part.get("kind").text
     # The items of a typed list do not repeat their kind.
     for item in part.get("items").items() if kind.endswith("List") else [part]:

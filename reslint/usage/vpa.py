@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from reslint.usage.documents import Part
+from reslint.usage.documents import UsageDocument
 from reslint.usage.series import METRICS, Owner, Series
 
 
-def read_vpa(autoscaler: Part) -> Iterator[Series]:
+def read_vpa(autoscaler: UsageDocument) -> Iterator[Series]:
     target = autoscaler.get("spec").get("targetRef")
     namespace = autoscaler.get("metadata").get("namespace").text or None
     for container in autoscaler.get("status").get("recommendation").get("containerRecommendations").items():

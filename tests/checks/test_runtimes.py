@@ -7,7 +7,7 @@ import pytest
 from reslint.checks.runtimes import Heap, heaps
 from reslint.engine.analysis import Analysis
 from reslint.settings import Settings
-from reslint.sources.repository import Repository
+from reslint.workspace.repository import Repository
 from tests.checks.support import check, container, init, only, pod, rules
 from tests.support import SHARED, deployment, limit_range, needs, needs_shared
 
@@ -219,8 +219,8 @@ def test_the_default_heap(project):
 def test_heaps(project):
     unlimited = container("cache", "", "args: [memcached, -m64]")
     project.write("app.yaml", app(env(MEM=downward(), JAVA_OPTS="-Xmx$(MEM)m"), others=unlimited))
-    (applied,) = Analysis(Repository(["."], Settings()), Settings()).workloads
-    assert [heaps(applied, one) for one in applied.pod.containers] == [
+    (admitted,) = Analysis(Repository(["."], Settings()), Settings()).workloads
+    assert [heaps(admitted, one) for one in admitted.pod.containers] == [
         [Heap("JVM", "-Xmx$(MEM)m", 2**30, 2**30)],
         [Heap("memcached", "-m64", 2**26, None)],
     ]

@@ -8,7 +8,7 @@ import pytest
 
 from reslint.config.read import read_config
 from reslint.config.schema import schema
-from reslint.settings import CgroupOptions, Environment, NodeSpec, Override, Release, RuleChoice, TemplatePath
+from reslint.settings import CgroupOptions, ChartConfig, EnvironmentConfig, NodeSpec, Override, RuleChoice, TemplatePath
 from tests.layouts import sized
 from tests.support import ROOT, TESTDATA, deployment, quota
 
@@ -34,9 +34,9 @@ def test_version_1_of_the_config(frozen):
     added = ("not-guaranteed", "wrong-unit")
     choice = RuleChoice(("wrong-unit",), added, ("cpu-limit-set",), {"wrong-unit": "note"}, {"wrong-unit": {}})
     assert settings.overrides == (Override(choice, ("app/",), ("outlet",), ("Pod",), {"tier": "db"}, ("critical",)),)
-    release = Release(f"{here}/chart", (f"{here}/chart/values.yaml",), ("replicas=2",), "till")
+    release = ChartConfig(f"{here}/chart", (f"{here}/chart/values.yaml",), ("replicas=2",), "till")
     assert settings.environments == (
-        Environment("prod", ("app/",), (release,), (f"{here}/overlay",), "outlet-prod", "general"),
+        EnvironmentConfig("prod", ("app/",), (release,), (f"{here}/overlay",), "outlet-prod", "general"),
     )
     assert settings.nodes == (
         NodeSpec("general", 4000, 16 * 2**30, "gke", 64, 100, 2**30, labels={"pool": "general"}),

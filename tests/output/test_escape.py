@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from reslint.output.check.formats import FORMATS
 from reslint.output.escape import markdown, printable
-from reslint.output.formats import FORMATS
 from tests.output.support import WRONG_UNIT, named
 from tests.support import deployment
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from reslint.output.formats import FORMATS
+from reslint.output.check.formats import FORMATS
 from tests.output.support import WRONG_UNIT, write_above_default, write_each_level
 from tests.support import RESLINT, deployment, documents
 

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from reslint.checks.registry import RULES
-from reslint.output import sarif
+from reslint.output.check import sarif
 from tests.output.support import WRONG_UNIT, named, write_above_default, write_each_level
 from tests.support import SHARED, deployment, needs, needs_shared
 

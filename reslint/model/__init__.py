@@ -1,0 +1,1 @@
+"""What is deployed together, and what each workload becomes there."""

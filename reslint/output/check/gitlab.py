@@ -1,0 +1,25 @@
+"""GitLab's Code Quality report."""
+
+from reslint.engine.report import Report
+from reslint.output.check.concise import one_line
+from reslint.output.check.fingerprints import unique_fingerprints
+from reslint.output.escape import printable
+from reslint.output.json_data import dump
+
+_SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
+
+
+def render(report: Report) -> str:
+    findings = report.findings
+    return dump(
+        [
+            {
+                "description": printable(one_line(finding)),
+                "check_name": finding.rule,
+                "fingerprint": fingerprint,
+                "severity": _SEVERITIES[finding.severity],
+                "location": {"path": finding.span.path, "lines": {"begin": finding.span.line}},
+            }
+            for finding, fingerprint in zip(findings, unique_fingerprints(findings), strict=True)
+        ]
+    )

@@ -1,0 +1,23 @@
+"""Findings as a Markdown table, for a pull-request comment or a step summary."""
+
+from reslint.engine.report import Report
+from reslint.finding import RANK
+from reslint.output.check.summary import summary
+from reslint.output.escape import markdown
+from reslint.output.markdown_table import table
+
+
+def render(report: Report) -> str:
+    findings = report.findings
+    rows = [
+        (
+            finding.severity,
+            finding.rule,
+            f"{finding.span.path}:{finding.span.line}",
+            str(finding.object or ""),
+            finding.full_message + (f". Help: {finding.help}" if finding.help else ""),
+        )
+        for finding in sorted(findings, key=lambda finding: -RANK[finding.severity])
+    ]
+    lines = table(("Level", "Rule", "Place", "Object", "Finding"), rows)
+    return "\n".join(["### reslint", "", *lines, markdown(summary(report, findings)), ""])

@@ -1,0 +1,70 @@
+"""The places in a chart's values where a container's resources are written, or could be."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from reslint.manifest.cursors import cursors_below
+from reslint.manifest.nodes import Mapping as MappingNode
+from reslint.manifest.nodes import NodePath, Scalar, Sequence, to_data
+from reslint.render.base import Traced
+from reslint.render.helm.layers import Value
+
+
+def _lists(values: list[Value]) -> dict[NodePath, Value]:
+    """Helm replaces a list whole, so only the strongest layer's counts."""
+    return {value.path: value for value in values if isinstance(value.cursor.node, Sequence)}
+
+
+def _outermost(path: NodePath, lists: Mapping[NodePath, Value]) -> Value | None:
+    return next((lists[path[:depth]] for depth in range(len(path)) if path[:depth] in lists), None)
+
+
+def find_blocks(values: list[Value]) -> dict[NodePath, list[Value]]:
+    """Each block in each layer that has it. A listed container that has none is stood for by its name."""
+    lists = _lists(values)
+    blocks: dict[NodePath, list[Value]] = {}
+    for value in values:
+        node, key, parent = value.cursor.node, value.cursor.key, value.cursor.parent
+        siblings = parent.node.values if parent and isinstance(parent.node, MappingNode) else {}
+        holder = _outermost(value.path, lists)
+        if not key or (holder and holder.cursor.root is not value.cursor.root):
+            continue
+        if key.text.lower().endswith("resources") and (isinstance(node, MappingNode) or node.is_null):
+            blocks.setdefault(value.path, []).append(value)
+        elif holder and key.text == "name" and "image" in siblings and "resources" not in siblings:
+            blocks[(*value.path[:-1], "resources")] = [value]
+    return blocks
+
+
+def marked(values: list[Value], markers: Mapping[str, NodePath]) -> bytes:
+    """A values file that gives each block its marker as a memory request."""
+    lists = _lists(values)
+    overlay: dict[str | int, Any] = {}
+    for marker, path in markers.items():
+        outermost = _outermost(path, lists)
+        holder: Any = overlay
+        for depth, step in enumerate((*path, "requests"), 1):
+            if isinstance(holder, dict) and not isinstance(holder.get(step), dict | list):
+                holder[step] = to_data(outermost.cursor.node) if outermost and depth == len(outermost.path) else {}
+            holder = holder[step] if isinstance(holder, dict) or isinstance(step, int) else {}
+        if isinstance(holder, dict):
+            holder["memory"] = marker
+    return json.dumps(overlay, ensure_ascii=False).encode(errors="replace")
+
+
+def place_of_block(layers: list[Value]) -> Traced:
+    """The strongest layer that changes which values are set; else the chart's own block, which serves all."""
+
+    def shape(value: Value) -> set[object]:
+        below = cursors_below(value.cursor._replace(path=()))
+        return {(cursor.path, cursor.node.is_null) for cursor in below if isinstance(cursor.node, Scalar)}
+
+    chosen, known = layers[0], shape(layers[0])
+    for value in layers[1:]:
+        # A subchart's block is not the user's to edit if the parent has one.
+        if value.strength <= 0 or shape(value) - known:
+            chosen = value
+        known |= shape(value)
+    key = chosen.cursor.key
+    return Traced(key.span if key and key.text != "name" else chosen.cursor.place, chosen.strength)

@@ -1,0 +1,208 @@
+"""A chart's folder: its files, its dependencies and its values files."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from reslint.manifest.cursors import root_cursors
+from reslint.manifest.nodes import EMPTY, Mapping
+from reslint.render.base import RenderError
+from reslint.span import Span
+from reslint.workspace.patterns import is_valid, matches
+from reslint.workspace.repository import Repository, Unreadable, join
+
+_OWN_FOLDERS = ("templates/", "charts/", "crds/", "ci/", "files/")
+_OWN_FILES = ("Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock", ".helmignore")
+_VARIANT = re.compile(r"values[-.](?!schema\.)[^/]+\.ya?ml")
+_CI_VARIANT = re.compile(r"ci/[^/]*-values\.ya?ml")
+_OTHER_VALUES = re.compile(r"(?:values(?!\.schema\.)|ci/)[^/]+\.ya?ml")
+_DEEPEST = 40
+
+
+def is_own(name: str) -> bool:
+    """Whether a file of this name within a chart is the chart's, and no manifest by itself."""
+    return name.startswith(_OWN_FOLDERS) or name in _OWN_FILES or (name.startswith("values") and "/" not in name)
+
+
+def is_variant(name: str) -> bool:
+    return _VARIANT.fullmatch(name) is not None
+
+
+def is_ci_variant(name: str) -> bool:
+    return _CI_VARIANT.fullmatch(name) is not None
+
+
+def is_other_values(name: str) -> bool:
+    """Any values file but the chart's own, whether or not its name makes it a variant."""
+    return _OTHER_VALUES.fullmatch(name) is not None
+
+
+class Dependency(NamedTuple):
+    name: str
+    alias: str
+    span: Span
+    # The folder that a `file://` repository names.
+    local: str | None = None
+
+
+class Chart:
+    def __init__(self, repository: Repository, folder: str, parents: tuple[str, ...] = ()) -> None:
+        self.repository = repository
+        self.folder = folder
+        self._lineage = (*parents, folder)
+        self.manifest = self.path("Chart.yaml")
+
+    def path(self, name: str) -> str:
+        return join(self.folder, name)
+
+    def _mapping(self, name: str) -> Mapping:
+        roots = root_cursors(self.repository.text_or_empty(self.path(name)), self.path(name))
+        return roots[0].node if roots and isinstance(roots[0].node, Mapping) else EMPTY
+
+    @cached_property
+    def metadata(self) -> Mapping:
+        return self._mapping("Chart.yaml")
+
+    @property
+    def is_library(self) -> bool:
+        return self.metadata.text("type") == "library"
+
+    @cached_property
+    def declared(self) -> list[Mapping]:
+        listed = self.metadata.mappings("dependencies") or self._mapping("requirements.yaml").mappings("dependencies")
+        return [item for item in listed if item.text("name")]
+
+    @property
+    def locked(self) -> list[Mapping]:
+        return [
+            item
+            for name in ("Chart.lock", "requirements.lock")
+            for item in self._mapping(name).mappings("dependencies")
+        ]
+
+    @cached_property
+    def _in_charts_folder(self) -> list[str]:
+        below = self.repository.absolute(self.path("charts"))
+        return sorted(os.listdir(below)) if os.path.isdir(below) and os.access(below, os.R_OK) else []
+
+    def has_archive(self, name: str) -> bool:
+        return any(re.fullmatch(rf"{re.escape(name)}-v?[0-9].*\.tgz", file) for file in self._in_charts_folder)
+
+    @cached_property
+    def dependencies(self) -> list[Dependency]:
+        found = []
+        for item in self.declared:
+            name, source = item.text("name"), item.text("repository")
+            local = join(self.folder, source.removeprefix("file://")) if source.startswith("file://") else None
+            is_usable = local and "\0" not in local and not os.path.isabs(local) and not self.repository.leaves(local)
+            found.append(
+                Dependency(name, item.text("alias") or name, item.span_of("name"), local if is_usable else None)
+            )
+        return found
+
+    @cached_property
+    def subcharts(self) -> dict[str, "Chart"]:
+        """Those that are folders, by their path within the chart. A local dependency is put where Helm wants it."""
+        folders = {
+            f"charts/{name}": self.path(f"charts/{name}") for name in self._in_charts_folder if name[0] not in "._"
+        }
+        for dependency in self.dependencies:
+            if dependency.local and not self.has_archive(dependency.name) and "/" not in dependency.name:
+                folders.setdefault(f"charts/{dependency.name}", dependency.local)
+        return {
+            name: Chart(self.repository, self.repository.real(folder), self._lineage)
+            for name, folder in folders.items()
+            if self.repository.real(folder) not in self._lineage
+            and not self.repository.leaves(folder)
+            and self.repository.exists(join(folder, "Chart.yaml"))
+        }
+
+    def aliases(self, subchart: "Chart") -> list[str]:
+        name = subchart.metadata.text("name")
+        return [dependency.alias for dependency in self.dependencies if dependency.name == name] or [name]
+
+    def family(self, prefix: tuple[str, ...] = ()) -> Iterator[tuple["Chart", tuple[str, ...]]]:
+        """This chart and all its subcharts, each with the keys that its values lie under."""
+        yield self, prefix
+        for subchart in self.subcharts.values():
+            for alias in self.aliases(subchart):
+                yield from subchart.family((*prefix, alias))
+
+    @cached_property
+    def _listing(self) -> tuple[dict[str, str], list[str]]:
+        ignored = self.repository.text_or_empty(self.path(".helmignore")).splitlines()
+        # Helm reads `!` in a way of its own, and it applies the file again itself.
+        patterns = tuple(
+            line for line in ignored if not any(other.startswith("!") for other in ignored) and is_valid(line)
+        )
+        files: dict[str, str] = {}
+        escapes: list[str] = []
+        pending = [""]
+        for folder in pending:
+            for entry in os.scandir(self.repository.absolute(self.path(folder))):
+                name = folder + entry.name
+                is_folder = os.path.isdir(entry.path)
+                if entry.name == ".git" or name in self.subcharts:
+                    continue
+                if not is_own(name + "/" * is_folder) and matches(patterns, name + "/" * is_folder):
+                    continue
+                path = self.path(name)
+                if entry.is_symlink() and (self.repository.leaves(path) or (is_folder and _is_loop(entry.path))):
+                    escapes.append(path)
+                elif not is_folder:
+                    files[name] = path
+                elif name.count("/") < _DEEPEST:
+                    pending.append(name + "/")
+        for place, subchart in self.subcharts.items():
+            files |= {f"{place}/{name}": path for name, path in subchart.files.items()}
+            escapes += subchart._listing[1]
+        return dict(sorted(files.items())), escapes
+
+    @property
+    def files(self) -> dict[str, str]:
+        """From each name within the chart to the file in the repository."""
+        try:
+            return self._listing[0]
+        except OSError:
+            return {}
+
+    @cached_property
+    def contents(self) -> dict[str, bytes]:
+        """Raises `RenderError`."""
+        try:
+            files, escapes = self._listing
+        except OSError as error:
+            raise RenderError(Span(self.manifest), f"this chart cannot be read: {error.strerror}") from None
+        if escapes:
+            cause = f"this chart was not rendered: {escapes[0]} links to outside the repository, or in a loop"
+            raise RenderError(Span(self.manifest), cause, "replace the link by a copy")
+        contents = {}
+        for name, path in files.items():
+            try:
+                # Other values files are left out, so that a change to one does not outdate every cached render.
+                if not is_variant(name) and not is_ci_variant(name):
+                    contents[name] = self.repository.read_bytes(path)
+            except Unreadable as error:
+                raise RenderError(Span(path), f"its chart was not rendered: {error.cause}", error.remedy) from None
+        return contents
+
+    def template(self, source: str | None) -> str | None:
+        """The file that a `# Source:` comment names. A packaged subchart has none."""
+        chart, name = self, (source or "").partition("/")[2]
+        while name.startswith("charts/"):
+            alias, _, name = name.removeprefix("charts/").partition("/")
+            subchart = next((one for one in chart.subcharts.values() if alias in chart.aliases(one)), None)
+            if subchart is None:
+                return None
+            chart = subchart
+        return chart.files.get(name)
+
+
+def _is_loop(link: str) -> bool:
+    """Whether a link leads to a folder that the way to it has passed through."""
+    target, folder = os.path.realpath(link), os.path.dirname(link)
+    while os.path.realpath(folder) != target and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return os.path.realpath(folder) == target

@@ -1,0 +1,208 @@
+"""From a place in a chart's output to the values file or the template that wrote it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reslint.kube.quantity import split_suffix
+from reslint.kube.resources import COMPUTE, SIDES
+from reslint.manifest.cursors import RenderedText, Wanted, cursors_below
+from reslint.manifest.kinds import CONTAINER_LISTS
+from reslint.manifest.nodes import Mapping as MappingNode
+from reslint.manifest.nodes import NodePath, Scalar
+from reslint.render.base import RenderError, Traced
+from reslint.render.helm.blocks import find_blocks, marked, place_of_block
+from reslint.render.helm.layers import Layer, Value
+from reslint.render.helm.template_places import place_in_template
+from reslint.render.markers import (
+    Candidate,
+    Probe,
+    fresh_numbers,
+    holds_number,
+    is_same,
+    probe_for,
+    sent_text,
+    text_candidates,
+    token,
+    trace_by_markers,
+)
+from reslint.render.process import ChildError
+from reslint.render.tools import ToolFailed
+from reslint.span import Span
+
+if TYPE_CHECKING:
+    from reslint.render.helm.release import Release
+
+
+# Any value is nearer to the user than a template.
+_TEMPLATE = -1000
+
+
+def _is_in_place(path: NodePath) -> bool:
+    """Whether it ends as that of a list of requests or limits does, or of an amount in one."""
+    steps = list(map(str, path[:-1] if path[-1:] and path[-1] in COMPUTE else path))
+    return len(steps) > 1 and steps[-1] in SIDES and steps[-2].lower().endswith("resources")
+
+
+class Tracer:
+    def __init__(self, release: "Release") -> None:
+        self._release = release
+        self._chart = release.chart
+        self._read = release.chart.repository.text_or_empty
+        self._rendered = RenderedText(release.text, release.path)
+
+    @cached_property
+    def _values(self) -> list[Value]:
+        """The weakest first."""
+        layers = [
+            (Layer(chart.path("values.yaml")), prefix, -len(prefix))
+            for chart, prefix in reversed(list(self._chart.family()))
+        ]
+        layers += ((layer, (), strength) for strength, layer in enumerate(self._release.layers, 1))
+        roots = ((layer.cursor(self._read), prefix, strength) for layer, prefix, strength in layers)
+        return [
+            Value(cursor, prefix, strength)
+            for root, prefix, strength in roots
+            if root
+            for cursor in cursors_below(root)
+        ]
+
+    @cached_property
+    def _scalars(self) -> list[Candidate]:
+        return [
+            Candidate(v.cursor.node.span, text, v.strength, v.cursor)
+            for v in self._values
+            if (text := sent_text(v.cursor))
+        ]
+
+    @cached_property
+    def _templates(self) -> dict[str, str]:
+        return {path: self._read(path) for name, path in self._chart.files.items() if "templates/" in name}
+
+    def _roughly(self, span: Span) -> Traced:
+        """In the template; for a packaged subchart, at its values or else at its entry in Chart.yaml."""
+        source, wanted = self._rendered.document_at(span).helm_source, self._rendered.find(span)
+        if template := self._chart.template(source):
+            return Traced(
+                place_in_template(wanted, template, self._read(template)) if wanted else Span(template).roughly(),
+                _TEMPLATE,
+            )
+        alias = (source or "").partition("/charts/")[2].partition("/")[0]
+        places = [value.cursor.place for value in self._values if value.path == (alias,) and value.cursor.key]
+        places += (dependency.span for dependency in self._chart.dependencies if dependency.alias == alias)
+        return Traced((places[0] if places else Span(self._chart.manifest)).roughly(), _TEMPLATE)
+
+    def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
+        traced = {span: self._roughly(span) for span in spans}
+        probes = {}
+        for span in spans if exact else ():
+            wanted = self._rendered.find(span)
+            # Templates look things up by name, so a marker in one could change anything.
+            is_name = wanted is not None and wanted.cursor.path[-1:] in (("name",), ("kind",), ("apiVersion",))
+            if wanted and not is_name and (probe := probe_for(wanted, words.get(span, ""))):
+                probes[span] = probe
+        for candidates in (self._near, self._far):
+            found = trace_by_markers(
+                {span: (probe, list(candidates(probe))) for span, probe in probes.items()},
+                self._rendered,
+                self._read,
+                self._release.rerun,
+            )
+            for span, place in found.items():
+                wanted = probes.pop(span).wanted
+                if self._is_misused(wanted, place.span):
+                    traced[span] = Traced(self._near_its_use(span, wanted), place.strength)
+                # A key that is written out in the template is found best by its path.
+                elif not place.span.approximate or traced[span].span.approximate:
+                    traced[span] = place
+        for span in spans if exact else ():
+            if traced[span].span.approximate and (empty := self._empty_value(span)):
+                traced[span] = empty
+        return {s: t._replace(span=t.span.roughly()) if s.approximate else t for s, t in traced.items()}
+
+    def _is_misused(self, wanted: Wanted, place: Span) -> bool:
+        """Whether the values are right, and the template has put them where they cannot work."""
+        path = wanted.cursor.path
+        if not any(name in path for name in CONTAINER_LISTS):
+            return False
+        if wanted.is_key:
+            own = (v.path for v in self._values if v.cursor.key and v.cursor.key.span == place)
+            return not _is_in_place(path) and any(map(_is_in_place, own))
+        is_for_runtime = "resources" not in path and not {"env", "command", "args"}.isdisjoint(path)
+        return is_for_runtime and any(_is_in_place(v.path) for v in self._values if v.cursor.node.span == place)
+
+    def _near_its_use(self, span: Span, wanted: Wanted) -> Span:
+        """What is indented too little has lost the `resources` above it."""
+        holder = wanted.cursor.parent.node if wanted.is_key and wanted.cursor.parent else None
+        lost = holder.keys.get("resources") if isinstance(holder, MappingNode) else None
+        return self._roughly(lost.span if lost else span).span.roughly()
+
+    def _near(self, probe: Probe) -> Iterator[Candidate]:
+        """The same value under the same key. A number such as 1 stands all over a values file."""
+        is_distinct = not probe.text.isdigit()
+        for candidate in self._scalars:
+            key = candidate.cursor.key.text if candidate.cursor and candidate.cursor.key else None
+            if is_same(candidate.text, probe.text) and (
+                is_distinct or (key or "").lower()[:7] == (probe.key or "")[:7]
+            ):
+                yield candidate
+        pattern = (
+            token(probe.word) if probe.word else rf"""{re.escape(probe.key or "-")}:? *["']?({token(probe.text)})"""
+        )
+        for path, text in self._templates.items():
+            if (probe.word or probe.text) in text:
+                yield from text_candidates(pattern, path, text, _TEMPLATE)
+
+    def _far(self, probe: Probe) -> Iterator[Candidate]:
+        """Any value that is a part of it or that holds it, and the same text anywhere in a template."""
+        target = probe.word or probe.text
+        for candidate in self._scalars:
+            text = candidate.text
+            # A heap is often made of the limit, with another unit.
+            is_limit = probe.word and candidate.cursor and _is_in_place(candidate.cursor.path)
+            is_part = holds_number(target, split_suffix(text)[0] if is_limit else text)
+            if is_same(text, probe.text) or (is_part and (probe.word or " " not in target)):
+                yield candidate
+            elif target in text:
+                path, span = candidate.span.path, candidate.span
+                within = text_candidates(token(target), path, self._read(path), candidate.strength)
+                yield from (one for one in within if span[1:3] <= one.span[1:3] < span[3:5])
+        for path, text in self._templates.items():
+            if target in text and not target.isdigit():
+                yield from text_candidates(token(target), path, text, _TEMPLATE)
+
+    def _empty_value(self, span: Span) -> Traced | None:
+        """Nothing cannot be marked. A single empty value under the same two keys is very likely its source."""
+        wanted = self._rendered.find(span)
+        if (
+            wanted is None
+            or not isinstance(wanted.cursor.node, Scalar)
+            or any(map(str.isdigit, wanted.cursor.node.text))
+        ):
+            return None
+        found = [
+            v
+            for v in self._values
+            if v.path[-2:] == wanted.cursor.path[-2:] and isinstance(v.cursor.node, Scalar) and not v.cursor.node.data
+        ]
+        return Traced(found[0].cursor.place.roughly(), found[0].strength) if len(found) == 1 else None
+
+    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
+        """Plants a request in every `resources` block of the values, and sees which one each container gets."""
+        traced = {span: self._roughly(span) for span in spans}
+        blocks = find_blocks(self._values)
+        markers = {
+            f"{number}Ki": path for number, path in zip(fresh_numbers(self._rendered.text), blocks, strict=False)
+        }
+        try:
+            second = RenderedText(self._release.rerun({}, marked(self._values, markers)) if markers else "", "")
+        except (RenderError, ToolFailed, ChildError):
+            return traced
+        for span in spans:
+            wanted = self._rendered.find(span)
+            path = (*wanted.cursor.path[:-1], "resources", "requests", "memory") if wanted else ()
+            cursor = second.counterpart(self._rendered, wanted.document, path) if wanted else None
+            if cursor and (block := markers.get(sent_text(cursor) or "")):
+                traced[span] = place_of_block(blocks[block])
+        return traced

@@ -1,0 +1,177 @@
+"""Tracing a rendered value to its line: change each candidate to a unique number, and render again."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from reslint.kube.quantity import InvalidQuantity, QuantityTooLarge, parse_quantity
+from reslint.manifest.cursors import Cursor, RenderedText, Wanted, cursors_below
+from reslint.manifest.nodes import Scalar
+from reslint.manifest.scalars import as_sent
+from reslint.render.base import RenderError, Traced
+from reslint.render.process import ChildError
+from reslint.render.tools import ToolFailed
+from reslint.span import Span
+
+_NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
+_MOST_CANDIDATES = 2000
+
+
+class Candidate(NamedTuple):
+    """Text in a file that a rendered value may come from."""
+
+    span: Span
+    text: str
+    strength: int = 0
+    # Known where the file could be parsed.
+    cursor: Cursor | None = None
+
+
+class Probe(NamedTuple):
+    """The scalar that is traced for a wanted place: itself, or for a key, the first scalar under it."""
+
+    wanted: Wanted
+    cursor: Cursor
+    text: str
+    # The part of a long string that matters.
+    word: str = ""
+
+    @property
+    def key(self) -> str | None:
+        return self.cursor.key.text if self.cursor.key else None
+
+
+def sent_text(cursor: Cursor) -> str | None:
+    """A string's or a number's text, as a renderer would print it."""
+    data = cursor.node.data if isinstance(cursor.node, Scalar) else None
+    return None if data is None or isinstance(data, bool) or data == "" else as_sent(data)
+
+
+def probe_for(wanted: Wanted, word: str = "") -> Probe | None:
+    return next(
+        (Probe(wanted, cursor, text, word) for cursor in cursors_below(wanted.cursor) if (text := sent_text(cursor))),
+        None,
+    )
+
+
+def is_same(one: str, other: str) -> bool:
+    """Helm prints 1073741824 as 1.073741824e+09."""
+    if one == other or not (one[-1:].isdigit() and other[-1:].isdigit()):
+        return one == other
+    try:
+        return parse_quantity(one) == parse_quantity(other)
+    except (InvalidQuantity, QuantityTooLarge):
+        return False
+
+
+def token(text: str) -> str:
+    """A pattern for this text where it is not part of a longer word or number."""
+    return rf"(?<![\w.]){re.escape(text)}(?![\w.])"
+
+
+def holds_number(text: str, part: str) -> bool:
+    """Whether `part` has a number, and stands in the text as no part of a longer one."""
+    return any(map(str.isdigit, part)) and re.search(rf"(?<![0-9.]){re.escape(part)}(?![0-9.])", text) is not None
+
+
+def text_candidates(pattern: str, path: str, text: str, strength: int = 0) -> Iterator[Candidate]:
+    """Each match outside a comment. The pattern's last group, or else all of it, is the candidate."""
+    for found in re.finditer(pattern, text):
+        start, matched = found.start(found.lastindex or 0), found[found.lastindex or 0]
+        line_start = text.rfind("\n", 0, start) + 1
+        if "\n" not in matched and not text[line_start:start].lstrip().startswith("#"):
+            line, column = text.count("\n", 0, start) + 1, start - line_start + 1
+            yield Candidate(Span(path, line, column, line, column + len(matched)), matched, strength)
+
+
+def resolved(probe: Probe, candidate: Candidate) -> Traced:
+    """The candidate's place, or for a key, the key that stands as far above the candidate."""
+    if not probe.wanted.is_key and probe.cursor is probe.wanted.cursor:
+        return Traced(candidate.span, candidate.strength)
+    cursor = candidate.cursor
+    for _ in range(len(probe.cursor.path) - len(probe.wanted.cursor.path)):
+        cursor = cursor.parent if cursor else None
+    key = probe.wanted.cursor.key
+    if cursor and cursor.key and key and cursor.key.text == key.text:
+        return Traced(cursor.key.span, candidate.strength)
+    return Traced(candidate.span.roughly(), candidate.strength)
+
+
+def fresh_numbers(text: str) -> Iterator[str]:
+    """Numbers that do not occur in the text. Small, since a template may count up to one."""
+    return (number for number in map(str, count(7001)) if number not in text)
+
+
+class _Mark(NamedTuple):
+    candidate: Candidate
+    span: Span
+    # What the marker stands in for, as rendered; empty where it is put in front of a string.
+    replaced: str
+
+
+def _mark(candidate: Candidate, lines: list[str]) -> _Mark | None:
+    node = candidate.cursor.node if candidate.cursor else None
+    written = node.text if isinstance(node, Scalar) else candidate.text
+    first_line = written.strip().partition("\n")[0]
+    span = candidate.span.find(first_line, lines) or candidate.span.find(first_line.partition(" ")[0], lines)
+    if span is None and isinstance(node, Scalar) and candidate.span.line == candidate.span.end_line:
+        # The text stands in an anchor's name too, or has escapes. The value comes last.
+        end = candidate.span.end_column - bool(node.style)
+        span = candidate.span._replace(column=max(end - len(written), 1), end_column=end).find(written, lines)
+    if span is None or candidate.span.approximate:
+        return None
+    if isinstance(node, Scalar) and not isinstance(node.data, str):
+        return _Mark(candidate, span, candidate.text)
+    number = _NUMBER.match(first_line)
+    return _Mark(
+        candidate, span._replace(end_column=span.column + (number.end() if number else 0)), number[0] if number else ""
+    )
+
+
+def trace_by_markers(
+    probes: Mapping[Span, tuple[Probe, Iterable[Candidate]]],
+    first: RenderedText,
+    read: Callable[[str], str],
+    render: Callable[[Mapping[str, str]], str],
+) -> dict[Span, Traced]:
+    """`render` takes the new text of each changed file. What cannot be traced is left out."""
+    candidates = {candidate.span: candidate for _, found in probes.values() for candidate in found}
+    by_path: dict[str, list[Candidate]] = defaultdict(list)
+    for span in sorted(candidates)[:_MOST_CANDIDATES]:
+        by_path[span.path].append(candidates[span])
+    numbers = fresh_numbers(first.text)
+    marks: dict[str, _Mark] = {}
+    edited = {}
+    for path, own in by_path.items():
+        lines = read(path).split("\n")
+        placed = {mark.span[:3]: mark for candidate in own if (mark := _mark(candidate, lines))}
+        for _, mark in sorted(placed.items(), reverse=True):
+            marks[number := next(numbers)] = mark
+            line = lines[mark.span.line - 1]
+            lines[mark.span.line - 1] = line[: mark.span.column - 1] + number + line[mark.span.end_column - 1 :]
+        edited[path] = "\n".join(lines)
+    if not marks:
+        return {}
+    try:
+        second = RenderedText(render(edited), "")
+    except (RenderError, ToolFailed, ChildError):
+        return {}
+    pattern = re.compile("|".join(marks))
+    traced = {}
+    for span, (probe, _) in probes.items():
+        cursor = second.counterpart(first, probe.wanted.document, probe.cursor.path)
+        text = sent_text(cursor) or "" if cursor else ""
+        found = [marks[number] for number in dict.fromkeys(pattern.findall(text))]
+        sources = [c for c, _, _ in found if not probe.word or c.text in probe.word or probe.word in c.text]
+        # The template may have changed the unit.
+        sources = sources or [mark.candidate for mark in found if holds_number(probe.word, mark.replaced)]
+        if sources:
+            # A marker counts only if the value that it replaced is the value of the first render.
+            is_sure = len(sources) == 1 and is_same(
+                pattern.sub(lambda number: marks[number[0]].replaced, text), probe.text
+            )
+            place = resolved(probe, sources[-1])
+            traced[span] = place if is_sure else place._replace(span=place.span.roughly())
+    return traced

@@ -1,0 +1,1 @@
+"""What each command answers, computed once as immutable data."""

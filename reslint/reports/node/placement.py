@@ -1,0 +1,193 @@
+"""Workloads put on one node, and what follows for its room, its cgroups, its CPU and its memory."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from reslint.kube.cgroup_tree import Group, cgroup_tree, pod_path
+from reslint.kube.cpu_manager import exclusive_cores
+from reslint.kube.cpu_sharing import VERSIONS, Allocation, Version, allocate, busy_fractions
+from reslint.kube.downward import effective_limit
+from reslint.kube.eviction import Badness, Standing, badness, standing
+from reslint.kube.fit import Amounts, Copies, copies, less, needs_of, room_of, selects, tightest, total
+from reslint.kube.node import allocatable
+from reslint.kube.pod import Container
+from reslint.kube.quantity import ZERO
+from reslint.kube.resources import COMPUTE, CPU
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.daemon_sets import is_daemon_set, priority_of
+from reslint.settings import CgroupOptions, NodeSpec
+
+Reason = Literal["refused", "unknown", "node-selector"]
+
+
+class Placed(NamedTuple):
+    """The pods of one workload."""
+
+    admitted: AdmittedWorkload
+    # The workload's name, with as much more as tells it apart.
+    label: str
+    wanted: int
+    running: int
+    # What the node lacks for the rest, which stay Pending.
+    lacks: str | None
+
+    @property
+    def paths(self) -> list[str]:
+        """The cgroups of its running pods."""
+        path = pod_path(self.label.replace("/", "_"), self.admitted.pod)
+        return [path] if self.running == 1 else [f"{path}#{number + 1}" for number in range(self.running)]
+
+
+class Load(NamedTuple):
+    """Busy threads: those of each pod's container, or those of one of systemd's slices."""
+
+    path: str
+    threads: int
+    placed: Placed | None = None
+    container: Container | None = None
+
+
+class Placement:
+    """DaemonSets go first, then the higher priorities, then the order given. What finds no room stays Pending."""
+
+    def __init__(self, node: NodeSpec, replicas: Mapping[AdmittedWorkload, int], options: CgroupOptions) -> None:
+        self.node = node
+        self.options = options
+        self.allocatable = allocatable(node)
+        self.room = room_of(node)
+        reasons = {admitted: _reason_to_leave(admitted, node) for admitted, pods in replicas.items() if pods}
+        self.not_placed = {admitted: reason for admitted, reason in reasons.items() if reason}
+        queue = [admitted for admitted, reason in reasons.items() if not reason]
+        queue.sort(key=_turn)
+        self.pods = list(_schedule(queue, replicas, self.room))
+        self.running = [placed for placed in self.pods if placed.running]
+
+    @property
+    def fits(self) -> bool:
+        return not any(placed.lacks for placed in self.pods)
+
+    @cached_property
+    def requested(self) -> Amounts:
+        """With the pods that stay Pending."""
+        return total((needs_of(placed.admitted.pod), placed.wanted) for placed in self.pods)
+
+    @property
+    def runs_out_first(self) -> str | None:
+        return tightest(self.requested, self.room)[1] if self.pods else None
+
+    @cached_property
+    def limits(self) -> Amounts:
+        """The sum of the limits that are set."""
+        sums = {r: sum((p.admitted.limits.get(r, ZERO) * p.wanted for p in self.pods), ZERO) for r in COMPUTE}
+        return {resource: amount.milli if resource == CPU else amount.value for resource, amount in sums.items()}
+
+    def without_limit(self, resource: str) -> int:
+        """How many pods keep a container running that has no limit on it."""
+        pods = ((placed.admitted.pod, placed.wanted) for placed in self.pods)
+        return sum(count for pod, count in pods if not all(effective_limit(pod, c, resource) for c in pod.running()))
+
+    @cached_property
+    def _after_daemon_sets(self) -> Amounts:
+        return less(self.room, total((needs_of(p.admitted.pod), 1) for p in self.running if is_daemon_set(p.admitted)))
+
+    def copies(self, placed: Placed) -> Copies | None:
+        """How many of its pods the node would hold with only the DaemonSets beside them. None for a DaemonSet."""
+        return (
+            None if is_daemon_set(placed.admitted) else copies(needs_of(placed.admitted.pod), self._after_daemon_sets)
+        )
+
+    @cached_property
+    def tree(self) -> Sequence[Group]:
+        return cgroup_tree(self.node, {path: p.admitted.pod for p in self.running for path in p.paths}, self.options)
+
+    @cached_property
+    def fractions(self) -> dict[Version, dict[str, Fraction]]:
+        return {version: busy_fractions(self.tree, version) for version in VERSIONS}
+
+    @property
+    def every_thread(self) -> int:
+        """Enough threads to keep the whole machine busy."""
+        return -(-self.node.cpu // 1000)
+
+    def containers(self) -> Iterator[tuple[Placed, Container]]:
+        return ((placed, container) for placed in self.running for container in placed.admitted.pod.running())
+
+    def load_of(self, placed: Placed, container: Container, threads: int) -> Load:
+        return Load(f"{placed.paths[0]}/{container.name}", threads, placed, container)
+
+    def under(self, loads: Sequence[Load]) -> dict[Version, dict[str, Allocation]]:
+        threads = {load.path: load.threads for load in loads}
+        for _, count, placed, container in loads:
+            if placed and container:
+                threads.update((f"{path}/{container.name}", count) for path in placed.paths)
+        return {version: allocate(self.tree, threads, Fraction(self.node.cpu, 1000), version) for version in VERSIONS}
+
+    def eviction_order(self) -> list[tuple[Placed, Standing]]:
+        """Ends with the critical pods, which are never evicted. A priority that is not known counts as 0."""
+        standings = [
+            (p, standing(p.admitted.pod, priority_of(p.admitted) or 0, p.admitted.usage, self.allocatable.memory))
+            for p in self.running
+        ]
+        return sorted(standings, key=lambda pair: (pair[1].is_exempt, pair[1].eviction_key()))
+
+    def oom_order(self) -> list[tuple[Placed, Container, Badness]]:
+        scored = [
+            (p, c, badness(p.admitted.pod, c, p.admitted.usage, self.allocatable.memory, self.node.memory))
+            for p, c in self.containers()
+        ]
+        return sorted(scored, key=lambda entry: -entry[2].score)
+
+    def exclusive(self) -> list[tuple[Placed, Container, int]]:
+        """Under the static CPU manager. An init container has its cores only while it runs."""
+        containers = ((placed, container) for placed in self.running for container in placed.admitted.pod.containers)
+        return [(p, c, cores) for p, c in containers if (cores := exclusive_cores(p.admitted.pod, c))]
+
+
+def _reason_to_leave(admitted: AdmittedWorkload, node: NodeSpec) -> Reason | None:
+    if not admitted.creates_pods:
+        return "refused"
+    if admitted.is_unknown:
+        return "unknown"
+    return "node-selector" if selects(admitted.pod, node) is False else None
+
+
+def _turn(admitted: AdmittedWorkload) -> tuple[bool, int]:
+    return not is_daemon_set(admitted), -(priority_of(admitted) or 0)
+
+
+def _schedule(
+    queue: Sequence[AdmittedWorkload], replicas: Mapping[AdmittedWorkload, int], left: Amounts
+) -> Iterator[Placed]:
+    labels = dict(zip(queue, _labels(queue), strict=True))
+    for _, peers in groupby(queue, _turn):
+        running = dict.fromkeys(peers, 0)
+        lacks: dict[AdmittedWorkload, str] = {}
+        # Among peers, each gets a first pod before any gets a second.
+        for admitted, wanted in (*((a, 1) for a in running), *((a, replicas[a] - 1) for a in running)):
+            needs = needs_of(admitted.pod)
+            fitting, resource = copies(needs, left)
+            if fitting < wanted:
+                lacks.setdefault(admitted, resource)
+            running[admitted] += min(wanted, fitting)
+            left = less(left, needs, min(wanted, fitting))
+        yield from (Placed(a, labels[a], replicas[a], pods, lacks.get(a)) for a, pods in running.items())
+
+
+def _labels(workloads: Sequence[AdmittedWorkload]) -> list[str]:
+    names = Counter(admitted.meta.name for admitted in workloads)
+    kinds = Counter((admitted.meta.kind, admitted.meta.name) for admitted in workloads)
+    seen: Counter[str] = Counter()
+    labels = []
+    for admitted in workloads:
+        label = name = admitted.meta.name or "(unnamed)"
+        if kinds[admitted.meta.kind, name] > 1 and admitted.namespace:
+            label = f"{admitted.namespace}/{name}"
+        elif names[name] > 1:
+            label = f"{admitted.meta.kind}/{name}"
+        seen[key := label.replace("/", "_")] += 1
+        labels.append(label if seen[key] == 1 else f"{label}({seen[key]})")
+    return labels

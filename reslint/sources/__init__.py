@@ -1,1 +1,0 @@
-"""Which files there are, and what is applied together."""

@@ -1,0 +1,104 @@
+"""A chart that does not render is one `not-checked`, and what is written in it is still checked."""
+
+import pytest
+
+from tests.render.support import TOO_SMALL, chart, depends_on
+from tests.support import HEALTHY, deployment, needs
+
+REQUIRED = '{{ required "give a host" .Values.host }}'
+
+
+def with_variants(project):
+    for name in ("values-dev.yaml", "values-prod.yaml", "ci/a-values.yaml"):
+        project.write(f"app/{name}", "{}")
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("file", "text", "where", "cause", "remedy"),
+    [
+        ("templates/x.yaml", f"\n\n# a\nhost: {REQUIRED}", "templates/x.yaml:2", "give a host", "--values"),
+        ("templates/x.yaml", "a: {{ .Values.b.c }}", "templates/x.yaml:1", "nil pointer", "--set"),
+        ("templates/x.yaml", "a: b\nc: {{ if }}", "templates/x.yaml:2", "missing value for if", "helm template"),
+        ("templates/x.yaml", "a: b: c", "templates/x.yaml:1", "YAML parse error", "helm template"),
+        ("values.yaml", "a: {}\n  b: c", "values.yaml:2", "values do not parse", "mend the YAML"),
+        ("values.yaml", "[a]", "values.yaml:1", "values.yaml", "helm template"),
+        ("values-dev.yaml", "# a\n\na: b: c", "values-dev.yaml:3", "values do not parse", "mend the YAML"),
+        ("ci/a-values.yaml", "[a]", "ci/a-values.yaml:1", "app/ci/a-values.yaml", "helm template"),
+        ("Chart.yaml", "apiVersion: v2\nname: app", "Chart.yaml:1", "version is required", "helm template"),
+    ],
+)
+def test_one_finding_with_cause_and_remedy(project, file, text, where, cause, remedy):
+    chart(project)
+    with_variants(project)
+    project.write(f"app/{file}", text)
+    report = project.json("check")
+    [finding] = report["findings"]
+    assert project.found() == [f"not-checked@app/{where}"]
+    assert cause in finding["message"]
+    assert remedy in finding["help"]
+    assert report["summary"]["not_checked"] == 1
+    assert project.run("check").code == 1
+
+
+@needs("helm")
+def test_an_unmet_kubernetes_version(project):
+    chart(project, more="kubeVersion: <1.30.0\n")
+    with_variants(project)
+    [finding] = project.findings()
+    assert "--kubernetes-version" in finding["help"]
+    assert project.found("--kubernetes-version", "1.29") == []
+
+
+@needs("helm")
+def test_a_malformed_set(project):
+    chart(project)
+    [finding] = project.findings("--set", "nonsense")
+    assert "KEY=VALUE" in finding["help"]
+
+
+@needs("helm")
+def test_a_missing_dependency_leaves_only_what_is_sure(project):
+    values = "a: {resources: {requests: {cpu: 2}, limits: {cpu: 1000m}}}\nb: {resources: {}}\n"
+    values += "c: {resources: {requests: {memory: 512, cpu: ''}}}\n"
+    chart(project, values, more=depends_on("name: db"))
+    project.write("app/values-prod.yaml", f"resources: {TOO_SMALL}")
+    project.write("app/templates/job.yaml", deployment("\n          limits: {memory: 1GB}", name="{{ .Values.a }}"))
+    assert project.found() == [
+        "not-checked@app/Chart.yaml:5",
+        "invalid-quantity@app/templates/job.yaml:12",
+        "wrong-unit@app/values-prod.yaml:1",
+        "request-exceeds-limit@app/values.yaml:1",
+    ]
+    assert "helm dependency build app" in project.findings()[0]["help"]
+
+
+@needs("helm")
+def test_defaults_need_not_render_if_every_variant_does(project):
+    chart(project, template=deployment(HEALTHY, name=REQUIRED))
+    project.write("app/values-prod.yaml", "host: a")
+    assert project.found() == []
+    project.write("app/ci/a-values.yaml", "{}")
+    assert project.rules() == ["not-checked"]
+
+
+def test_no_helm_is_one_finding_for_all_charts(project, programs):
+    chart(project, f"resources: {TOO_SMALL}")
+    chart(project, folder="other")
+    programs.only()
+    assert project.rules() == ["not-checked", "wrong-unit"]
+    assert "helm is not on PATH" in project.findings()[0]["message"]
+    assert "helm is not on PATH" in project.run("explain").err
+
+
+def test_an_old_helm_is_not_run_without_the_flag_that_keeps_it_offline(project, programs):
+    chart(project)
+    programs.script("helm", 'echo "Error: unknown flag: --skip-schema-validation" >&2; exit 1')
+    [finding] = project.findings()
+    assert "Helm 3.16 or later" in finding["message"]
+
+
+@needs("helm")
+def test_a_missing_dependency_with_aliases_is_named_once(project):
+    chart(project, more=depends_on("name: db, alias: a", "name: db, alias: b"))
+    assert project.findings()[0]["message"].endswith("lacks db")

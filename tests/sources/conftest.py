@@ -1,8 +1,0 @@
-import pytest
-
-from tests.sources.rendering import Programs
-
-
-@pytest.fixture
-def programs(tmp_path_factory, monkeypatch):
-    return Programs(tmp_path_factory.mktemp("programs"), monkeypatch)
