@@ -51,8 +51,20 @@ class EnvironmentConfig(NamedTuple):
     node: str | None = None
 
 
+class Taint(NamedTuple):
+    key: str
+    value: str = ""
+    effect: str = "NoSchedule"
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}:{self.effect}" if self.value else f"{self.key}:{self.effect}"
+
+
 class NodeSpec(NamedTuple):
-    """A node as the user describes it. CPU is in millicores and memory in bytes."""
+    """A kind of node, and so a pool of such nodes. CPU is in millicores and memory in bytes.
+
+    A pool that may choose among instance types is one `NodeSpec` for each type, all of the same name.
+    """
 
     name: str
     cpu: int
@@ -65,6 +77,18 @@ class NodeSpec(NamedTuple):
     allocatable_cpu: int | None = None
     allocatable_memory: int | None = None
     labels: Mapping[str, str] = {}
+    instance_type: str | None = None
+    min_count: int = 0
+    max_count: int | None = None
+    # The further labels that a node of the pool may have: one set for each zone, or for each real Node.
+    label_sets: tuple[Mapping[str, str], ...] = ()
+    taints: tuple[Taint, ...] = ()
+    # What is allocatable of every other resource, in bytes or devices.
+    resources: Mapping[str, int] = {}
+    # Of one node, for an hour.
+    price: float | None = None
+    # Only a Node object lists every label and resource. The repository's pools may not be all that there are.
+    origin: Literal["description", "node-object", "repository"] = "description"
 
 
 class CgroupOptions(NamedTuple):

@@ -44,6 +44,8 @@ def admit(
     if runtime_class and runtime_class.overhead and not pod.overhead:
         origin = f"RuntimeClass/{runtime_class.meta.name}"
         pod = pod._replace(overhead={k: v._replace(origin=origin) for k, v in runtime_class.overhead.items()})
+    if runtime_class:
+        pod = _with_scheduling_of(runtime_class, pod)
     if default_priority and not pod.priority_class:
         pod = pod._replace(priority_class=default_priority.meta.name)
     refusals += validate_pod(pod, version)
@@ -72,6 +74,15 @@ def _as_served(pod: Pod, version: KubernetesVersion) -> Pod:
 def _defaulted(pod: Pod, limit_ranges: Sequence[LimitRange]) -> Pod:
     pod = with_defaults(pod)
     return apply_defaults(pod, limit_ranges) if limit_ranges else pod
+
+
+def _with_scheduling_of(runtime_class: RuntimeClass, pod: Pod) -> Pod:
+    added, own = runtime_class.scheduling, pod.constraints
+    constraints = own._replace(
+        node_selector=own.node_selector + added.node_selector, tolerations=own.tolerations + added.tolerations
+    )
+    selector = {requirement.key: requirement.values[0] for requirement in added.node_selector}
+    return pod._replace(node_selector={**selector, **pod.node_selector}, constraints=constraints)
 
 
 def _overhead_refusals(pod: Pod, runtime_class: RuntimeClass | None, in_template: bool) -> Iterator[Refusal]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from reslint.kube.constraints import UNCONSTRAINED, Constraints
 from reslint.kube.resources import ResourceList
 from reslint.span import Span, Text
 
@@ -31,6 +32,8 @@ class Namespace(NamedTuple):
 class RuntimeClass(NamedTuple):
     meta: Meta
     overhead: ResourceList = {}
+    # Admission adds its node selector and its tolerations to the pod's.
+    scheduling: Constraints = UNCONSTRAINED
 
 
 class PriorityClass(NamedTuple):

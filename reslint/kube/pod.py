@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from reslint.kube.constraints import UNCONSTRAINED, Constraints
 from reslint.kube.resources import ResourceList, Resources, Value
 from reslint.span import Span, Text
 
@@ -95,6 +96,7 @@ class Pod(NamedTuple):
     ephemeral_resources: Mapping[str, Span] = {}
     # Where the `overhead` key is written, even with an empty mapping under it.
     overhead_span: Span | None = None
+    constraints: Constraints = UNCONSTRAINED
 
     def running(self) -> Iterator[Container]:
         """The containers that run for the pod's whole life."""

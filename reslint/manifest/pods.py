@@ -12,6 +12,7 @@ from reslint.kube.pod import (
     VolumeMount,
 )
 from reslint.kube.resources import SIDES
+from reslint.manifest.constraints import REQUIRED, read_constraints
 from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.misplaced import find_misplaced, find_overindented
 from reslint.manifest.nodes import EMPTY, Mapping, Sequence
@@ -19,8 +20,6 @@ from reslint.manifest.placeholders import is_placeholder
 from reslint.manifest.quantities import Reading, read_resources, with_unknown
 from reslint.manifest.records import Block, Flaw
 from reslint.span import Text
-
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 
 def is_complete(spec: Mapping) -> bool:
@@ -75,7 +74,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         host_network=spec.is_true("hostNetwork"),
         has_deadline=spec.get("activeDeadlineSeconds") is not None,
         cross_namespace_affinity=_has_cross_namespace_affinity(spec.mapping("affinity")),
-        has_node_affinity=spec.mapping("affinity", "nodeAffinity").get(_REQUIRED) is not None,
+        has_node_affinity=spec.mapping("affinity", "nodeAffinity").get(REQUIRED) is not None,
         node_selector={key: text.value for key, text in spec.mapping("nodeSelector").entries().items()},
         labels=metadata.mapping("labels").entries(),
         annotations=metadata.mapping("annotations").entries(),
@@ -85,6 +84,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
             for container in spec.mappings("ephemeralContainers")
             if container.mapping("resources").values
         },
+        constraints=read_constraints(spec),
     )
 
 
@@ -186,7 +186,7 @@ def _volume(node: Mapping, reading: Reading) -> Volume | None:
 
 def _has_cross_namespace_affinity(affinity: Mapping) -> bool:
     for rules in (affinity.mapping("podAffinity"), affinity.mapping("podAntiAffinity")):
-        terms = rules.mappings(_REQUIRED) + [
+        terms = rules.mappings(REQUIRED) + [
             weighted.mapping("podAffinityTerm")
             for weighted in rules.mappings("preferredDuringSchedulingIgnoredDuringExecution")
         ]

@@ -7,6 +7,7 @@ from reslint.kube.limitrange import LimitRange, LimitRangeItem
 from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.quota import ResourceQuota, ScopeRequirement
 from reslint.manifest.autoscalers import read_hpa, read_scaled_object, read_vpa
+from reslint.manifest.constraints import read_constraints
 from reslint.manifest.nodes import Mapping, Scalar, Sequence
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import Flaw, SupportingObject
@@ -83,7 +84,8 @@ def _namespace(root: Mapping, meta: Meta, reading: Reading) -> Namespace:
 
 
 def _runtime_class(root: Mapping, meta: Meta, reading: Reading) -> RuntimeClass:
-    return RuntimeClass(meta, reading.resource_list(root.mapping("overhead"), "podFixed", "policy")[0])
+    overhead = reading.resource_list(root.mapping("overhead"), "podFixed", "policy")[0]
+    return RuntimeClass(meta, overhead, read_constraints(root.mapping("scheduling")))
 
 
 def _priority_class(root: Mapping, meta: Meta, _: Reading) -> PriorityClass:
