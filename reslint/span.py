@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+# The path of what was read from standard input.
+STDIN = "<stdin>"
+
 
 class Span(NamedTuple):
     """Lines and columns start at 1 and count code points; `end_column` is one past the end."""

@@ -6,7 +6,7 @@ from reslint.checks.quantities import finding_on, may_get_a_unit
 from reslint.checks.requests import how_to_set
 from reslint.checks.spelling import is_bytes, likely_resource
 from reslint.checks.suffixes import MANY_CORES, follows_from_unit
-from reslint.checks.wording import field_name, is_own, listing, noun, place_of, quoted, refuses, shown, source_of, whose
+from reslint.checks.wording import is_own, place_of, refuses, source_of, whose
 from reslint.finding import Finding, Fix, Related
 from reslint.kube import downward
 from reslint.kube.limitrange import LimitRange
@@ -15,6 +15,7 @@ from reslint.kube.resources import CPU, FROM_CONTAINERS, HUGEPAGES, Value
 from reslint.kube.validation import validate_resources
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import field_name, listing, noun, quoted, shown
 
 # The refusals that other rules own.
 _OWNED = ("negative", "request-above-limit", "below-min", "above-max", "above-ratio")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reslint.checks.requests import has_refused_limit_range, how_to_set, is_set_by_vpa, no_rival_default, title
 from reslint.checks.suffixes import follows_from_unit
-from reslint.checks.wording import amount, amount_of, listing, noun, place_of
+from reslint.checks.wording import place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import (
     HorizontalAutoscaler,
@@ -20,6 +20,7 @@ from reslint.kube.autoscaling import (
 from reslint.kube.downward import effective_limit
 from reslint.kube.mesh import PROXY_NAMES
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import amount, amount_of, listing, noun
 from reslint.suggestions import closest
 
 

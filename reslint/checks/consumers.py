@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from reslint.checks.requests import lacks_limit, title
 from reslint.checks.suffixes import follows_from_unit
-from reslint.checks.wording import listing, noun, shown, size
 from reslint.finding import Finding, Related
 from reslint.kube.cgroup import pod_cgroup
 from reslint.kube.downward import effective_limit
 from reslint.kube.pod import Container, Pod, ResourceFieldRef, Volume
 from reslint.kube.resources import COMPUTE, MEMORY, Value
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import listing, noun, shown, size
 
 
 def _room_for_files(pod: Pod, volume: Volume) -> tuple[int, list[Value], str] | None:

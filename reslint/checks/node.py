@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from reslint.checks.wording import amount_of, listing, place_of, source_of
+from reslint.checks.wording import place_of, source_of
 from reslint.finding import Finding, Related
 from reslint.kube.fit import Amounts, copies, less, needs_of, room_of, selects, tightest
 from reslint.kube.node import DEFAULT_MAX_PODS, at_best, guesses_max_pods
@@ -14,6 +14,7 @@ from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, MANIFEST, MEMO
 from reslint.kube.totals import aggregate
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.daemon_sets import is_daemon_set, priority_of, surely_together
+from reslint.phrases import amount_of, listing
 from reslint.settings import NodeSpec
 
 _MOST_NAMED = 3

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from reslint.checks.requests import lacks_limit, own_running, shortfalls, title
-from reslint.checks.wording import decimal, is_own, listing, noun, place_of, shown, source_of
+from reslint.checks.wording import is_own, place_of, source_of
 from reslint.finding import Finding
 from reslint.kube.cgroup import cpu_quota
 from reslint.kube.pod import Container
 from reslint.kube.qos import obstacles
 from reslint.kube.resources import COMPUTE, CPU, MEMORY, Resources, Value
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import decimal, listing, noun, shown
 
 
 def _blocks(admitted: AdmittedWorkload) -> Iterator[tuple[str | None, Resources]]:

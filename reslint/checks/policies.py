@@ -4,21 +4,7 @@ from collections.abc import Iterator
 
 from reslint.checks.requests import how_to_set
 from reslint.checks.suffixes import follows_from_unit
-from reslint.checks.wording import (
-    amount,
-    decimal,
-    field_name,
-    is_own,
-    largest,
-    listing,
-    noun,
-    place_of,
-    quoted,
-    refuses,
-    shown,
-    source_of,
-    whose,
-)
+from reslint.checks.wording import is_own, largest, place_of, refuses, source_of, whose
 from reslint.finding import Finding, Related
 from reslint.kube import limitrange, quota
 from reslint.kube.limitrange import LimitRange, validate_limit_range
@@ -30,6 +16,7 @@ from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.scope import Scope
+from reslint.phrases import amount, decimal, field_name, listing, noun, quoted, shown
 from reslint.render.base import is_rendered
 from reslint.suggestions import closest
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from reslint.checks.spelling import is_bytes, likely_spelling
 from reslint.checks.suffixes import DECIMAL_BYTE_SUFFIXES, MANY_CORES, is_cpu_in_bytes, is_too_small
-from reslint.checks.wording import amount, decimal, field_name, quoted, size
 from reslint.finding import Finding, Fix
 from reslint.kube.cgroup import DEFAULTS, MIN_QUOTA
 from reslint.kube.quantity import MIB, NANO, Quantity, parse_quantity, split_suffix
 from reslint.kube.resources import CPU, EPHEMERAL_STORAGE, MEMORY
 from reslint.manifest.records import Block, Manifest, Reader, Written
+from reslint.phrases import amount, decimal, field_name, quoted, size
 
 _SMALLEST_CPU_LIMIT = MIN_QUOTA * 1000 // DEFAULTS.period  # millicores
 # Real nodes have a gigabyte or more for each core.

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from reslint.checks.autoscaling import short_title
 from reslint.checks.headroom import at_rest, rollout_state, with_one_run, without_slips
 from reslint.checks.requests import has_refused_limit_range, how_to_set, no_rival_default, title
-from reslint.checks.wording import at_least, counted, field_name, is_own, largest, listing, refuses, shown
+from reslint.checks.wording import is_own, largest, refuses
 from reslint.finding import Finding, Related
 from reslint.kube.quota import ResourceQuota, canonical_key, unspecified
 from reslint.kube.workload import RollingUpdate
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import QuotaCharges, Usage, usage
+from reslint.phrases import at_least, counted, field_name, listing, shown
 from reslint.span import Span
 
 # A finding on a quota's account, and the workload that it is about; None for the quota itself.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.wording import listing, quoted
 from reslint.finding import Finding, Fix, Related
 from reslint.kube.admission import POD_LEVEL_RESOURCES_SINCE, SIDECARS_SINCE
 from reslint.kube.resources import SIDES
@@ -10,6 +9,7 @@ from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Flaw, Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import listing, quoted
 
 _RENDER_FIRST = "render it first, and pipe the result to `reslint check -`"
 _OUTCOME = "kubectl refuses the object, and Helm 3 drops the field"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from reslint.checks.spelling import likely_resource
-from reslint.checks.wording import amount, amount_of, decimal, field_name, is_own, listing, noun, place_of, shown
+from reslint.checks.wording import is_own, place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
@@ -15,6 +15,7 @@ from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, FROM_LIMIT, MEMORY, Side, is_container_resource
 from reslint.kube.totals import aggregate
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import amount, amount_of, decimal, field_name, listing, noun, shown
 
 _WITHOUT_REQUEST = {
     CPU: "it gets almost no CPU when the node is busy",

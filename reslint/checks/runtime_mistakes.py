@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from reslint.checks.wording import quoted
 from reslint.finding import Finding, Fix
 from reslint.kube.downward import effective_limit
 from reslint.kube.pod import Container, EnvVar
@@ -11,6 +10,7 @@ from reslint.kube.quantity import MIB
 from reslint.kube.resources import MEMORY, SIDES
 from reslint.manifest.placeholders import is_placeholder
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import quoted
 from reslint.render.base import is_rendered
 from reslint.runtimes.read import is_runtime_variable
 from reslint.runtimes.records import Fact, Mistake, Setting

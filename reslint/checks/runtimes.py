@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from reslint.checks.runtime_facts import runtime_facts
-from reslint.checks.wording import decimal, is_own, quoted, shown, size, source_of
+from reslint.checks.wording import is_own, source_of
 from reslint.finding import Finding, Related
 from reslint.kube.cgroup import container_cgroup, throttling
 from reslint.kube.downward import effective_limit
@@ -12,6 +12,7 @@ from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB
 from reslint.kube.resources import CPU, MEMORY, Value
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import decimal, quoted, shown, size
 
 if TYPE_CHECKING:
     from reslint.runtimes.records import Setting, Size

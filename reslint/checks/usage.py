@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reslint.checks.runtimes import heaps, stated_throttling
-from reslint.checks.wording import amount, counted, noun, place_of, shown, source_of
+from reslint.checks.wording import place_of, source_of
 from reslint.finding import Finding
 from reslint.kube.downward import effective_limit
 from reslint.kube.measured import Measured
@@ -12,6 +12,7 @@ from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.resources import COMPUTE, CPU, MEMORY, Side, Value
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import amount, counted, noun, shown
 from reslint.usage.targets import Policy
 
 _POLICY = Policy()

@@ -2,11 +2,11 @@
 
 import os
 
-from reslint.checks.wording import counted
 from reslint.commands.terminal import emit, notice
 from reslint.engine import baseline
 from reslint.engine.report import Report
 from reslint.engine.selection import choose, dormant
+from reslint.phrases import counted
 from reslint.settings import Settings
 from reslint.workspace.repository import STDIN
 

@@ -6,11 +6,11 @@ import sys
 
 from reslint import edits
 from reslint.changes.mending import Mended, Recheck, mend
-from reslint.checks.wording import counted
 from reslint.commands.terminal import emit_bytes, notice
 from reslint.engine.report import Report
 from reslint.manifest.encoding import detect_encoding
 from reslint.output.escape import printable, without_commands
+from reslint.phrases import counted
 
 
 def _mend(report: Report, recheck: Recheck, unsafe: bool) -> Mended:

@@ -4,12 +4,12 @@ import os
 import sys
 from typing import NamedTuple
 
-from reslint.checks.wording import listing
 from reslint.commands.terminal import notice, progress
 from reslint.config.find import NAMES, find_config
 from reslint.engine.analysis import Analysis
 from reslint.engine.notices import notices, unused_configs
 from reslint.manifest.limits import MAX_FILE_BYTES
+from reslint.phrases import listing
 from reslint.settings import Settings, UsageError
 from reslint.workspace.repository import Repository
 

@@ -7,7 +7,6 @@ from fnmatch import fnmatchcase
 
 import click
 
-from reslint.checks.wording import listing
 from reslint.commands.explain import has_name, name_option, with_names
 from reslint.commands.inputs import Inputs, mention_unchecked
 from reslint.commands.options import format_option, output_option, with_inputs
@@ -20,6 +19,7 @@ from reslint.model.admitted import AdmittedWorkload
 from reslint.model.daemon_sets import is_daemon_set
 from reslint.model.one_cluster import Choice, choose
 from reslint.model.units import Unit
+from reslint.phrases import listing
 from reslint.reports.node.placement import Load, Placed, Placement
 from reslint.settings import NodeSpec, UsageError
 from reslint.suggestions import nearest

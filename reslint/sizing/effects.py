@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 from reslint.checks.runtimes import heaps
 from reslint.checks.usage import is_held_back
-from reslint.checks.wording import amount, listing, noun, size
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler, threshold
 from reslint.kube.resources import CPU, MEMORY
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import amount, listing, noun, size
 from reslint.sizing.recommend import Resize
 
 

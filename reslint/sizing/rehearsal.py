@@ -4,13 +4,13 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from reslint.checks.wording import field_name
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import Quantity
 from reslint.kube.resources import SIDES
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest
 from reslint.model.units import Source
+from reslint.phrases import field_name
 from reslint.render.base import RenderError
 from reslint.render.process import ChildError
 from reslint.render.tools import ToolFailed

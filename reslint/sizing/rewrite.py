@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from reslint.checks.wording import listing_of_some
 from reslint.edits import Change, plan
 from reslint.engine.analysis import Analysis
 from reslint.manifest.encoding import decode
+from reslint.phrases import listing_of_some
 from reslint.sizing.model import Model
 from reslint.sizing.places import Placement, Places, Unplaced
 from reslint.sizing.recommend import Resize

@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Sequence
 
-from reslint.checks.wording import decimal
 from reslint.engine.analysis import Analysis
 from reslint.kube.cgroup import unbounded
 from reslint.kube.quantity import NANO, ZERO, Quantity
@@ -13,6 +12,7 @@ from reslint.model.namespaces import STAGES, DeployedNamespace, QuotaCharges, us
 from reslint.output.budget import figures
 from reslint.output.escape import spreadsheet
 from reslint.output.json_data import VERSION, dump, not_checked, quantities
+from reslint.phrases import decimal
 
 
 def render_json(analysis: Analysis) -> str:

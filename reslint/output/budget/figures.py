@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 
 from reslint.checks.headroom import Rollout, lasting, rollout_state
 from reslint.checks.requests import is_set_by_vpa
-from reslint.checks.wording import decimal, listing, listing_of_some, noun
 from reslint.kube.cgroup import unbounded
 from reslint.kube.mesh import ANNOTATIONS
 from reslint.kube.objects import ConfigMap, Namespace
@@ -14,6 +13,7 @@ from reslint.kube.quota import canonical_key
 from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import DeployedNamespace, Usage, usage
+from reslint.phrases import decimal, listing, listing_of_some, noun
 
 MAIN_KEYS = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
 

@@ -7,7 +7,6 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from reslint.checks.wording import amount
 from reslint.kube.cgroup import unbounded
 from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.resources import COMPUTE
@@ -17,6 +16,7 @@ from reslint.output import markdown_table
 from reslint.output.budget.figures import MAIN_KEYS, heading, origin, overview, remarks, summed_keys
 from reslint.output.escape import markdown, printable
 from reslint.output.views import bar, indented, show, table, text, view_width
+from reslint.phrases import amount
 
 _NONE = "No workloads were found."
 _STAGES = ("at rest", "scaled up", "in rollouts")

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from reslint.checks.wording import counted, listing
 from reslint.engine.report import Report
 from reslint.finding import Finding
+from reslint.phrases import counted, listing
 
 
 def summary(report: Report, findings: Sequence[Finding]) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from rich.console import RenderableType
 
 from reslint.changes.comparison import Comparison, NamespaceChange, QuotaChange, WorkloadChange, difference
-from reslint.checks.wording import amount, counted, decimal
 from reslint.kube.quantity import NANO, ZERO, Quantity
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import Usage
@@ -15,6 +14,7 @@ from reslint.output.budget.text import percent
 from reslint.output.escape import markdown
 from reslint.output.json_data import VERSION, dump, not_checked, quantities
 from reslint.output.views import indented, show, table, text, unit_label
+from reslint.phrases import amount, counted, decimal
 
 _QUOTA_HEADINGS = ("quota", "before", "after", "headroom")
 _MOST_QUOTAS = 5

@@ -9,7 +9,6 @@ from reslint.checks.autoscaling import metrics_of, short_title
 from reslint.checks.registry import RULES
 from reslint.checks.requests import shortfall, title
 from reslint.checks.runtimes import heaps
-from reslint.checks.wording import amount, counted, decimal, listing, noun, shown, size
 from reslint.engine.analysis import Analysis
 from reslint.kube.autoscaling import VerticalAutoscaler, request_base, threshold
 from reslint.kube.cgroup import container_cgroup, pod_cgroup, throttling, unbounded
@@ -21,6 +20,7 @@ from reslint.kube.resources import COMPUTE, FROM_CONTAINERS, FROM_LIMIT, MANIFES
 from reslint.kube.totals import aggregate
 from reslint.model.admitted import AdmittedWorkload
 from reslint.output.views import bar, indented, place, show, table, text, unit_label
+from reslint.phrases import amount, counted, decimal, listing, noun, shown, size
 from reslint.span import Span
 
 Section = Iterator[RenderableType]

@@ -2,7 +2,6 @@
 
 from rich.text import Text
 
-from reslint.checks.wording import counted, listing
 from reslint.kube.fit import PODS, needs_of
 from reslint.kube.node import DEFAULT_MAX_PODS, guesses_max_pods
 from reslint.kube.quantity import Quantity
@@ -10,6 +9,7 @@ from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.output.budget import text as budget
 from reslint.output.node.words import Section, figure, title
 from reslint.output.views import bar, table, text
+from reslint.phrases import counted, listing
 from reslint.reports.node.placement import Placed, Placement
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from reslint.checks.wording import counted, listing, size
 from reslint.kube.cpu_sharing import VERSIONS
 from reslint.kube.eviction import WorkingSet
 from reslint.model.daemon_sets import priority_of
 from reslint.output.node.words import Section, cores, name_of
 from reslint.output.views import bar, table, text
+from reslint.phrases import counted, listing, size
 from reslint.reports.node.placement import Load, Placement
 
 _BASES = {"measured": "peak", "limit": "limit", "unbounded": "node"}

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from reslint.checks.wording import listing, listing_of_some
 from reslint.engine.analysis import Analysis
 from reslint.kube.fit import selects
 from reslint.model.admitted import AdmittedWorkload
@@ -16,6 +15,7 @@ from reslint.output.node.pressure import cpu_under_load, eviction, exclusive_cor
 from reslint.output.node.tree import cgroups
 from reslint.output.node.words import Section
 from reslint.output.views import indented, place, show, text
+from reslint.phrases import listing, listing_of_some
 from reslint.reports.node.placement import Load, Placement
 
 _MOST_LISTED = 7

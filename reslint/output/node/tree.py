@@ -6,10 +6,10 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.measure import Measurement
 from rich.text import Text
 
-from reslint.checks.wording import size
 from reslint.kube.cgroup_tree import Group
 from reslint.output.node.words import Section, milliseconds, name_of, percent
 from reslint.output.views import table, text
+from reslint.phrases import size
 from reslint.reports.node.placement import Placed, Placement
 
 _HEADINGS = ("", "shares", "v1", "weight", "v2", "quota", "memory")

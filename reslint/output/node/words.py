@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from rich.console import RenderableType
 
-from reslint.checks.wording import amount, decimal, size
 from reslint.kube.pod import Container
 from reslint.kube.quantity import Quantity
 from reslint.kube.resources import CPU, MEMORY
+from reslint.phrases import amount, decimal, size
 from reslint.reports.node.placement import Placed
 
 Section = Iterator[RenderableType]

@@ -9,12 +9,12 @@ from rich.table import Table
 from rich.text import Text
 
 from reslint.checks.usage import used_text
-from reslint.checks.wording import amount, counted, field_name, noun, shown
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.resources import COMPUTE, CPU, MANIFEST, SIDES, Side
 from reslint.output.size.wording import THIN, about, is_thin, left_alone, samples
 from reslint.output.views import bar, indented, show, table, text, unit_label
+from reslint.phrases import amount, counted, field_name, noun, shown
 from reslint.sizing.model import Problem
 from reslint.sizing.recommend import Resize
 from reslint.sizing.report import Sized, SizeReport, Total

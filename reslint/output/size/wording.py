@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reslint.checks.wording import counted, noun
+from reslint.phrases import counted, noun
 from reslint.sizing.model import Problem
 from reslint.sizing.recommend import Resize
 from reslint.sizing.report import SizeReport

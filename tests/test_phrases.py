@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reslint.checks.wording import amount, amount_of, at_least, decimal, listing
 from reslint.kube.quantity import MIB, Quantity, parse_quantity
+from reslint.phrases import amount, amount_of, at_least, decimal, listing
 
 
 @pytest.mark.parametrize(
