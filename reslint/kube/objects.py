@@ -8,6 +8,11 @@ from reslint.kube.resources import ResourceList
 from reslint.span import Span, Text
 
 
+class OwnerReference(NamedTuple):
+    kind: str
+    name: str
+
+
 class Meta(NamedTuple):
     kind: str
     name: str
@@ -18,6 +23,8 @@ class Meta(NamedTuple):
     group: str = ""
     # The file that a renderer says the object came from.
     source: str | None = None
+    # The object whose controller made this one. Only objects that were exported from a cluster have one.
+    owner: OwnerReference | None = None
 
     @property
     def has_fixed_name(self) -> bool:

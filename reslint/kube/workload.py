@@ -48,6 +48,10 @@ class Workload(NamedTuple):
     scale: Scale = Scale()
     # The API server validates the pod template when the workload itself is created.
     validates_template: bool = False
+    # `spec.nodeName`: the node that its pods are bound to.
+    node_name: str | None = None
+    # Its status says that it has run to its end, so it holds no CPU or memory.
+    is_finished: bool = False
 
 
 class PodCounts(NamedTuple):

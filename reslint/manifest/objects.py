@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reslint.kube.objects import Meta
+from reslint.kube.objects import Meta, OwnerReference
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN, Document
 from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
@@ -105,4 +105,13 @@ def read_meta(root: Mapping, kind: str, version: str, document: Document) -> Met
         annotations,
         version.rpartition("/")[0],
         source,
+        _controller(metadata),
     )
+
+
+def _controller(metadata: Mapping) -> OwnerReference | None:
+    """An owner that says it is not the controller only decides when the object is deleted."""
+    for reference in metadata.mappings("ownerReferences"):
+        if reference.text("controller").lower() != "false":
+            return OwnerReference(reference.text("kind"), reference.text("name"))
+    return None

@@ -78,7 +78,23 @@ def read_workload(
     scale = refine_scale(scale, meta, root, holder if isinstance(holder, Mapping) else EMPTY, template.node)
     if len(kind.templates) > 1 or "*" in row.template:
         meta = meta._replace(name=f"{meta.name}/{_part(root, template)}")
-    return Workload(meta, pod, scale, validates_template=kind.group == BUILT_IN and meta.kind != "Pod")
+    return Workload(
+        meta,
+        pod,
+        scale,
+        validates_template=kind.group == BUILT_IN and meta.kind != "Pod",
+        node_name=template.node.mapping("spec").text("nodeName") or None,
+        is_finished=_is_finished(meta.kind, root.mapping("status")),
+    )
+
+
+def _is_finished(kind: str, status: Mapping) -> bool:
+    if kind == "Pod":
+        return status.text("phase") in ("Succeeded", "Failed")
+    reached = {
+        condition.text("type") for condition in status.mappings("conditions") if condition.text("status") == "True"
+    }
+    return kind == "Job" and not reached.isdisjoint(("Complete", "Failed"))
 
 
 def _strays(root: Mapping, meta: Meta, kind: WorkloadKind, template: Template) -> Iterator[Flaw]:
