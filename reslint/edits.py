@@ -5,12 +5,11 @@ import os
 import re
 import stat
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reslint.finding import Finding
 from reslint.manifest.encoding import detect_encoding, split_lines
-from reslint.settings import Settings
 from reslint.span import Span
 from reslint.workspace.repository import STDIN, Repository, Unreadable
 
@@ -48,21 +47,6 @@ def _patch_name(path: str) -> str:
         return path + "\t" * (" " in path)
     plain = set(range(32, 127)) - set(b'"\\')
     return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'
-
-
-class EditedRepository(Repository):
-    """The repository as it would be with other contents in some files."""
-
-    def __init__(
-        self, paths: Sequence[str], settings: Settings, original: Repository, contents: Mapping[str, bytes]
-    ) -> None:
-        stdin = contents.get(STDIN, original.read_bytes(STDIN)) if original.has_stdin else None
-        super().__init__(paths, settings, stdin)
-        self._contents = contents
-
-    def _read_file(self, path: str) -> bytes:
-        data = super()._read_file(path)
-        return self._contents.get(self.real(path), data)
 
 
 def edit_within(span: Span, old: str, new: str, repository: Repository) -> Edit | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from reslint.changes.merge_base import export_merge_base
+from reslint.changes.merge_base import merge_base
 from reslint.engine.baseline import Entry, entries_of
 from reslint.engine.report import Report, check
 from reslint.finding import Finding
@@ -17,13 +17,13 @@ from reslint.workspace.repository import Repository
 
 def earlier_entries(report: Report, settings: Settings, ref: str, progress: Progress | None = None) -> list[Entry]:
     repository = report.repository
-    with export_merge_base(repository, settings, ref) as export:
-        if not report.occurrences:
-            return []
-        # Only the files that have findings today need their past; and those that an object may have moved out of.
-        current = {span.path for finding in report.occurrences for span in (finding.span, *finding.anchors)}
-        earlier = check(export.analyse(sorted(current | export.changed(repository)), progress))
-        return entries_of(_followed(earlier.occurrences, report.occurrences, earlier.repository, repository, settings))
+    base = merge_base(repository, settings, ref)
+    if not report.occurrences:
+        return []
+    # Only the files that have findings today need their past; and those that an object may have moved out of.
+    current = {span.path for finding in report.occurrences for span in (finding.span, *finding.anchors)}
+    earlier = check(base.analyse(sorted(current | base.changed(repository)), progress))
+    return entries_of(_followed(earlier.occurrences, report.occurrences, earlier.repository, repository, settings))
 
 
 def _followed(

@@ -47,10 +47,9 @@ def run_check(request: CheckRequest) -> int:
     report = _report(request, analysis)
     if request.fix or request.diff:
         from reslint.commands import fixing
-        from reslint.edits import EditedRepository
 
         def recheck(contents: Mapping[str, bytes]) -> Report:
-            edited = EditedRepository(request.inputs.paths or (".",), settings, analysis.repository, contents)
+            edited = analysis.repository.with_edits(contents)
             return _report(request, Analysis(edited, settings, progress))
 
         if request.diff:

@@ -90,7 +90,9 @@ def was_judged(report: Report, rules: set[str]) -> Callable[[Entry], bool]:
     def is_judged(entry: Entry) -> bool:
         if not (repository.has_stdin if entry.path == STDIN else repository.is_named(entry.path)):
             return False
-        return not repository.exists(entry.path) or (entry.rule in rules and entry.path not in report.unjudged)
+        if not repository.exists(entry.path):
+            return repository.is_deleted(entry.path)
+        return entry.rule in rules and entry.path not in report.unjudged
 
     return is_judged
 

@@ -11,6 +11,7 @@ from reslint.kube.objects import Meta
 from reslint.span import Span
 from reslint.suggestions import nearest
 from reslint.suppressions import ANNOTATION, Suppression, from_annotations, from_comments
+from reslint.workspace.paths import STDIN
 
 _UNUSED = "unused-suppression"
 
@@ -48,7 +49,8 @@ class Suppressor:
         analysis, repository = self._analysis, self._analysis.repository
         # What could not be checked may well need its suppressions.
         unchecked = analysis.unjudged
-        paths = {path for path in repository.marked if repository.is_named(path)} - unchecked
+        named = [*repository.named_manifests, *repository.named_templates, *([STDIN] if repository.has_stdin else [])]
+        paths = set(repository.mentioning(["reslint:"], named)) - unchecked
         for path in sorted(paths - {source.path for source in analysis.context}):
             chosen = self._selection.for_object([path], Meta("", ""), None, None)
             for comment in self._comments_in(repository.real(path)) if _UNUSED in chosen else ():

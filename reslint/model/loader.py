@@ -145,9 +145,9 @@ class Loader:
             if path not in self._files:
                 source.is_input = True
                 folders[folder_of(path)].append(source)
-        for path, cause in self.repository.unlisted.items():
+        for path, why in self.repository.gaps.items():
             if any(is_within(path, folder) for folder in self.repository.named_folders):
-                flaw = unreadable(Span(path), f"this folder cannot be listed: {cause.lower()}")
+                flaw = unreadable(Span(path), why.cause, why.remedy)
                 folders[path].append(Source(path, [flaw]))
         units += (Unit(name, sources, namespace) for name, sources in folders.items())
         units += (

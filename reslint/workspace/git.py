@@ -1,10 +1,13 @@
 """Questions to git. None of them changes the working tree or the index."""
 
 import os
-from collections.abc import Iterable, Sequence
+import subprocess
+from collections.abc import Collection, Iterable, Sequence
 
 # A file monitor is a program that a repository's own config can name.
 _GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+# Within a hook, these may point at another repository, or be relative to another folder.
+_OF_THE_HOOK = ("GIT_DIR", "GIT_WORK_TREE")
 
 
 class GitError(Exception):
@@ -19,17 +22,17 @@ def find_root(folder: str) -> str | None:
     return folder
 
 
-def _environment() -> dict[str, str]:
-    # Within a hook, these may point at another repository, or be relative to another folder.
-    kept = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_WORK_TREE")}
-    return kept | {"LC_ALL": "C"}
+def _environment(root: str) -> dict[str, str]:
+    environment = {key: value for key, value in os.environ.items() if key not in _OF_THE_HOOK}
+    # A hook's index is that of the repository that it runs in, and not that of a submodule.
+    if "GIT_INDEX_FILE" in environment and find_root(os.getcwd()) != root:
+        del environment["GIT_INDEX_FILE"]
+    return environment | {"LC_ALL": "C"}
 
 
 def git(root: str, *words: str, stdin: bytes = b"", also_ok: int = 0) -> bytes:
-    import subprocess
-
     try:
-        run = subprocess.run([*_GIT, "-C", root, *words], input=stdin, capture_output=True, env=_environment())
+        run = subprocess.run([*_GIT, "-C", root, *words], input=stdin, capture_output=True, env=_environment(root))
     except OSError as error:
         raise GitError(f"git could not be run: {error.strerror}") from None
     if run.returncode not in (0, also_ok):
@@ -37,46 +40,49 @@ def git(root: str, *words: str, stdin: bytes = b"", also_ok: int = 0) -> bytes:
     return run.stdout
 
 
-def _ask(root: str, *words: str, also_ok: int = 0) -> bytes:
-    """`git` for the questions of every run, to which importing `subprocess` would add a twentieth."""
-    if not hasattr(os, "posix_spawnp"):
-        return git(root, *words, also_ok=also_ok)
-    reading, writing = os.pipe()
-    streams = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
-    with open(reading, "rb") as pipe:
-        try:
-            child = os.posix_spawnp("git", [*_GIT, "-C", root, *words], _environment(), file_actions=streams)
-        except OSError:
-            raise GitError("git could not be run") from None
-        finally:
-            os.close(writing)
-        output = pipe.read()
-    if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) not in (0, also_ok):
-        raise GitError(f"git {words[0]} failed")
-    return output
-
-
 def split_names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def list_files(root: str) -> list[str]:
-    """Tracked files, and untracked ones that are not ignored."""
-    return split_names(_ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+def list_index(root: str) -> list[str]:
+    """`TAG MODE OBJECT STAGE<tab>PATH` for each tracked file, and `? PATH` for each other that is not ignored."""
+    return split_names(git(root, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"))
 
 
 def grep(root: str, words: Iterable[str], patterns: Sequence[str]) -> list[str]:
-    """The files that hold one of the words, and those in UTF-16, which git cannot search."""
+    """The tracked files that hold one of the words, and those in UTF-16, which git cannot search."""
     escaped = ("".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) for word in words)
     expression = "|".join((*escaped, r"\xff\xfe", r"\xfe\xff"))
-    options = (
-        "-l",
-        "-z",
-        "-a",
-        "-P",
-        "--untracked",
-        "--no-color",
-        "--no-textconv",
-        "--no-recurse-submodules",
-    )
-    return split_names(_ask(root, "grep", *options, "-e", expression, "--", *patterns, also_ok=1))
+    options = ("-l", "-z", "-a", "-P", "--no-color", "--no-textconv", "--no-recurse-submodules")
+    return split_names(git(root, "grep", *options, "-e", expression, "--", *patterns, also_ok=1))
+
+
+def objects_at_hand(root: str, wanted: Collection[str]) -> set[str]:
+    """Those of the objects that git can read without downloading them."""
+    promisors = git(root, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$", also_ok=1)
+    if not promisors:
+        return set(wanted)
+    listed = git(root, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    return set(listed.decode().split()).intersection(wanted)
+
+
+def read_objects(root: str, wanted: Collection[str], largest: int) -> dict[str, bytes]:
+    """The content of each object by its id, without those of more than `largest` bytes."""
+
+    def ask(option: str, object_ids: Iterable[str]) -> bytes:
+        return git(root, "cat-file", option, stdin="".join(f"{one}\n" for one in object_ids).encode())
+
+    sizes = {}
+    for line in ask("--batch-check=%(objectname) %(objectsize)", wanted).decode().splitlines():
+        object_id, size = line.split()
+        if not size.isdigit():
+            raise GitError(f"object {object_id} is {size}")
+        if int(size) <= largest:
+            sizes[object_id] = int(size)
+    # Each object is a line of heading, its content and a newline.
+    output, contents, position = ask("--batch", sizes), {}, 0
+    for object_id, length in sizes.items():
+        start = output.index(b"\n", position) + 1
+        contents[object_id] = output[start : start + length]
+        position = start + length + 1
+    return contents

@@ -1,152 +1,153 @@
-"""The files around the paths that the user named. Every path here is relative to `root`, with slashes."""
+"""The files of one run: a file system, with what was found in it and what the user named.
 
+Every path here is relative to `root`, with slashes. The list of files is made once, and contents are read when they
+are asked for. To ask again after files have come or gone, open another repository with the same `ParseCache`.
+"""
+
+import copy
 import os
-import posixpath
-import stat
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
+from reslint.manifest.cursors import Cursor, root_cursors
 from reslint.manifest.encoding import decode
 from reslint.manifest.limits import MAX_FILE_BYTES
-from reslint.manifest.placeholders import is_template_name
 from reslint.settings import Settings, UsageError
 from reslint.workspace import git
-from reslint.workspace.patterns import matches, walk_files
+from reslint.workspace.discovery import discover, walk
+from reslint.workspace.filesystem import Disk, FileSystem, FileType, Listing, Unreadable, too_large
+from reslint.workspace.git_files import working_tree
+from reslint.workspace.overlay import with_contents
+from reslint.workspace.parse_cache import ParseCache
+from reslint.workspace.paths import KUSTOMIZATION_NAMES, STDIN, folder_of, is_manifest_name, is_within, join
+from reslint.workspace.selection import PathSelection
 
-STDIN = "<stdin>"
-KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_MARKER = b"reslint:"
-_EXTENSIONS = (".yaml", ".yml", ".json")
-
-
-class Unreadable(Exception):
-    def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(cause, remedy)
-        self.cause = cause
-        self.remedy = remedy
-
-
-def is_manifest_name(path: str) -> bool:
-    return (
-        path[-5:].lower().endswith(_EXTENSIONS) or path.rpartition("/")[2] == "Kustomization" or is_template_name(path)
-    )
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0] or "."
-
-
-def join(folder: str, *names: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, *names))
-
-
-def is_within(path: str, folder: str) -> bool:
-    if folder == ".":
-        return not path.startswith("../") and path != ".."
-    # Outside git, a folder above the working directory holds paths that do not start with its name.
-    if folder.endswith(".."):
-        return not (path + "/").startswith(folder + "/../")
-    return path == folder or path.startswith(folder + "/")
-
-
-def _is_below(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+__all__ = [
+    "KUSTOMIZATION_NAMES",
+    "STDIN",
+    "Repository",
+    "Unreadable",
+    "folder_of",
+    "is_manifest_name",
+    "is_within",
+    "join",
+]
 
 
 class Repository:
     """A git repository, or else the named folders and the neighbours of the named files."""
 
     def __init__(
-        self, paths: Sequence[str], settings: Settings, stdin: bytes | None = None, export: str | None = None
+        self,
+        paths: Sequence[str],
+        settings: Settings,
+        stdin: bytes | None = None,
+        *,
+        unsaved: Mapping[str, bytes] = {},
+        parsed: ParseCache | None = None,
     ) -> None:
-        """`export` is a folder that holds a commit's files, and stands for the repository."""
+        """`paths` and the keys of `unsaved` are as the user writes them. An unsaved file need not be on disk."""
+        self.opened_at = time.time_ns()
+        self.parsed = parsed or ParseCache()
         self._settings = settings
         self._stdin = stdin
-        named = [self._locate(path) for path in paths if path != "-"]
+        contents = {_locate(path): content for path, content in unsaved.items()}
+        named = [_locate(path) for path in paths if path != "-"]
+        for path in paths:
+            if path != "-" and not os.path.lexists(path) and _locate(path) not in contents:
+                raise UsageError(f"{path}: no such file or folder")
         folders = {path if os.path.isdir(path) else os.path.dirname(path) for path in named}
-        cwd = os.getcwd()
-        roots = {git.find_root(folder) for folder in folders or [cwd]}
-        git_root = export or (roots.pop() if len(roots) == 1 else None)
-        self._is_export = export is not None
+        roots = {git.find_root(folder) for folder in folders or [os.getcwd()]}
+        git_root = _outermost(roots)
         self.is_git = git_root is not None
-        self.root = git_root or cwd
-        self._bounds = [git_root] if git_root else [cwd, *folders]
-        self.named_folders = sorted({self.relative(path) for path in named if path in folders})
-        self.named_files = {self.relative(path) for path in named if path not in folders}
-        self.unlisted: dict[str, str] = {}  # folders that could not be listed, and why
-        self.marked: set[str] = set()  # files that were read, and may hold a suppression comment
-        self.versions: dict[str, tuple[int, ...]] = {}
-        self.lines = lru_cache(maxsize=16)(self._lines)
-        self._folders = folders
+        self.root = git_root or os.getcwd()
+        # Links may lead anywhere below these.
+        self._bounds = [git_root] if git_root else [self.root, *folders]
+        file_system = working_tree(git_root) if git_root else Disk(self.root)
+        if contents:
+            file_system = with_contents(file_system, {file_system.relative(p): c for p, c in contents.items()})
+        self._view(file_system, map(file_system.relative, named))
 
-    @staticmethod
-    def _locate(path: str) -> str:
-        if not os.path.lexists(path):
-            raise UsageError(f"{path}: no such file or folder")
-        if os.path.isdir(path):
-            return os.path.realpath(path)
-        # A link to a file keeps its own name, so that where it leads is judged like any other link.
-        folder, name = os.path.split(path)
-        return os.path.join(os.path.realpath(folder), name)
+    def _view(self, file_system: FileSystem, named: Iterable[str]) -> None:
+        self.file_system = file_system
+        self._selection = PathSelection(file_system, named, self._settings)
+        self.named_folders, self.named_files = self._selection.folders, self._selection.files
+        self._lines_at_version = lru_cache(maxsize=16)(self._read_lines)
+        for remembered in ("_listing", "manifests", "named_manifests"):
+            self.__dict__.pop(remembered, None)
 
-    @property
-    def has_stdin(self) -> bool:
-        return self._stdin is not None
+    # Other views of the same repository.
+
+    def on(self, file_system: FileSystem, named: Iterable[str] | None = None) -> "Repository":
+        """The same root with other files in it, and perhaps other paths named."""
+        other = copy.copy(self)
+        other._view(file_system, (*self.named_folders, *self.named_files) if named is None else named)
+        return other
+
+    def naming(self, paths: Iterable[str]) -> "Repository":
+        return self.on(self.file_system, paths)
+
+    def with_edits(self, contents: Mapping[str, bytes]) -> "Repository":
+        """As it would be if these files, or standard input, held something else. Nothing is written."""
+        other = self.on(with_contents(self.file_system, {p: c for p, c in contents.items() if p != STDIN}))
+        other._stdin = contents.get(STDIN, self._stdin)
+        return other
+
+    # Paths.
 
     def relative(self, absolute: str) -> str:
-        if absolute.startswith(self.root + os.sep):
-            return absolute[len(self.root) + 1 :].replace(os.sep, "/")
-        return os.path.relpath(absolute, self.root).replace(os.sep, "/")
+        return self.file_system.relative(absolute)
 
     def absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.root, path))
+        return self.file_system.absolute(path)
 
     def shown(self, path: str) -> str:
         """Relative to the working directory, for people."""
         return path if path == STDIN else os.path.relpath(self.absolute(path))
 
     def real(self, path: str) -> str:
-        return path if path == STDIN else self.relative(os.path.realpath(self.absolute(path)))
+        """With every link followed."""
+        return path if path == STDIN else self.file_system.real(path)
 
     def leaves(self, path: str) -> bool:
         """Whether the path leads out of the repository. Outside git, only a link can."""
-        written = self.absolute(path)
-        real = os.path.realpath(written)
-        return (self.is_git or real != written) and not any(_is_below(real, bound) for bound in self._bounds)
+        real = self.absolute(self.real(path))
+        if not self.is_git and real == self.absolute(path):
+            return False
+        return not any(_is_below(real, bound) for bound in self._bounds)
+
+    # What is named.
+
+    @property
+    def has_stdin(self) -> bool:
+        return self._stdin is not None
+
+    def is_named(self, path: str) -> bool:
+        return self._selection.is_named(path)
+
+    def is_excluded(self, path: str) -> bool:
+        return self._selection.is_excluded(path)
 
     def matches(self, patterns: tuple[str, ...], path: str) -> bool:
         """Whether one of the config's patterns matches."""
-        if not patterns:
-            return False
-        relative = os.path.relpath(self.absolute(path), self._settings.config_folder or self.root)
-        return not relative.startswith(".." + os.sep) and matches(patterns, relative)
+        return self._selection.matches(patterns, path)
 
-    def is_excluded(self, path: str) -> bool:
-        return self.matches(self._settings.exclude, path)
-
-    def is_named(self, path: str) -> bool:
-        if path == STDIN or path in self.named_files:
-            return True
-        return any(is_within(path, folder) for folder in self.named_folders)
+    # What is there.
 
     @cached_property
-    def files(self) -> list[str]:
-        """Every file that is not ignored or excluded, of any type. Tracked files may have been deleted."""
-        found = set(self.named_files)
-        if self.is_git:
-            found.update(self._git_files if self._git_files is not None else self._walk(self.root))
-            # What the user names is checked even if git ignores it.
-            for folder in self.named_folders:
-                if not any(is_within(path, folder) for path in found):
-                    found.update(self._walk(self.absolute(folder)))
-        else:
-            for folder in self.named_folders:
-                found.update(self._walk(self.absolute(folder)))
-            for folder in self._folders:
-                found.update(self._surroundings(folder))
-        if self._settings.exclude:
-            return sorted(path for path in found if not self.is_excluded(path))
-        return sorted(found)
+    def _listing(self) -> Listing:
+        return discover(self.file_system, self._selection, is_git=self.is_git)
+
+    @property
+    def files(self) -> Sequence[str]:
+        """Every file that is not ignored or excluded, of any type. A tracked file may have been deleted."""
+        return self._listing.files
+
+    @property
+    def gaps(self) -> Mapping[str, Unreadable]:
+        """The folders whose files are not known, such as a submodule that is not checked out, each with the reason."""
+        return self._listing.gaps
 
     @cached_property
     def manifests(self) -> list[str]:
@@ -157,70 +158,57 @@ class Repository:
         is_named = self.is_named if self.named_folders else self.named_files.__contains__
         return list(filter(is_named, self.manifests))
 
+    @property
+    def named_templates(self) -> list[str]:
+        """The named files of Helm's helper templates, which are no manifests."""
+        return [path for path in self.files if path.endswith(".tpl") and self.is_named(path)]
+
     def manifests_at(self, absolute: str) -> list[str]:
         """A file, or the manifests below a folder, whether or not they are ignored or excluded."""
-        if os.path.isdir(absolute):
-            return sorted(filter(is_manifest_name, self._walk(absolute)))
-        return [self.relative(absolute)]
-
-    @cached_property
-    def _git_files(self) -> list[str] | None:
-        try:
-            return None if self._is_export else git.list_files(self.root)
-        except git.GitError:
-            return None
-
-    def _walk(self, folder: str) -> Iterable[str]:
-        def note(error: OSError) -> None:
-            self.unlisted[self.relative(error.filename)] = error.strerror or ""
-
-        return map(self.relative, walk_files(folder, note))
-
-    def _surroundings(self, folder: str) -> Iterable[str]:
-        """Outside git: a folder's own files, and the charts and kustomizations that it lies in."""
-        if self.relative(folder) not in self.named_folders:
-            try:
-                yield from (self.relative(entry.path) for entry in os.scandir(folder) if not entry.is_dir())
-            except OSError:
-                return
-        for _ in range(8):
-            if os.path.isfile(os.path.join(folder, "Chart.yaml")):
-                yield from self._walk(folder)
-            paths = (os.path.join(folder, name) for name in KUSTOMIZATION_NAMES)
-            yield from map(self.relative, filter(os.path.isfile, paths))
-            folder = os.path.dirname(folder)
+        path = self.relative(absolute)
+        return sorted(filter(is_manifest_name, walk(self.file_system, path).files)) if self.is_folder(path) else [path]
 
     def exists(self, path: str) -> bool:
-        return path == STDIN or os.path.lexists(os.path.join(self.root, path))
+        """A link exists even if it leads nowhere."""
+        return path == STDIN or self.file_system.type_of(path) is not None
+
+    def is_deleted(self, path: str) -> bool:
+        """Whether a file is known not to be there. Nothing is known of the files in a gap."""
+        return not self.exists(path) and not any(is_within(path, gap) for gap in self.gaps)
+
+    def is_link(self, path: str) -> bool:
+        return self.file_system.type_of(path) == "link"
+
+    def is_folder(self, path: str) -> bool:
+        return self._type_at_end(path) == "folder"
+
+    def is_file(self, path: str) -> bool:
+        return self._type_at_end(path) == "file"
+
+    def _type_at_end(self, path: str) -> FileType | None:
+        file_type = self.file_system.type_of(path)
+        return self.file_system.type_of(self.real(path)) if file_type == "link" else file_type
+
+    def entries(self, folder: str) -> dict[str, FileType]:
+        """What a folder holds, by name and in order, whether or not it is ignored. Raises `OSError`."""
+        return dict(sorted(self.file_system.entries(folder).items()))
+
+    # Contents.
 
     def read_bytes(self, path: str) -> bytes:
         """Raises `Unreadable`."""
-        data = self._stdin or b"" if path == STDIN else self._read_file(path)
-        if len(data) > MAX_FILE_BYTES:
-            raise _too_large()
-        if _MARKER in data or data[:1] in (b"\xff", b"\xfe"):
-            self.marked.add(path)
-        return data
-
-    def _read_file(self, path: str) -> bytes:
-        absolute = os.path.join(self.root, path)
-        try:
-            status = os.lstat(absolute)
-            if stat.S_ISLNK(status.st_mode):
+        if path == STDIN:
+            data = self._stdin or b""
+        else:
+            if self.is_link(path):
                 if self.leaves(path):
                     raise Unreadable("this link leads out of the repository", "copy the file in, or exclude it")
-                if not os.path.exists(absolute):
+                if self._type_at_end(path) in (None, "link"):
                     raise Unreadable("this link leads to no file", "mend the link, or remove it")
-                status = os.stat(absolute)
-            if not stat.S_ISREG(status.st_mode):
-                raise Unreadable("this is not a regular file", "pipe a stream to `reslint check -`")
-            if status.st_size > MAX_FILE_BYTES:
-                raise _too_large()
-            self.versions.setdefault(path, _version(status))
-            with open(absolute, "rb", buffering=0) as file:
-                return file.read()
-        except OSError as error:
-            raise Unreadable(f"this file cannot be read: {(error.strerror or '').lower()}") from None
+            data = self.file_system.read(path)
+        if len(data) > MAX_FILE_BYTES:
+            raise too_large()
+        return data
 
     def read_text(self, path: str) -> str:
         """Raises `Unreadable`."""
@@ -240,32 +228,49 @@ class Repository:
         except Unreadable:
             return ""
 
-    def _lines(self, path: str) -> list[str]:
+    def lines(self, path: str) -> list[str]:
+        version = STDIN if path == STDIN else self.file_system.version(path)
+        return self._read_lines(path, None) if version is None else self._lines_at_version(path, version)
+
+    def _read_lines(self, path: str, _version: Hashable) -> list[str]:
         return self.text_or_empty(path).split("\n")
 
-    def has_changed(self, path: str) -> bool:
-        """Whether the file was written since it was first read."""
-        first = self.versions.get(path)
-        return first is not None and first != _version(os.stat(self.absolute(path)))
+    def documents(self, path: str) -> list[Cursor]:
+        """The root of each YAML document in a file that can be parsed."""
+        text = self.text_or_empty(path)
+        return self.parsed.get(("documents", path), text, lambda: root_cursors(text, path))
 
     def mentioning(self, words: Iterable[str], among: Sequence[str] | None = None) -> list[str]:
-        """The manifests that hold one of these words."""
+        """The files that hold one of these words: of `among`, or else of all manifests."""
         words = sorted(words)
+        if not words:
+            return []
         candidates = self.manifests if among is None else among
-        if words and len(candidates) > 500 and len(words) < 200 and self.is_git and self._git_files is not None:
-            patterns = [f":(icase)*{ending}" for ending in (*_EXTENSIONS, "Kustomization")]
-            try:
-                found = set(git.grep(self.root, words, patterns))
-                found.update(self.named_manifests)  # git may ignore them.
-                candidates = [path for path in candidates if path in found]
-            except git.GitError:
-                pass  # A git without PCRE: read them all.
-        return [path for path in candidates if words and any(map(self.text_or_empty(path).__contains__, words))]
+        lacking = self.file_system.lacking(words, candidates)
+        return [p for p in candidates if p not in lacking and any(map(self.text_or_empty(p).__contains__, words))]
+
+    def has_changed(self, path: str) -> bool:
+        """Whether the file on disk was written since the repository was opened."""
+        # A time in the future comes from a file server whose clock is ahead, and says nothing.
+        return self.opened_at <= os.stat(self.absolute(path)).st_ctime_ns <= time.time_ns()
 
 
-def _version(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_size, status.st_mtime_ns
+def _locate(path: str) -> str:
+    """The absolute path. Links to folders are followed, and a link to a file keeps its name."""
+    if os.path.isdir(path):
+        return os.path.realpath(path)
+    folder, name = os.path.split(path)
+    return os.path.join(os.path.realpath(folder), name)
 
 
-def _too_large() -> Unreadable:
-    return Unreadable(f"this file is larger than {MAX_FILE_BYTES // 2**20} MiB", "split it, or exclude it")
+def _outermost(roots: set[str | None]) -> str | None:
+    """The repository that holds all the others, as it holds its submodules."""
+    known = [root for root in roots if root]
+    if len(known) < len(roots):
+        return None
+    top = min(known, key=len)
+    return top if all(_is_below(root, top) for root in known) else None
+
+
+def _is_below(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

@@ -11,7 +11,7 @@ from reslint.manifest.nodes import EMPTY, Mapping
 from reslint.render.base import RenderError
 from reslint.span import Span
 from reslint.workspace.patterns import is_valid, matches
-from reslint.workspace.repository import Repository, Unreadable, join
+from reslint.workspace.repository import Repository, Unreadable, folder_of, is_within, join
 
 _OWN_FOLDERS = ("templates/", "charts/", "crds/", "ci/", "files/")
 _OWN_FILES = ("Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock", ".helmignore")
@@ -84,8 +84,10 @@ class Chart:
 
     @cached_property
     def _in_charts_folder(self) -> list[str]:
-        below = self.repository.absolute(self.path("charts"))
-        return sorted(os.listdir(below)) if os.path.isdir(below) and os.access(below, os.R_OK) else []
+        try:
+            return list(self.repository.entries(self.path("charts")))
+        except OSError:
+            return []
 
     def has_archive(self, name: str) -> bool:
         return any(re.fullmatch(rf"{re.escape(name)}-v?[0-9].*\.tgz", file) for file in self._in_charts_folder)
@@ -141,15 +143,17 @@ class Chart:
         escapes: list[str] = []
         pending = [""]
         for folder in pending:
-            for entry in os.scandir(self.repository.absolute(self.path(folder))):
-                name = folder + entry.name
-                is_folder = os.path.isdir(entry.path)
-                if entry.name == ".git" or name in self.subcharts:
+            for entry, file_type in self.repository.entries(self.path(folder)).items():
+                name = folder + entry
+                path = self.path(name)
+                is_folder = self.repository.is_folder(path)
+                if entry == ".git" or name in self.subcharts:
                     continue
                 if not is_own(name + "/" * is_folder) and matches(patterns, name + "/" * is_folder):
                     continue
-                path = self.path(name)
-                if entry.is_symlink() and (self.repository.leaves(path) or (is_folder and _is_loop(entry.path))):
+                if file_type == "link" and (
+                    self.repository.leaves(path) or (is_folder and _is_loop(self.repository, path))
+                ):
                     escapes.append(path)
                 elif not is_folder:
                     files[name] = path
@@ -200,9 +204,9 @@ class Chart:
         return chart.files.get(name)
 
 
-def _is_loop(link: str) -> bool:
+def _is_loop(repository: Repository, link: str) -> bool:
     """Whether a link leads to a folder that the way to it has passed through."""
-    target, folder = os.path.realpath(link), os.path.dirname(link)
-    while os.path.realpath(folder) != target and folder != os.path.dirname(folder):
-        folder = os.path.dirname(folder)
-    return os.path.realpath(folder) == target
+    target, folder = repository.real(link), folder_of(link)
+    while not is_within(repository.real(folder), target) and folder != ".":
+        folder = folder_of(folder)
+    return is_within(repository.real(folder), target)

@@ -94,7 +94,7 @@ class Graph:
         if reference.is_remote or os.path.isabs(path) or "\0" in path or repository.leaves(path):
             return Edge(reference, path, None)
         path = repository.relative(repository.absolute(path))
-        if not os.path.isdir(repository.absolute(path)):
+        if not repository.is_folder(path):
             return Edge(reference, path, path if repository.exists(path) else None)
         files = (join(repository.real(path), name) for name in KUSTOMIZATION_NAMES)
         return Edge(reference, path, next(filter(repository.exists, files), None), is_folder=True)

@@ -1,0 +1,153 @@
+"""What every file system answers, and the one on disk."""
+
+import os
+import stat
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from reslint.manifest.limits import MAX_FILE_BYTES
+from reslint.workspace import git
+
+FileType = Literal["file", "folder", "link", "special"]
+
+# Two writes that follow each other closely can get the same time, so a time this recent proves nothing.
+_SETTLED_AFTER = 100_000_000  # nanoseconds
+
+
+class Unreadable(Exception):
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+
+def too_large() -> Unreadable:
+    return Unreadable(f"this file is larger than {MAX_FILE_BYTES // 2**20} MiB", "split it, or exclude it")
+
+
+class Listing(NamedTuple):
+    files: Sequence[str]
+    # The folders whose files are not known, each with the reason.
+    gaps: Mapping[str, Unreadable] = {}
+
+
+class FileSystem(ABC):
+    """Paths are relative to `root`, and may lead out of it. Links among a path's folders are always followed."""
+
+    def __init__(self, root: str, listing: Listing | None = None) -> None:
+        self.root = root
+        # The files that git knows and does not ignore, or None where git cannot say.
+        self.listing = listing
+
+    def relative(self, absolute: str) -> str:
+        if absolute.startswith(self.root + os.sep):
+            return absolute[len(self.root) + 1 :].replace(os.sep, "/")
+        return os.path.relpath(absolute, self.root).replace(os.sep, "/")
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.root, path))
+
+    @abstractmethod
+    def type_of(self, path: str) -> FileType | None:
+        """None if nothing is there. A link is not followed."""
+
+    @abstractmethod
+    def link_target(self, path: str) -> str:
+        """What a link holds, as it was written."""
+
+    @abstractmethod
+    def real(self, path: str) -> str:
+        """The path with every link followed."""
+
+    @abstractmethod
+    def entries(self, folder: str) -> dict[str, FileType]:
+        """What a folder holds, by name. Raises `OSError`."""
+
+    @abstractmethod
+    def read(self, path: str) -> bytes:
+        """Raises `Unreadable`."""
+
+    @abstractmethod
+    def version(self, path: str) -> Hashable | None:
+        """A value that changes whenever the file's content does, or None if there is none to rely on."""
+
+    def lacking(self, words: Sequence[str], paths: Sequence[str]) -> set[str]:
+        """Those of the files that are known to hold none of the words, if that is quicker than reading them."""
+        return set()
+
+
+def _type_of_mode(mode: int) -> FileType:
+    if stat.S_ISREG(mode):
+        return "file"
+    if stat.S_ISDIR(mode):
+        return "folder"
+    return "link" if stat.S_ISLNK(mode) else "special"
+
+
+def _type_of_entry(entry: os.DirEntry[str]) -> FileType:
+    if entry.is_symlink():
+        return "link"
+    if entry.is_file():
+        return "file"
+    return "folder" if entry.is_dir() else "special"
+
+
+class Disk(FileSystem):
+    def __init__(self, root: str, listing: Listing | None = None, searchable: Sequence[str] = ()) -> None:
+        """`searchable` are the files that `git grep` in the root can see."""
+        super().__init__(root, listing)
+        self._searchable = searchable
+
+    def type_of(self, path: str) -> FileType | None:
+        try:
+            return _type_of_mode(os.lstat(os.path.join(self.root, path)).st_mode)
+        except (OSError, ValueError):
+            return None
+
+    def link_target(self, path: str) -> str:
+        return os.readlink(os.path.join(self.root, path))
+
+    def real(self, path: str) -> str:
+        return self.relative(os.path.realpath(self.absolute(path)))
+
+    def entries(self, folder: str) -> dict[str, FileType]:
+        with os.scandir(self.absolute(folder)) as found:
+            return {entry.name: _type_of_entry(entry) for entry in found}
+
+    def read(self, path: str) -> bytes:
+        absolute = os.path.join(self.root, path)
+        try:
+            status = os.stat(absolute)
+            if not stat.S_ISREG(status.st_mode):
+                raise Unreadable("this is not a regular file", "pipe a stream to `reslint check -`")
+            if status.st_size > MAX_FILE_BYTES:
+                raise too_large()
+            with open(absolute, "rb", buffering=0) as file:
+                return file.read()
+        except OSError as error:
+            raise Unreadable(f"this file cannot be read: {(error.strerror or '').lower()}") from None
+        except ValueError:
+            raise Unreadable("no file can have this name") from None
+
+    def version(self, path: str) -> Hashable | None:
+        try:
+            status = os.stat(os.path.join(self.root, path))
+        except (OSError, ValueError):
+            return None
+        if 0 <= time.time_ns() - status.st_ctime_ns < _SETTLED_AFTER:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def lacking(self, words: Sequence[str], paths: Sequence[str]) -> set[str]:
+        # Starting git pays only for many files, and its search slows down with many words.
+        if len(paths) <= 500 or len(words) >= 200 or not self._searchable:
+            return set()
+        extensions = (".yaml", ".yml", ".json")
+        try:
+            holding = git.grep(self.root, words, [f"*{extension}" for extension in extensions])
+        except git.GitError:  # This git was built without Perl's regular expressions.
+            return set()
+        searched = {path for path in paths if path.endswith(extensions)}.intersection(self._searchable)
+        return searched.difference(holding)

@@ -1,0 +1,34 @@
+"""Paths within a repository: relative to its root, with slashes, and "." for the root itself."""
+
+import posixpath
+
+from reslint.manifest.placeholders import is_template_name
+
+STDIN = "<stdin>"
+KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+MANIFEST_EXTENSIONS = (".yaml", ".yml", ".json")
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0] or "."
+
+
+def join(folder: str, *names: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, *names))
+
+
+def is_manifest_name(path: str) -> bool:
+    return path[-5:].lower().endswith(MANIFEST_EXTENSIONS) or name_of(path) == "Kustomization" or is_template_name(path)
+
+
+def is_within(path: str, folder: str) -> bool:
+    if folder == ".":
+        return not path.startswith("../") and path != ".."
+    # Outside git, a folder above the working directory holds paths that do not start with its name.
+    if folder.endswith(".."):
+        return not (path + "/").startswith(folder + "/../")
+    return path == folder or path.startswith(folder + "/")
