@@ -6,6 +6,7 @@ from reslint.commands.terminal import emit, notice
 from reslint.engine import baseline
 from reslint.engine.report import Report
 from reslint.engine.selection import choose, dormant
+from reslint.output.printout import Printout
 from reslint.phrases import counted
 from reslint.settings import Settings
 from reslint.workspace.repository import STDIN
@@ -53,7 +54,7 @@ def write_baseline(report: Report, settings: Settings, path: str) -> Report:
     home, root = _home(report, settings), report.repository.root
     earlier = _rebased(baseline.read_for_update(path), home, root)
     kept = [entry for entry in earlier if not is_judged(entry) and entry[:7] not in found]
-    emit(baseline.dump(_rebased([*current, *kept], root, home)), path)
+    emit(Printout(baseline.dump(_rebased([*current, *kept], root, home)), "json"), path)
     notice(
         f"{path} now lists {counted(len(report.findings), 'finding')}"
         + (f", and {len(kept):,} from before" if kept else "")

@@ -2,34 +2,38 @@
 
 import click
 
-from reslint.commands.inputs import Inputs, mention_unchecked
-from reslint.commands.options import format_option, output_option, with_inputs
-from reslint.commands.terminal import emit, wants_colour
-from reslint.output.budget import data as budget_data
-from reslint.output.budget import text as view
-from reslint.output.budget.suggested_quota import suggested_quotas
-from reslint.settings import UsageError
+from reslint import api
+from reslint.commands.options import format_option, output_option, with_project
+from reslint.commands.terminal import emit, notices, wants_colour
+from reslint.output.budget import suggested_quota
+from reslint.output.budget.data import render_csv, render_json
+from reslint.output.budget.text import render_markdown, render_text
+from reslint.output.coverage import coverage_notices
 
 
 @click.command(short_help="Sum each namespace, against its quota.")
 @click.option("--suggest-quota", is_flag=True, help="Print a ResourceQuota that would hold each namespace's peak.")
 @format_option("text", "json", "markdown", "csv")
 @output_option
-@with_inputs
-def budget(inputs: Inputs, suggest_quota: bool, format: str, output: str | None) -> None:
+@with_project
+def budget(project: api.Project, suggest_quota: bool, format: str, output: str | None) -> None:
     """Sum what each namespace in PATHS needs: at rest, scaled up, and during rollouts."""
-    if suggest_quota and format not in ("text", "json"):
-        raise UsageError(f"--suggest-quota prints YAML, or JSON with --format json, and has no {format} form")
-    analysis = inputs.analyse()
-    mention_unchecked(analysis)
     if suggest_quota:
-        report = suggested_quotas(analysis.deployed_namespaces, as_json=format == "json")
-    elif format == "json":
-        report = budget_data.render_json(analysis)
-    elif format == "csv":
-        report = budget_data.render_csv(analysis.deployed_namespaces)
-    elif format == "markdown":
-        report = view.render_markdown(analysis.deployed_namespaces)
+        _suggest_quotas(project, format, output)
+        return
+    report = api.budget(project)
+    notices(coverage_notices(report.coverage))
+    if format == "text":
+        emit(render_text(report, wants_colour(output)), output)
     else:
-        report = view.render_text(analysis.deployed_namespaces, wants_colour(output))
-    emit(report, output)
+        render = {"json": render_json, "csv": render_csv, "markdown": render_markdown}[format]
+        emit(render(report), output)
+
+
+def _suggest_quotas(project: api.Project, format: str, output: str | None) -> None:
+    if format not in ("text", "json"):
+        raise api.UsageError(f"--suggest-quota prints YAML, or JSON with --format json, and has no {format} form")
+    report = api.suggest_quotas(project)
+    notices(coverage_notices(report.coverage))
+    render = suggested_quota.render_json if format == "json" else suggested_quota.render_yaml
+    emit(render(report), output)

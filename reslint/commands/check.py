@@ -6,8 +6,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from reslint.checks.registry import RULES
-from reslint.commands.checking import CheckRequest, run_check, split_rules
-from reslint.commands.options import output_option, with_inputs
+from reslint.commands.checking import CheckRequest, run_check
+from reslint.commands.options import output_option, with_project
 from reslint.output.check.formats import FORMATS
 from reslint.settings import FAIL_ON
 
@@ -18,7 +18,7 @@ def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: s
 
 
 def _split(_context: click.Context, _parameter: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
-    return split_rules(lists)
+    return tuple(rule for text in lists for rule in text.replace(",", " ").split())
 
 
 _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": _split, "shell_complete": complete_rule}
@@ -44,7 +44,7 @@ _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": 
 @click.option("--diff", is_flag=True, help="Show those fixes as a diff, and change nothing.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: the judgement calls too.")
 @click.option("--usage", multiple=True, type=click.Path(), help="Compare with the measured usage in this file.")
-@with_inputs
+@with_project
 def check(**arguments: Any) -> int:
     """Report what is wrong with the CPU and memory settings in PATHS.
 

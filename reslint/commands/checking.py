@@ -1,27 +1,23 @@
 """What `reslint check` does, apart from parsing its options."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from reslint.commands.inputs import Inputs, mention_unmatched
-from reslint.commands.terminal import emit, progress, wants_colour
+from reslint.commands.terminal import emit, notice, notices, progress, wants_colour
 from reslint.engine.analysis import Analysis
 from reslint.engine.report import Report, check, fold
-from reslint.engine.selection import choose
 from reslint.finding import RANK, Level
 from reslint.output.check.formats import render
-from reslint.settings import RuleChoice, UsageError
+from reslint.project import Project
+from reslint.settings import UsageError
 
 
 class CheckRequest(NamedTuple):
-    inputs: Inputs
+    project: Project
     format: str | None = None
     output: str | None = None
     sarif: str | None = None
-    select: tuple[str, ...] = ()
-    extend_select: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
     fail_on: Level | Literal["never"] | None = None
     baseline: str | None = None
     no_baseline: bool = False
@@ -30,20 +26,14 @@ class CheckRequest(NamedTuple):
     fix: bool = False
     diff: bool = False
     unsafe_fixes: bool = False
-    usage: tuple[str, ...] = ()
-
-
-def split_rules(lists: Iterable[str]) -> tuple[str, ...]:
-    return tuple(rule for text in lists for rule in text.replace(",", " ").split())
 
 
 def run_check(request: CheckRequest) -> int:
     _refuse_contradictions(request)
-    flags = RuleChoice(request.select or None, request.extend_select, request.ignore)
-    choose([flags])
-    settings = request.inputs.settings()._replace(rule_flags=flags, usage=request.usage)
-    analysis = request.inputs.analyse(settings)
-    mention_unmatched(analysis)
+    settings, analysis = request.project.settings, request.project.analysis
+    notices(request.project.notices)
+    if analysis.unmatched and not any(admitted.usage for admitted in analysis.all_workloads):
+        notice("no pod in the usage files matches a workload; `reslint size` lists them")
     report = _report(request, analysis)
     if request.fix or request.diff:
         from reslint.commands import fixing
@@ -79,7 +69,7 @@ def _refuse_contradictions(request: CheckRequest) -> None:
         raise UsageError("--diff shows what --fix would do: give one of them")
     if request.unsafe_fixes and not (request.fix or request.diff):
         raise UsageError("--unsafe-fixes needs --fix or --diff")
-    if request.fix and "-" in request.inputs.paths:
+    if request.fix and "-" in request.project.paths:
         raise UsageError("--fix cannot change standard input; --diff shows the fixes")
     if request.diff and (request.sarif or request.format not in (None, "text")):
         raise UsageError("--diff prints a patch and no report, so it cannot go with --format or --sarif")

@@ -1,13 +1,14 @@
 """The group of commands. Each is imported only when it is asked for."""
 
 import io
-import sys
+import os
 from importlib import import_module
 
 import click
 
 from reslint import __version__
-from reslint.output.escape import printable, without_commands
+from reslint.commands.terminal import write_to_stderr
+from reslint.output.escape import printable
 from reslint.suggestions import nearest
 
 COMMANDS = ("check", "explain", "budget", "diff", "node", "size", "rule", "init", "completion")
@@ -40,14 +41,22 @@ def cli() -> None:
     """
 
 
+def _as_plain_path(word: str) -> str:
+    """pre-commit puts the names of files where options can stand, so one named `--config=a.yaml` could act as that."""
+    is_file = word[:1] == "-" and ("." in word or "/" in word) and os.path.lexists(word)
+    return f"./{word}" if is_file else word
+
+
 def run_cli(words: list[str]) -> int:
+    if words[:1] == ["check"]:
+        words = list(map(_as_plain_path, words))
     try:
         return int(cli.main(words, "reslint", standalone_mode=False) or 0)
     except click.ClickException as error:
         # It may quote the name of a file.
         shown = io.StringIO()
         error.show(shown)
-        sys.stderr.write(without_commands("\n".join(map(printable, shown.getvalue().split("\n")))))
+        write_to_stderr("\n".join(map(printable, shown.getvalue().split("\n"))))
         return 2
     except click.Abort:
         raise KeyboardInterrupt from None

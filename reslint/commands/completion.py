@@ -4,6 +4,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from reslint.commands.terminal import emit
+from reslint.output.printout import Printout
 
 
 @click.command(short_help="Print a shell's completion script.")
@@ -16,4 +17,4 @@ def completion(context: click.Context, shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer
-    emit(completer(context.find_root().command, {}, "reslint", "_RESLINT_COMPLETE").source() + "\n")
+    emit(Printout(completer(context.find_root().command, {}, "reslint", "_RESLINT_COMPLETE").source() + "\n"))

@@ -4,11 +4,11 @@ import os
 
 import click
 
+from reslint import api
 from reslint.changes.comparison import compare
 from reslint.changes.merge_base import export_merge_base
-from reslint.commands.inputs import Inputs
-from reslint.commands.options import format_option, output_option, with_inputs
-from reslint.commands.terminal import emit, notice, progress, wants_colour
+from reslint.commands.options import format_option, output_option, with_project
+from reslint.commands.terminal import emit, notice, notices, progress, wants_colour
 from reslint.output.diff.text import render_json, render_markdown, render_text
 from reslint.settings import UsageError
 from reslint.workspace.repository import Repository, is_within
@@ -18,11 +18,11 @@ from reslint.workspace.repository import Repository, is_within
 @click.argument("ref")
 @format_option("text", "json", "markdown")
 @output_option
-@with_inputs
-def diff(inputs: Inputs, ref: str, format: str, output: str | None) -> None:
+@with_project
+def diff(project: api.Project, ref: str, format: str, output: str | None) -> None:
     """Compare the working tree in PATHS with its merge base with REF."""
-    settings = inputs.settings()
-    paths = inputs.paths or (".",)
+    settings = project.settings
+    paths = project.paths
     gone = [path for path in paths if path != "-" and not os.path.lexists(path)]
     present = [path for path in paths if path not in gone]
     named = Repository(present or [_nearest_folder(gone[0])], settings, b"" if "-" in paths else None)
@@ -36,7 +36,9 @@ def diff(inputs: Inputs, ref: str, format: str, output: str | None) -> None:
             if not any(is_within(old, relative) for old in export.paths):
                 raise UsageError(f"{path}: no such file or folder, here or at the merge base")
         # Whole on both sides: a file that is gone or new selects workloads on one side only.
-        after = inputs._replace(paths=(named.root,)).analyse(settings)
+        whole = project.of_paths([named.root])
+        after = whole.analysis
+        notices(whole.notices)
         comparison = compare(export.commit, export.analyse(["."], progress), after, is_named)
     for span, cause in comparison.unchecked:
         notice(f"left out {named.shown(span.path)}:{span.line}: {cause}")

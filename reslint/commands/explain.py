@@ -1,33 +1,12 @@
 """`reslint explain`."""
 
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
-
 import click
 
-from reslint.commands.inputs import Inputs, mention_unchecked
-from reslint.commands.options import format_option, output_option, with_inputs
-from reslint.commands.terminal import emit, wants_colour
-from reslint.model.admitted import AdmittedWorkload
-from reslint.settings import UsageError
-from reslint.suggestions import nearest
-
-name_option = click.option(
-    "--name", "names", multiple=True, metavar="NAME", help="Only this workload: NAME, KIND/NAME or a pattern with *."
-)
-
-
-def has_name(admitted: AdmittedWorkload, pattern: str) -> bool:
-    name = admitted.meta.name
-    spellings = (name, f"{admitted.meta.kind}/{name}", f"{admitted.namespace}/{name}")
-    return any(fnmatchcase(spelling.lower(), pattern.lower()) for spelling in spellings)
-
-
-def with_names(workloads: Sequence[AdmittedWorkload], names: Sequence[str]) -> list[AdmittedWorkload]:
-    for name in names:
-        if not any(has_name(admitted, name) for admitted in workloads):
-            raise UsageError(f"no workload is named `{name}`{nearest(name, (a.meta.name for a in workloads))}")
-    return [admitted for admitted in workloads if not names or any(has_name(admitted, name) for name in names)]
+from reslint import api
+from reslint.commands.options import format_option, name_option, output_option, with_project
+from reslint.commands.terminal import emit, notices, wants_colour
+from reslint.output.coverage import coverage_notices
+from reslint.reports.common import coverage_of, with_names
 
 
 @click.command(short_help="Show what each pod will get, and why.")
@@ -37,11 +16,11 @@ def with_names(workloads: Sequence[AdmittedWorkload], names: Sequence[str]) -> l
 )
 @format_option("text", "json")
 @output_option
-@with_inputs
-def explain(inputs: Inputs, names: tuple[str, ...], threads: int, format: str, output: str | None) -> None:
+@with_project
+def explain(project: api.Project, names: tuple[str, ...], threads: int, format: str, output: str | None) -> None:
     """Show what each pod in PATHS will get, and why: values, totals, QoS class and cgroup files."""
-    analysis = inputs.analyse()
-    mention_unchecked(analysis)
+    analysis = project.analysis
+    notices(coverage_notices(coverage_of(project)))
     workloads = with_names(analysis.workloads, names)
     if format == "json":
         from reslint.output.explain.json import render_json

@@ -1,15 +1,11 @@
 """`--fix` and `--diff`."""
 
-import os
-import re
-import sys
-
 from reslint import edits
 from reslint.changes.mending import Mended, Recheck, mend
-from reslint.commands.terminal import emit_bytes, notice
+from reslint.commands.terminal import emit, notice
 from reslint.engine.report import Report
 from reslint.manifest.encoding import detect_encoding
-from reslint.output.escape import printable, without_commands
+from reslint.output.printout import Printout
 from reslint.phrases import counted
 
 
@@ -29,10 +25,7 @@ def show_fixes(report: Report, recheck: Recheck, unsafe: bool, output: str | Non
         text += change.diff(shown)
         if detect_encoding(change.before).codec != "utf-8":
             notice(f"{shown} is UTF-16, which a patch cannot change; --fix can")
-    # A patch has to be exact, but a terminal or a CI log would obey some of its lines.
-    if output in (None, "-") and (sys.stdout.isatty() or os.environ.get("GITHUB_ACTIONS") == "true"):
-        text = without_commands(re.sub(r"[^\t\r\n]+|\r(?!\n)", lambda part: printable(part[0]), text))
-    emit_bytes(text.encode(errors="surrogateescape"), output)
+    emit(Printout(text, "patch"), output)
     notice(
         f"would fix {counted(sum(change.edits for change in changes), 'finding')} in {counted(len(changes), 'file')}"
     )

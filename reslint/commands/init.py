@@ -8,6 +8,7 @@ from reslint.commands.terminal import emit, notice
 from reslint.config.find import NAMES
 from reslint.config.schema import schema
 from reslint.output.json_data import dump
+from reslint.output.printout import Printout
 from reslint.settings import UsageError
 
 STARTER = """\
@@ -43,5 +44,5 @@ def init(prints_schema: bool) -> None:
         return
     for name in filter(os.path.lexists, NAMES):
         raise UsageError(f"{name} exists already")
-    emit(STARTER, NAMES[0])
+    emit(Printout(STARTER), NAMES[0])
     notice(f"wrote {NAMES[0]}")

@@ -7,10 +7,9 @@ from fnmatch import fnmatchcase
 
 import click
 
-from reslint.commands.explain import has_name, name_option, with_names
-from reslint.commands.inputs import Inputs, mention_unchecked
-from reslint.commands.options import format_option, output_option, with_inputs
-from reslint.commands.terminal import emit, notice, wants_colour
+from reslint import api
+from reslint.commands.options import format_option, name_option, output_option, with_project
+from reslint.commands.terminal import emit, notice, notices, wants_colour
 from reslint.engine.analysis import Analysis
 from reslint.kube.cgroup_tree import SLICES
 from reslint.kube.fit import operating_system
@@ -19,7 +18,9 @@ from reslint.model.admitted import AdmittedWorkload
 from reslint.model.daemon_sets import is_daemon_set
 from reslint.model.one_cluster import Choice, choose
 from reslint.model.units import Unit
+from reslint.output.coverage import coverage_notices
 from reslint.phrases import listing
+from reslint.reports.common import coverage_of, has_name, with_names
 from reslint.reports.node.placement import Load, Placed, Placement
 from reslint.settings import NodeSpec, UsageError
 from reslint.suggestions import nearest
@@ -44,15 +45,14 @@ _DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 @click.option("--show", multiple=True, type=click.Choice(SECTIONS), help="Only this part of the text.  [default: all]")
 @format_option("text", "json")
 @output_option
-@with_inputs
+@with_project
 def node(
-    inputs: Inputs,
+    project: api.Project,
     names: tuple[str, ...],
     units: tuple[str, ...],
     node_name: str | None,
     replicas: tuple[str, ...],
     busy: tuple[str, ...],
-    usage: tuple[str, ...],
     show: tuple[str, ...],
     format: str,
     output: str | None,
@@ -60,16 +60,16 @@ def node(
     """Place the workloads in PATHS on one node, and show whether they fit, their cgroups, who gets the CPU
     under load, and who goes first when memory runs short.
     """
-    settings = inputs.settings()
+    settings = project.settings
     if not settings.nodes:
         raise UsageError("this needs a node: give one such as --node cpu=4,memory=16Gi, or list nodes in the config")
-    analysis = inputs.analyse(settings._replace(usage=usage))
-    mention_unchecked(analysis)
+    analysis = project.analysis
+    notices(coverage_notices(coverage_of(project)))
     choice = _choice(analysis, names, units)
     chosen = _node(settings.nodes, node_name, choice.units)
     placement = Placement(chosen, _replicas([*choice.workloads, *choice.daemon_sets], replicas), settings.cgroup)
     loads = _loads(placement, busy)
-    if usage and placement.running and not any(placed.admitted.usage for placed in placement.running):
+    if settings.usage and placement.running and not any(placed.admitted.usage for placed in placement.running):
         notice("the usage files say nothing about these pods")
     if format == "json":
         from reslint.output.node.json import render_json

@@ -1,12 +1,14 @@
 """The options that commands share."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 import click
 
-from reslint.commands.inputs import Inputs
+from reslint.api import Options, Project
+from reslint.commands.terminal import progress
 
 CommandFunction = Callable[..., Any]
 
@@ -58,13 +60,22 @@ def format_option(*formats: str) -> Callable[[CommandFunction], CommandFunction]
     return click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True)
 
 
-def with_inputs(command: CommandFunction) -> CommandFunction:
-    """Adds PATHS and the shared options, and passes them on as one `inputs`. Put it last, next to the function."""
+name_option = click.option(
+    "--name", "names", multiple=True, metavar="NAME", help="Only this workload: NAME, KIND/NAME or a pattern with *."
+)
+
+
+def with_project(command: CommandFunction) -> CommandFunction:
+    """Adds PATHS and the shared options, and passes them on as one `project`. Put it last, next to the function.
+
+    An option of the command's own goes to the project too, if `Options` has a field of its name.
+    """
 
     @wraps(command)
-    def gather(**arguments: Any) -> Any:
-        inputs = Inputs(**{field: arguments.pop(field) for field in Inputs._fields})
-        return command(inputs=inputs, **arguments)
+    def gather(paths: tuple[str, ...], **arguments: Any) -> Any:
+        options = Options(**{field: arguments.pop(field) for field in Options._fields if field in arguments})
+        stdin = sys.stdin.buffer if sys.stdin else None
+        return command(project=Project(paths, options, stdin=stdin, progress=progress), **arguments)
 
     for option in reversed(_SHARED):
         gather = option(gather)

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reslint.commands.explain import name_option, with_names
-from reslint.commands.inputs import Inputs, mention_unchecked
-from reslint.commands.options import format_option, output_option, with_inputs
-from reslint.commands.terminal import emit, emit_bytes, notice, wants_colour
+from reslint import api
+from reslint.commands.options import format_option, name_option, output_option, with_project
+from reslint.commands.terminal import emit, notice, notices, wants_colour
+from reslint.output.coverage import coverage_notices
+from reslint.output.printout import Printout
+from reslint.reports.common import coverage_of, with_names
 from reslint.settings import UsageError
 from reslint.usage.targets import Policy
 from reslint.workspace.repository import Repository
@@ -23,6 +25,7 @@ _DEFAULT = Policy()
 @click.command(short_help="Recommend requests and limits from measured usage.")
 @click.option(
     "--usage",
+    "usage_files",
     multiple=True,
     type=click.Path(),
     help="Output of `kubectl top pod --containers`, the metrics API or Prometheus; VPA objects; or CSV. Repeatable.",
@@ -48,10 +51,10 @@ _DEFAULT = Policy()
 @name_option
 @format_option("text", "json")
 @output_option
-@with_inputs
+@with_project
 def size(
-    inputs: Inputs,
-    usage: tuple[str, ...],
+    project: api.Project,
+    usage_files: tuple[str, ...],
     cpu_percentile: float,
     memory_headroom: float,
     diff: bool,
@@ -68,18 +71,17 @@ def size(
     from reslint.sizing.report import size_report
     from reslint.usage.matching import attach, read_files
 
-    settings = inputs.settings()
-    if not usage:
+    if not usage_files:
         raise UsageError("give measured usage with --usage FILE, such as the output of `kubectl top pod --containers`")
     if diff and write:
         raise UsageError("--diff and --write exclude each other: choose one")
-    if write and "-" in inputs.paths:
+    if write and "-" in project.paths:
         raise UsageError("standard input cannot be changed: use --diff")
     if math.isnan(cpu_percentile + memory_headroom):
         raise UsageError("--cpu-percentile and --memory-headroom take a number")
-    measured = read_files(usage)
-    analysis = inputs.analyse(settings)
-    mention_unchecked(analysis)
+    measured = read_files(usage_files)
+    analysis = project.analysis
+    notices(coverage_notices(coverage_of(project)))
     unmatched = attach(measured, analysis.all_workloads)
     model = Model(analysis)
     workloads = with_names(analysis.workloads, names)
@@ -98,7 +100,7 @@ def size(
     elif diff and rewritten:
         from reslint.output.size.wording import diff_notices, patch
 
-        emit_bytes(patch(rewritten, analysis.repository).encode(errors="surrogateescape"), output)
+        emit(Printout(patch(rewritten, analysis.repository), "patch"), output)
         for message in diff_notices(report, rewritten):
             notice(message)
     else:

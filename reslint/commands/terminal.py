@@ -1,41 +1,39 @@
-"""Reports go to standard output or a file; notices and progress go to standard error."""
+"""The one way out: reports go to standard output or a file, notices and progress to standard error."""
 
+import contextlib
 import os
+import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reslint.manifest.documents import sniff_kinds, split_documents
-from reslint.output.escape import printable, without_commands
+from reslint.output.escape import harmless, printable
+from reslint.output.printout import Printout
 from reslint.settings import UsageError
 from reslint.workspace.repository import is_manifest_name
 from reslint.workspace.user_files import read_user_file
 
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
+# One of these is set where a runner reads the log and obeys commands in it.
+_CI_VARIABLES = ("GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION", "CI")
+
+
+class ClosedPipe(BrokenPipeError):
+    """Without an error number, which `click` would turn into exit code 1: the code for findings."""
 
 
 def wants_colour(output: str | None = None) -> bool:
     if output not in (None, "-") or os.environ.get("NO_COLOR"):
         return False
-    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    return bool(os.environ.get("FORCE_COLOR")) or (_is_terminal(output) and os.environ.get("TERM") != "dumb")
 
 
-def emit(text: str, output: str | None = None) -> None:
-    """Always UTF-8, whatever the locale."""
-    emit_bytes(text.encode(errors="backslashreplace"), output)
-
-
-def emit_bytes(data: bytes, output: str | None = None) -> None:
+def emit(printout: Printout, output: str | None = None) -> None:
+    """Writes UTF-8, whatever the locale, to the file `output` or else to standard output."""
+    data = _encoded(printout, output)
     if output is None or output == "-":
-        view = memoryview(data)
-        try:
-            while view:
-                view = view[sys.stdout.buffer.write(view) or 0 :]
-            sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            raise ClosedPipe from None
-        except OSError as error:
-            raise UsageError(f"standard output: {(error.strerror or '').lower()}") from None
+        _write_to_stdout(data)
         return
     from reslint.edits import write_atomically
 
@@ -44,6 +42,50 @@ def emit_bytes(data: bytes, output: str | None = None) -> None:
         write_atomically(output, data)
     except OSError as error:
         raise UsageError(f"{output} cannot be written: {(error.strerror or '').lower()}") from None
+
+
+def _encoded(printout: Printout, output: str | None) -> bytes:
+    # A patch has no way to escape a character, so it stays exact unless its reader would obey some of it.
+    if printout.syntax == "patch" and not _is_obeyed(output):
+        return printout.text.encode(errors="surrogateescape")
+    text = harmless(printout)
+    if printout.syntax == "patch" and text != printout.text:
+        notice("parts of this patch are escaped for display; `-o FILE` writes it exactly")
+    return text.encode()
+
+
+def _is_obeyed(output: str | None) -> bool:
+    """Whether the output goes to a terminal, or may go to a CI log."""
+    return _is_terminal(output) or (any(map(os.environ.get, _CI_VARIABLES)) and not _is_file(output))
+
+
+def _is_terminal(output: str | None) -> bool:
+    if output is None or output == "-":
+        return sys.stdout is not None and sys.stdout.isatty()
+    return os.path.exists(output) and stat.S_ISCHR(os.stat(output).st_mode)
+
+
+def _is_file(output: str | None) -> bool:
+    if output is not None and output != "-":
+        return os.path.isfile(output) or not os.path.exists(output)
+    try:
+        return sys.stdout is not None and stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    except OSError:
+        return False
+
+
+def _write_to_stdout(data: bytes) -> None:
+    if sys.stdout is None:
+        raise UsageError("standard output is closed; `-o FILE` writes the report to a file")
+    rest = memoryview(data)
+    try:
+        while rest:
+            rest = rest[sys.stdout.buffer.write(rest) or 0 :]
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise ClosedPipe from None
+    except OSError as error:
+        raise UsageError(f"standard output: {(error.strerror or '').lower()}") from None
 
 
 def _protect_manifest(path: str, data: bytes) -> None:
@@ -59,18 +101,28 @@ def _protect_manifest(path: str, data: bytes) -> None:
             raise UsageError(f"{path} holds Kubernetes objects, and the report would overwrite them")
 
 
-class ClosedPipe(BrokenPipeError):
-    """Without an error number, which `click` would turn into exit code 1: the code for findings."""
-
-
 def notice(message: str) -> None:
-    print(without_commands(f"reslint: {printable(message)}"), file=sys.stderr)
+    write_to_stderr(f"reslint: {printable(message)}\n")
+
+
+def notices(messages: Iterable[str]) -> None:
+    for message in messages:
+        notice(message)
+
+
+def write_to_stderr(text: str) -> None:
+    """If standard error is closed or full, the run goes on: there is nowhere else to say so."""
+    if sys.stderr is not None:
+        with contextlib.suppress(OSError):
+            sys.stderr.write(harmless(Printout(text)))
+            sys.stderr.flush()
 
 
 def progress(counts: Iterator[int], total: int) -> None:
     start = time.monotonic()
+    is_watched = sys.stderr is not None and sys.stderr.isatty()
     for done in counts:
-        if done < total and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
+        if is_watched and done < total and time.monotonic() - start > _PATIENCE:
             from rich.console import Console
             from rich.progress import Progress
 

@@ -2,9 +2,19 @@
 
 import re
 
-# Control characters, line ends, and the marks that reorder what a terminal shows.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-# No command's name starts with a colon, so `:::` is harmless.
+from reslint.output.printout import Printout
+
+# Control characters, and the marks that reorder what a terminal shows; without tabs, line ends and escape.
+_ACTIVE = (
+    r"\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f"
+    r"\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+)
+_UNPRINTABLE = re.compile(rf"[\t\n\r\x1b{_ACTIVE}]")
+_CONTROLS = re.compile(rf"[\r\x1b{_ACTIVE}](?<!\r(?=\n))")
+_CONTROLS_BUT_COLOUR = re.compile(rf"[\r\x1b{_ACTIVE}](?<!\x1b(?=\[[0-9;]{{0,20}}m))")
+# How each syntax can write the `[` that would end a command's name. None of them starts a line with a name.
+_BRACKETS = {"json": "\\u005b", "yaml": "\\u005b", "xml": "&#91;", "workflow": "\\["}
+# GitHub's runner obeys a line that starts with `::`. No command's name starts with a colon, so `:::` is harmless.
 _COMMAND_START = re.compile(r"^([^\S\n]*):(?=:(?!:))", re.M)
 # GitHub's `##[`, Azure's `##vso[` and TeamCity's `##teamcity[` are obeyed anywhere in a line.
 _INLINE_COMMAND = re.compile(r"(##[A-Za-z]*)\[")
@@ -14,9 +24,13 @@ _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 _AUTOLINK = re.compile(r"(@|:(?=//|[\w+-]+:)|(?<=www)\.|(?:#|\bGH-)(?=\d))", re.I)
 
 
+def _escaped(found: re.Match[str]) -> str:
+    return found[0].encode("unicode_escape").decode()
+
+
 def printable(text: str) -> str:
     """One line, with no character that a terminal would act on."""
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _UNPRINTABLE.sub(_escaped, text)
 
 
 def without_inline_commands(text: str, bracket: str = "\\[") -> str:
@@ -24,8 +38,21 @@ def without_inline_commands(text: str, bracket: str = "\\[") -> str:
     return _INLINE_COMMAND.sub(lambda found: found[1] + bracket, text)
 
 
-def without_commands(text: str) -> str:
-    """For a CI log. GitHub's runner also obeys a line that starts with `::`."""
+def harmless(printout: Printout) -> str:
+    """A whole output, with nothing left in it that a terminal or a CI runner would obey.
+
+    Everything that reslint prints passes through here. JSON, YAML and XML keep their meaning.
+    """
+    text, syntax = printout
+    if syntax == "coloured":
+        return _without_commands(_CONTROLS_BUT_COLOUR.sub(_escaped, text))
+    text = _CONTROLS.sub(_escaped, text)
+    if syntax in _BRACKETS:
+        return without_inline_commands(text, _BRACKETS[syntax])
+    return _without_commands(text)
+
+
+def _without_commands(text: str) -> str:
     if "::" not in text and "##" not in text:
         return text
     return without_inline_commands(_COMMAND_START.sub(r"\1\\:", text))

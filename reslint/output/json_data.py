@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Mapping
 
 from reslint.kube.quantity import Quantity
-from reslint.output.escape import without_inline_commands
+from reslint.output.printout import Printout
 from reslint.span import Span
 
 VERSION = 1
 
 
-def dump(data: object) -> str:
-    return without_inline_commands(json.dumps(data, indent=2), "\\u005b") + "\n"
+def dump(data: object) -> Printout:
+    return Printout(json.dumps(data, indent=2) + "\n", "json")
 
 
 def location(span: Span) -> dict[str, object]:

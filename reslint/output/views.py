@@ -10,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from reslint.model.admitted import AdmittedWorkload
-from reslint.output.escape import printable, without_commands
+from reslint.output.escape import printable
+from reslint.output.printout import Printout
 from reslint.span import Span
 from reslint.workspace.repository import Repository, folder_of
 
@@ -57,11 +58,12 @@ def view_width() -> int:
     return max(shutil.get_terminal_size((80, 24)).columns, 60)
 
 
-def show(parts: Iterable[RenderableType], colour: bool) -> str:
+def show(parts: Iterable[RenderableType], colour: bool) -> Printout:
     buffer = io.StringIO()
     console = Console(
         file=buffer, width=view_width(), force_terminal=colour, color_system="standard" if colour else None
     )
     for part in parts:
         console.print(part, markup=False, highlight=False, emoji=False)
-    return without_commands("".join(f"{line.rstrip()}\n" for line in buffer.getvalue().splitlines()))
+    lines = "".join(f"{line.rstrip()}\n" for line in buffer.getvalue().splitlines())
+    return Printout(lines, "coloured" if colour else "text")

@@ -1,5 +1,6 @@
-from reslint.commands.inputs import Inputs
+from reslint.engine.analysis import Analysis
 from reslint.settings import EnvironmentConfig, Settings
+from reslint.workspace.repository import Repository
 from tests.node_support import asking, daemon_set, node
 from tests.support import deployment, documents, needs
 
@@ -8,7 +9,9 @@ SETTINGS = Settings(nodes=(node("cpu=4,memory=8Gi"),))
 
 def beside(name="api", settings=SETTINGS):
     """For each workload of this name, the CPU requests of its DaemonSets."""
-    named = (admitted for admitted in Inputs().analyse(settings).workloads if admitted.meta.name == name)
+    named = (
+        admitted for admitted in Analysis(Repository(["."], settings), settings).workloads if admitted.meta.name == name
+    )
     return [sorted(other.requests["cpu"].milli for other in admitted.daemon_sets) for admitted in named]
 
 

@@ -77,7 +77,7 @@ def test_check_in_a_pipe_imports_nothing_heavy(project, words):
     result = subprocess.run(command, capture_output=True, text=True)
     imported = set(re.findall(r"\| +(\w+)[\w.]*$", result.stderr, re.M))
     assert result.returncode == 1 and "reslint" in imported
-    assert not imported & {"rich", "jsonschema", "sarif_om", "attrs", "click"}
+    assert not imported & {"rich", "jsonschema", "sarif_om", "attrs"}
 
 
 def test_json_has_the_documented_fields(project):

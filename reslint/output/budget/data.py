@@ -2,74 +2,71 @@
 
 import csv
 import io
-from collections.abc import Sequence
 
-from reslint.engine.analysis import Analysis
-from reslint.kube.cgroup import unbounded
 from reslint.kube.quantity import NANO, ZERO, Quantity
-from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import STAGES, DeployedNamespace, QuotaCharges, usage
-from reslint.output.budget import figures
+from reslint.output.budget.words import origin
 from reslint.output.escape import spreadsheet
 from reslint.output.json_data import VERSION, dump, not_checked, quantities
+from reslint.output.printout import Printout
 from reslint.phrases import decimal
+from reslint.reports.budget.records import MAIN_KEYS, BudgetReport, NamespaceBudget, StageCharges, WorkloadBudget
 
 
-def render_json(analysis: Analysis) -> str:
-    namespaces = list(map(_namespace, analysis.deployed_namespaces))
-    return dump({"version": VERSION, "namespaces": namespaces, "not_checked": not_checked(analysis.unchecked())})
+def render_json(report: BudgetReport) -> Printout:
+    namespaces = list(map(_namespace, report.namespaces))
+    return dump({"version": VERSION, "namespaces": namespaces, "not_checked": not_checked(report.coverage.not_checked)})
 
 
-def _namespace(deployed: DeployedNamespace) -> dict[str, object]:
+def _stages(charges: StageCharges) -> dict[str, object]:
+    return {stage: quantities(charged) for stage, charged in charges._asdict().items()}
+
+
+def _namespace(namespace: NamespaceBudget) -> dict[str, object]:
     return {
-        "name": deployed.name,
-        "units": [unit.name for unit in deployed.units],
-        "variant": deployed.variant,
-        **{stage: quantities({"pods": ZERO} | usage(deployed.workloads, stage)) for stage in STAGES},
-        "workloads": [_workload(admitted, rollout) for admitted, rollout in figures.rollouts(deployed).items()],
-        "quotas": list(map(_quota, deployed.quota_charges)),
-        "limit_ratio": {resource: float(ratio) for resource, ratio in figures.limit_ratios(deployed).items()},
-        "unbounded": figures.unbounded_workloads(deployed),
-        "qos": figures.qos_counts(deployed),
-        "remarks": figures.remarks(deployed),
+        "name": namespace.ref.name,
+        "units": namespace.ref.units,
+        "variant": namespace.ref.variant,
+        **_stages(StageCharges(*({"pods": ZERO, **charged} for charged in namespace.charges))),
+        "workloads": list(map(_workload, namespace.workloads)),
+        "quotas": [
+            {"name": quota.name, "hard": quantities(quota.hard), **_stages(quota.charges)} for quota in namespace.quotas
+        ],
+        "limit_ratio": namespace.limit_ratios,
+        "unbounded": namespace.unbounded,
+        "qos": namespace.qos,
+        "remarks": [*namespace.troubles, *namespace.caveats],
     }
 
 
-def _workload(admitted: AdmittedWorkload, rollout: str) -> dict[str, object]:
+def _workload(workload: WorkloadBudget) -> dict[str, object]:
     return {
-        "kind": admitted.meta.kind,
-        "name": admitted.meta.name,
-        "unit": admitted.unit.name,
-        "refused": not admitted.creates_pods,
-        "qos": None if admitted.is_unknown else admitted.qos,
-        "pods": admitted.counts._asdict(),
-        "pod": quantities(admitted.charge),
-        **{stage: quantities(usage([admitted], stage)) for stage in STAGES},
-        "rollout": rollout if admitted.creates_pods else None,
+        "kind": workload.ref.kind,
+        "name": workload.ref.name,
+        "unit": workload.ref.unit,
+        "refused": workload.is_refused,
+        "qos": workload.qos,
+        "pods": workload.pods._asdict(),
+        "pod": quantities(workload.pod),
+        **_stages(workload.charges),
+        "rollout": workload.rollout,
     }
 
 
-def _quota(charges: QuotaCharges) -> dict[str, object]:
-    hard = quantities({key: value.quantity for key, value in charges.quota.hard.items()})
-    return {"name": charges.quota.meta.name, "hard": hard, **{s: quantities(charges.used(s)) for s in STAGES}}
-
-
-def render_csv(deployed_namespaces: Sequence[DeployedNamespace]) -> str:
+def render_csv(report: BudgetReport) -> Printout:
     """One row for each workload, in cores and bytes, so that a spreadsheet can add them up."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
-    figure_names = [f"{stage}.{key}" for stage in ("pod", *STAGES) for key in figures.MAIN_KEYS]
+    figure_names = [f"{stage}.{key}" for stage in ("pod", *StageCharges._fields) for key in MAIN_KEYS]
     names = ("namespace", "units", "kind", "name", "qos", "refused", "unbounded")
-    writer.writerow([*names, *(f"{stage}.pods" for stage in STAGES), *figure_names])
-    for deployed in deployed_namespaces:
-        for admitted in deployed.workloads:
-            words = (deployed.name or "", figures.origin(deployed), admitted.meta.kind, admitted.meta.name)
-            facts = ("" if admitted.is_unknown else admitted.qos, str(not admitted.creates_pods).lower())
-            sums = (admitted.charge, *(usage([admitted], stage) for stage in STAGES))
-            numbers = (_number(used.get(key)) for used in sums for key in figures.MAIN_KEYS)
-            pods = (count if admitted.creates_pods else 0 for count in admitted.counts)
-            writer.writerow([*map(spreadsheet, words), *facts, " ".join(unbounded(admitted.pod)), *pods, *numbers])
-    return buffer.getvalue()
+    writer.writerow([*names, *(f"{stage}.pods" for stage in StageCharges._fields), *figure_names])
+    for namespace in report.namespaces:
+        for workload in namespace.workloads:
+            words = (namespace.ref.name or "", origin(namespace.ref), workload.ref.kind, workload.ref.name)
+            facts = (workload.qos or "", str(workload.is_refused).lower(), " ".join(workload.unbounded))
+            pods = (0 if workload.is_refused else count for count in workload.pods)
+            numbers = (_number(charged.get(key)) for charged in (workload.pod, *workload.charges) for key in MAIN_KEYS)
+            writer.writerow([*map(spreadsheet, words), *facts, *pods, *numbers])
+    return Printout(buffer.getvalue())
 
 
 def _number(quantity: Quantity | None) -> str:

@@ -3,7 +3,8 @@
 from reslint.engine.report import Report
 from reslint.finding import Finding
 from reslint.output.check.summary import summary
-from reslint.output.escape import printable, without_commands
+from reslint.output.escape import printable
+from reslint.output.printout import Printout
 from reslint.output.style import paint
 
 
@@ -18,11 +19,11 @@ def details(finding: Finding) -> list[str]:
     return [*lines, f"help: {finding.help}"] if finding.help else lines
 
 
-def render(report: Report, colour: bool = False) -> str:
+def render(report: Report, colour: bool = False) -> Printout:
     findings = report.findings
     lines = [
         f"{printable(report.repository.shown(f.span.path))}:{f.span.line}:{f.span.column}: "
         f"{paint(f'{f.severity}[{f.rule}]', f.severity, colour)}: {printable(one_line(f))}"
         for f in findings
     ]
-    return without_commands("\n".join([*lines, summary(report, findings), ""]))
+    return Printout("\n".join([*lines, summary(report, findings), ""]), "coloured" if colour else "text")

@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from reslint.engine.report import Report
+from reslint.output.printout import Printout
 
 _MODULES = {
     "text": "text",
@@ -17,7 +18,7 @@ _MODULES = {
 FORMATS = tuple(_MODULES)
 
 
-def render(report: Report, format: str, *, colour: bool = False) -> str:
+def render(report: Report, format: str, *, colour: bool = False) -> Printout:
     module = import_module(f"reslint.output.check.{_MODULES[format]}")
-    text: str = module.render(report, colour) if format in ("text", "concise") else module.render(report)
-    return text
+    printout: Printout = module.render(report, colour) if format in ("text", "concise") else module.render(report)
+    return printout

@@ -4,7 +4,8 @@ from reslint.engine.report import Report
 from reslint.finding import RANK, Finding
 from reslint.output.check.concise import details, one_line
 from reslint.output.check.summary import summary
-from reslint.output.escape import printable, without_commands, without_inline_commands
+from reslint.output.escape import printable
+from reslint.output.printout import Printout
 from reslint.span import Span
 from reslint.workspace.repository import STDIN
 
@@ -12,7 +13,7 @@ _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def _data(text: str) -> str:
-    return without_inline_commands(printable(text)).replace("%", "%25")
+    return printable(text).replace("%", "%25")
 
 
 def _property(text: str) -> str:
@@ -38,8 +39,8 @@ def _command(finding: Finding) -> str:
     return f"::{_COMMANDS[finding.severity]} {listed}::{'%0A'.join(map(_data, lines))}"
 
 
-def render(report: Report) -> str:
+def render(report: Report) -> Printout:
     findings = report.findings
     # A step shows only its first ten annotations of each level.
     commands = map(_command, sorted(findings, key=lambda finding: -RANK[finding.severity]))
-    return "\n".join([*commands, without_commands(summary(report, findings)), ""])
+    return Printout("\n".join([*commands, summary(report, findings), ""]), "workflow")

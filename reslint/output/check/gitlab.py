@@ -5,11 +5,12 @@ from reslint.output.check.concise import one_line
 from reslint.output.check.fingerprints import unique_fingerprints
 from reslint.output.escape import printable
 from reslint.output.json_data import dump
+from reslint.output.printout import Printout
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 
 
-def render(report: Report) -> str:
+def render(report: Report) -> Printout:
     findings = report.findings
     return dump(
         [

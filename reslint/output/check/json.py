@@ -6,9 +6,10 @@ from reslint.engine.report import Report
 from reslint.finding import Finding
 from reslint.output.check.fingerprints import unique_fingerprints
 from reslint.output.json_data import VERSION, dump, location
+from reslint.output.printout import Printout
 
 
-def render(report: Report) -> str:
+def render(report: Report) -> Printout:
     findings = report.findings
     levels = Counter(finding.severity for finding in findings)
     summary = {

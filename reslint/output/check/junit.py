@@ -5,10 +5,11 @@ from xml.etree import ElementTree
 from reslint.engine.report import Report
 from reslint.output.check.concise import details, one_line
 from reslint.output.check.summary import summary
-from reslint.output.escape import printable, without_inline_commands
+from reslint.output.escape import printable
+from reslint.output.printout import Printout
 
 
-def render(report: Report) -> str:
+def render(report: Report) -> Printout:
     findings = report.findings
     counts = {"tests": str(len(findings) or 1), "failures": str(len(findings)), "errors": "0"}
     root = ElementTree.Element("testsuites", {"name": "reslint", **counts})
@@ -31,5 +32,5 @@ def render(report: Report) -> str:
     if not findings:
         ElementTree.SubElement(suite, "testcase", classname="reslint", name=summary(report, findings))
     ElementTree.indent(root)
-    text = without_inline_commands(ElementTree.tostring(root, encoding="unicode"), "&#91;")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+    text = ElementTree.tostring(root, encoding="unicode")
+    return Printout(f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n', "xml")

@@ -5,9 +5,10 @@ from reslint.finding import RANK
 from reslint.output.check.summary import summary
 from reslint.output.escape import markdown
 from reslint.output.markdown_table import table
+from reslint.output.printout import Printout
 
 
-def render(report: Report) -> str:
+def render(report: Report) -> Printout:
     findings = report.findings
     rows = [
         (
@@ -20,4 +21,4 @@ def render(report: Report) -> str:
         for finding in sorted(findings, key=lambda finding: -RANK[finding.severity])
     ]
     lines = table(("Level", "Rule", "Place", "Object", "Finding"), rows)
-    return "\n".join(["### reslint", "", *lines, markdown(summary(report, findings)), ""])
+    return Printout("\n".join(["### reslint", "", *lines, markdown(summary(report, findings)), ""]))

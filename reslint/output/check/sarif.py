@@ -16,6 +16,7 @@ from reslint.finding import RANK, Finding
 from reslint.output.check.fingerprints import unique_fingerprints
 from reslint.output.escape import printable
 from reslint.output.json_data import dump
+from reslint.output.printout import Printout
 from reslint.span import Span
 from reslint.workspace.repository import STDIN, Repository
 
@@ -26,7 +27,7 @@ _MAX_DESCRIPTION = 1024
 _SEVERITIES = {"error": "error", "warning": "warning", "note": "recommendation"}
 
 
-def render(report: Report) -> str:
+def render(report: Report) -> Printout:
     findings = report.findings
     pairs = list(zip(findings, unique_fingerprints(findings), strict=True))
     notices = []

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from reslint.engine.report import Report
 from reslint.finding import Finding
 from reslint.output.check.summary import summary
-from reslint.output.escape import printable, without_commands, without_inline_commands
+from reslint.output.escape import printable, without_inline_commands
+from reslint.output.printout import Printout
 from reslint.output.style import paint
 from reslint.span import Span
 
@@ -14,11 +15,13 @@ _WIDEST_EXCERPT = 100
 _MOST_UNITS = 6
 
 
-def render(report: Report, colour: bool = False) -> str:
+def render(report: Report, colour: bool = False) -> Printout:
     printer = _Printer(report, colour)
     findings = report.findings
     lines = [line for finding in findings for line in (*printer.finding(finding), "")]
-    return without_commands("\n".join([*lines, paint(summary(report, findings), "bold", colour), ""]))
+    return Printout(
+        "\n".join([*lines, paint(summary(report, findings), "bold", colour), ""]), "coloured" if colour else "text"
+    )
 
 
 def _width(text: str) -> int:

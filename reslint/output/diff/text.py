@@ -9,12 +9,13 @@ from reslint.kube.quantity import NANO, ZERO, Quantity
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import Usage
 from reslint.output import markdown_table
-from reslint.output.budget.figures import origin
-from reslint.output.budget.text import percent
+from reslint.output.budget.words import origin, percent
 from reslint.output.escape import markdown
 from reslint.output.json_data import VERSION, dump, not_checked, quantities
+from reslint.output.printout import Printout
 from reslint.output.views import indented, show, table, text, unit_label
 from reslint.phrases import amount, counted, decimal
+from reslint.reports.budget.build import namespace_ref
 
 _QUOTA_HEADINGS = ("quota", "before", "after", "headroom")
 _MOST_QUOTAS = 5
@@ -52,7 +53,7 @@ def _quota_clauses(comparison: Comparison) -> list[str]:
     for change in comparison.namespaces:
         if quota := max((one for one in change.quotas if one.after), key=_fullness, default=None):
             name, share = change.deployed.name, _share(quota.after)
-            label = name if name and names.count(name) == 1 else origin(change.deployed)
+            label = name if name and names.count(name) == 1 else origin(namespace_ref(change.deployed))
             verb = f"goes from {_share(quota.before)} to" if quota.before else "is at"
             clauses.append((-_fullness(quota), f"{label} {verb} {share} of its quota"))
     shown = [clause for _, clause in sorted(clauses)[:_MOST_QUOTAS]]
@@ -114,7 +115,7 @@ def _title(change: WorkloadChange) -> str:
 
 def _namespace_title(change: NamespaceChange) -> str:
     name = f"Namespace {change.deployed.name}" if change.deployed.name else "No namespace named"
-    return f"{name} ({origin(change.deployed)}): {_sum(difference(change.before, change.after), _SAME)}"
+    return f"{name} ({origin(namespace_ref(change.deployed))}): {_sum(difference(change.before, change.after), _SAME)}"
 
 
 def _quota_rows(change: NamespaceChange) -> list[tuple[str, ...]]:
@@ -143,7 +144,7 @@ def _worth_showing(comparison: Comparison) -> list[NamespaceChange]:
     return [change for change in comparison.namespaces if change.quotas or not repeats(change)]
 
 
-def render_text(comparison: Comparison, colour: bool) -> str:
+def render_text(comparison: Comparison, colour: bool) -> Printout:
     parts: list[RenderableType] = []
     for change in comparison.workloads:
         status = _status(change)
@@ -157,7 +158,7 @@ def render_text(comparison: Comparison, colour: bool) -> str:
     return show([*parts, text(headline(comparison), "bold")], colour)
 
 
-def render_markdown(comparison: Comparison) -> str:
+def render_markdown(comparison: Comparison) -> Printout:
     rows = [
         (
             _title(change),
@@ -178,7 +179,7 @@ def render_markdown(comparison: Comparison) -> str:
     lines += markdown_table.table(
         ("not compared", "why"), [(span.path, why) for span, why in comparison.unchecked], 10_000
     )
-    return "\n".join(lines)
+    return Printout("\n".join(lines))
 
 
 def _side(admitted: AdmittedWorkload | None) -> dict[str, object] | None:
@@ -198,7 +199,7 @@ def _quota_side(figures: Usage) -> dict[str, str] | None:
     return quantities({**figures, "headroom": figures["hard"] - figures["used"]}) if figures else None
 
 
-def render_json(comparison: Comparison) -> str:
+def render_json(comparison: Comparison) -> Printout:
     workloads = [
         {
             "kind": change.latest.meta.kind,

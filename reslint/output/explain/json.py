@@ -14,9 +14,10 @@ from reslint.kube.pod import Container
 from reslint.kube.resources import SIDES, Resources
 from reslint.model.admitted import AdmittedWorkload
 from reslint.output.json_data import VERSION, dump, location, not_checked, quantities
+from reslint.output.printout import Printout
 
 
-def render_json(analysis: Analysis, workloads: Sequence[AdmittedWorkload], threads: int) -> str:
+def render_json(analysis: Analysis, workloads: Sequence[AdmittedWorkload], threads: int) -> Printout:
     places = analysis.locate((admitted.meta.span for admitted in workloads), exact=False)
     listed = [
         {

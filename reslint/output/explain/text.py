@@ -19,6 +19,7 @@ from reslint.kube.qos import obstacles
 from reslint.kube.resources import COMPUTE, FROM_CONTAINERS, FROM_LIMIT, MANIFEST, SIDES, Resources, Side, Value
 from reslint.kube.totals import aggregate
 from reslint.model.admitted import AdmittedWorkload
+from reslint.output.printout import Printout
 from reslint.output.views import bar, indented, place, show, table, text, unit_label
 from reslint.phrases import amount, counted, decimal, listing, noun, shown, size
 from reslint.span import Span
@@ -27,7 +28,7 @@ Section = Iterator[RenderableType]
 _ROLES = {"app": "", "init": " (init)", "sidecar": " (sidecar)"}
 
 
-def render_text(analysis: Analysis, workloads: Sequence[AdmittedWorkload], threads: int, colour: bool) -> str:
+def render_text(analysis: Analysis, workloads: Sequence[AdmittedWorkload], threads: int, colour: bool) -> Printout:
     spans = analysis.locate(value.span for admitted in workloads for value in _values(admitted.pod))
     spans |= analysis.locate((admitted.meta.span for admitted in workloads), exact=False)
     places = {span: place(analysis.repository, real) for span, real in spans.items()}

@@ -6,7 +6,7 @@ from reslint.kube.fit import PODS, needs_of
 from reslint.kube.node import DEFAULT_MAX_PODS, guesses_max_pods
 from reslint.kube.quantity import Quantity
 from reslint.kube.resources import COMPUTE, CPU, MEMORY
-from reslint.output.budget import text as budget
+from reslint.output.budget import words as budget
 from reslint.output.node.words import Section, figure, title
 from reslint.output.views import bar, table, text
 from reslint.phrases import counted, listing

@@ -14,12 +14,13 @@ from reslint.model.admitted import AdmittedWorkload
 from reslint.model.daemon_sets import is_daemon_set, priority_of
 from reslint.model.one_cluster import Choice
 from reslint.output.json_data import VERSION, dump, location, not_checked, quantities
+from reslint.output.printout import Printout
 from reslint.reports.node.placement import Load, Placed, Placement
 
 Data = dict[str, object]
 
 
-def render_json(analysis: Analysis, choice: Choice, placement: Placement, loads: Sequence[Load]) -> str:
+def render_json(analysis: Analysis, choice: Choice, placement: Placement, loads: Sequence[Load]) -> Printout:
     node, room = placement.node, placement.allocatable
     workloads = (*(placed.admitted for placed in placement.pods), *placement.not_placed, *choice.other_workloads)
     places = analysis.locate((admitted.meta.span for admitted in workloads), exact=False)

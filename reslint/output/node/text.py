@@ -14,6 +14,7 @@ from reslint.output.node.fit import capacity, fit
 from reslint.output.node.pressure import cpu_under_load, eviction, exclusive_cores, oom_kills
 from reslint.output.node.tree import cgroups
 from reslint.output.node.words import Section
+from reslint.output.printout import Printout
 from reslint.output.views import indented, place, show, text
 from reslint.phrases import listing, listing_of_some
 from reslint.reports.node.placement import Load, Placement
@@ -33,7 +34,7 @@ def render_text(
     loads: Sequence[Load],
     wanted: Collection[str],
     colour: bool,
-) -> str:
+) -> Printout:
     node = placement.node
     sections: list[tuple[str, str, bool, Section]] = [
         ("fit", f"Node {node.name}", True, capacity(placement)),

@@ -6,6 +6,7 @@ from reslint.engine.analysis import Analysis
 from reslint.kube.resources import COMPUTE, SIDES
 from reslint.model.admitted import AdmittedWorkload
 from reslint.output.json_data import VERSION, dump, location, not_checked, quantities
+from reslint.output.printout import Printout
 from reslint.output.size.wording import is_thin, samples
 from reslint.sizing.model import Problem
 from reslint.sizing.recommend import Resize
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 Data = dict[str, object]
 
 
-def render_json(analysis: Analysis, report: SizeReport, rewritten: "Rewrite | None", is_written: bool) -> str:
+def render_json(analysis: Analysis, report: SizeReport, rewritten: "Rewrite | None", is_written: bool) -> Printout:
     places = analysis.locate((sized.admitted.meta.span for sized in report.workloads), exact=False)
     data: Data = {
         "version": VERSION,

@@ -12,6 +12,7 @@ from reslint.checks.usage import used_text
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.resources import COMPUTE, CPU, MANIFEST, SIDES, Side
+from reslint.output.printout import Printout
 from reslint.output.size.wording import THIN, about, is_thin, left_alone, samples
 from reslint.output.views import bar, indented, show, table, text, unit_label
 from reslint.phrases import amount, counted, field_name, noun, shown
@@ -28,7 +29,7 @@ _WIDTHS = (14, 7, 7, 11, 16, 10)
 _MOST_LISTED = 10
 
 
-def render_text(analysis: Analysis, report: SizeReport, rewritten: "Rewrite | None", colour: bool) -> str:
+def render_text(analysis: Analysis, report: SizeReport, rewritten: "Rewrite | None", colour: bool) -> Printout:
     sections = [list(_workload(same, analysis.repository)) for same in _folded(report.workloads)]
     if not sections:
         sections.append([text("The usage says nothing about these workloads.")])

@@ -1,0 +1,139 @@
+"""What every report starts from: some paths, the options, and their analysis."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import IO, NamedTuple
+
+from reslint.config.find import NAMES, find_config
+from reslint.engine.analysis import Analysis
+from reslint.engine.notices import notices, unused_configs
+from reslint.engine.selection import choose
+from reslint.manifest.limits import MAX_FILE_BYTES
+from reslint.model.loader import Progress
+from reslint.settings import RuleChoice, Settings, UsageError
+from reslint.workspace.repository import Repository
+
+
+class Options(NamedTuple):
+    """Each field is the command-line option of the same name, and takes precedence over the config."""
+
+    config: str | None = None
+    no_config: bool = False
+    namespace: str | None = None
+    values: tuple[str, ...] = ()
+    set: tuple[str, ...] = ()
+    allow_remote: bool = False
+    no_cache: bool = False
+    workers: int | None = None
+    # The descriptions given to --node.
+    node: tuple[str, ...] = ()
+    # The count given to --nodes.
+    nodes: int | None = None
+    kubernetes_version: str | None = None
+    cpu_period: int | None = None
+    weight_conversion: str | None = None
+    select: tuple[str, ...] = ()
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    # Files of measured usage.
+    usage: tuple[str, ...] = ()
+
+
+class Project:
+    """Files are read and rendered once, when the first report needs them. Later reports share that work.
+
+    The path `-` stands for `stdin`. To see later changes to the files, make a new project.
+    """
+
+    def __init__(
+        self,
+        paths: Iterable[str | os.PathLike[str]] = (),
+        options: Options | None = None,
+        *,
+        stdin: IO[bytes] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.paths = tuple(os.fspath(path) for path in ([paths] if isinstance(paths, str) else paths)) or (".",)
+        self.options = options or Options()
+        self.progress = progress
+        self._stdin = stdin
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The config, with the options over it."""
+        settings = Settings()
+        options = self.options
+        if config := None if options.no_config else options.config or find_config(self.paths):
+            from reslint.config.read import read_config
+
+            settings = read_config(config, cached=not options.no_cache)
+        return _with_options(settings, options)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        settings = self.settings
+        stdin = self._read_stdin() if "-" in self.paths else None
+        repository = Repository(list(map(_folder_of_config, self.paths)), settings, stdin)
+        return Analysis(repository, settings, self.progress)
+
+    @cached_property
+    def notices(self) -> tuple[str, ...]:
+        """What the user should hear about the inputs, though it is no finding on a manifest."""
+        chose_config = self.options.config or self.options.no_config
+        return (*notices(self.analysis), *(() if chose_config else unused_configs(self.analysis, NAMES)))
+
+    def of_paths(self, paths: Iterable[str]) -> "Project":
+        """Other paths, under the same options and the same config."""
+        other = Project(paths, self.options, stdin=self._stdin, progress=self.progress)
+        other.settings = self.settings
+        return other
+
+    def _read_stdin(self) -> bytes:
+        if self._stdin is None:
+            raise UsageError("`-` stands for standard input, which is closed")
+        try:
+            return self._stdin.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise UsageError(f"standard input cannot be read: {(error.strerror or '').lower()}") from None
+
+
+def _folder_of_config(path: str) -> str:
+    """A config bears on everything below it, so naming it, as pre-commit does, names its folder."""
+    is_config = os.path.basename(path) in NAMES and os.path.isfile(path)
+    return (os.path.dirname(path) or ".") if is_config else path
+
+
+def _with_options(settings: Settings, options: Options) -> Settings:
+    rule_flags = RuleChoice(options.select or None, options.extend_select, options.ignore)
+    choose([rule_flags])  # Refuses a misspelt rule before any file is read.
+    if options.node or options.kubernetes_version:
+        settings = _with_cluster(settings, options)
+    for path in options.values:
+        if not os.path.isfile(path):
+            raise UsageError(f"--values {path}: no such file")
+    cgroup = settings.cgroup._replace(period=options.cpu_period or settings.cgroup.period)
+    if options.weight_conversion:
+        cgroup = cgroup._replace(weight_conversion="linear" if options.weight_conversion == "linear" else "quadratic")
+    return settings._replace(
+        rule_flags=rule_flags,
+        namespace=options.namespace or settings.namespace,
+        values=tuple(map(os.path.realpath, options.values)),
+        set=options.set,
+        usage=options.usage,
+        allow_remote=options.allow_remote,
+        cache=not options.no_cache,
+        workers=options.workers,
+        node_count=options.nodes or settings.node_count,
+        cgroup=cgroup,
+    )
+
+
+def _with_cluster(settings: Settings, options: Options) -> Settings:
+    from reslint.config.nodes import parse_version, resolve_nodes
+
+    if options.node:
+        settings = settings._replace(nodes=resolve_nodes(options.node, settings.nodes))
+    if options.kubernetes_version:
+        settings = settings._replace(kubernetes_version=parse_version(options.kubernetes_version))
+    return settings

@@ -1,0 +1,110 @@
+"""Computing the report of `budget`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from reslint.checks.headroom import Rollout, lasting, rollout_state
+from reslint.kube.cgroup import unbounded
+from reslint.kube.qos import CLASSES
+from reslint.kube.quota import canonical_key
+from reslint.kube.resources import COMPUTE
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.namespaces import STAGES, DeployedNamespace, QuotaCharges, usage
+from reslint.phrases import decimal
+from reslint.project import Project
+from reslint.reports.budget.records import (
+    BudgetReport,
+    NamespaceBudget,
+    NamespaceRef,
+    QuotaBudget,
+    StageCharges,
+    WorkloadBudget,
+)
+from reslint.reports.budget.remarks import caveats, running, troubles
+from reslint.reports.common import coverage_of, ref_of
+
+
+def budget_report(project: Project) -> BudgetReport:
+    return BudgetReport(tuple(map(_namespace, project.analysis.deployed_namespaces)), coverage_of(project))
+
+
+def namespace_ref(deployed: DeployedNamespace) -> NamespaceRef:
+    return NamespaceRef(deployed.name, tuple(unit.name for unit in deployed.units), deployed.variant)
+
+
+def charges_of(workloads: Sequence[AdmittedWorkload]) -> StageCharges:
+    return StageCharges(*(usage(workloads, stage) for stage in STAGES))
+
+
+def _namespace(deployed: DeployedNamespace) -> NamespaceBudget:
+    rollouts = rollouts_of(deployed)
+    return NamespaceBudget(
+        ref=namespace_ref(deployed),
+        charges=charges_of(deployed.workloads),
+        workloads=tuple(_workload(admitted, rollout) for admitted, rollout in rollouts.items()),
+        quotas=tuple(map(quota_budget, deployed.quota_charges)),
+        limit_ratios=_limit_ratios(deployed),
+        unbounded={resource: _unbounded_in(resource, deployed) for resource in COMPUTE},
+        qos=_qos_counts(deployed),
+        troubles=tuple(troubles(deployed, rollouts)),
+        caveats=tuple(caveats(deployed)),
+    )
+
+
+def _workload(admitted: AdmittedWorkload, rollout: Rollout) -> WorkloadBudget:
+    return WorkloadBudget(
+        ref=ref_of(admitted),
+        is_refused=not admitted.creates_pods,
+        qos=None if admitted.is_unknown else admitted.qos,
+        pods=admitted.counts,
+        pod=admitted.charge,
+        charges=charges_of([admitted]),
+        unknown=admitted.pod.unknown_fields(),
+        unbounded=tuple(unbounded(admitted.pod)),
+        rollout=rollout if admitted.creates_pods else None,
+    )
+
+
+def quota_budget(charges: QuotaCharges) -> QuotaBudget:
+    quota = charges.quota
+    scopes = (" ".join((scope.name.value, scope.operator, *scope.values)) for scope in quota.scopes)
+    return QuotaBudget(
+        name=quota.meta.name,
+        scopes=tuple(scope.removesuffix(" Exists") for scope in scopes),
+        hard={key: value.quantity for key, value in quota.hard.items()},
+        charges=StageCharges(*(charges.used(stage) for stage in STAGES)),
+    )
+
+
+def rollouts_of(deployed: DeployedNamespace) -> dict[AdmittedWorkload, Rollout]:
+    """The worst that any quota does to each workload's rollout."""
+    states: dict[AdmittedWorkload, Rollout] = dict.fromkeys(deployed.workloads, "free")
+    for charges in map(lasting, deployed.quota_charges):
+        for admitted in charges.members:
+            state = rollout_state(charges, admitted)
+            if state != "free" and states[admitted] != "blocked":
+                states[admitted] = state
+    return states
+
+
+def _qos_counts(deployed: DeployedNamespace) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for admitted in running(deployed):
+        counts["unknown" if admitted.is_unknown else admitted.qos] += admitted.counts.steady
+    return {name: counts[name] for name in (*CLASSES, "unknown") if name in CLASSES or counts[name]}
+
+
+def _unbounded_in(resource: str, deployed: DeployedNamespace) -> tuple[str, ...]:
+    known = (admitted for admitted in running(deployed) if not admitted.pod.is_unknown(resource))
+    return tuple(admitted.meta.name for admitted in known if resource in unbounded(admitted.pod))
+
+
+def _limit_ratios(deployed: DeployedNamespace) -> dict[str, float]:
+    ratios = {}
+    for resource in COMPUTE:
+        limited = [admitted for admitted in deployed.workloads if resource not in unbounded(admitted.pod)]
+        charged = usage(limited, "steady")
+        request, limit = charged.get(canonical_key(resource)), charged.get(f"limits.{resource}")
+        if request and limit:
+            ratios[resource] = float(decimal(limit.nanos, request.nanos))
+    return ratios

@@ -1,0 +1,99 @@
+"""What each namespace needs, against its quotas."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from reslint.kube.qos import QoS
+from reslint.kube.workload import PodCounts
+from reslint.reports.records import Coverage, Quantities, WorkloadRef
+
+MAIN_KEYS = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
+
+
+class StageCharges(NamedTuple):
+    """What a quota would count, by its keys."""
+
+    steady: Quantities
+    # With every autoscaler at its maximum.
+    autoscaled: Quantities
+    # At that maximum, with every workload rolling at once.
+    peak: Quantities
+
+
+class WorkloadBudget(NamedTuple):
+    ref: WorkloadRef
+    # Kubernetes creates none of its pods, so it is charged nothing.
+    is_refused: bool
+    # None where a value is unknown.
+    qos: QoS | None
+    pods: PodCounts
+    # What one pod is charged.
+    pod: Quantities
+    charges: StageCharges
+    # Keys such as "limits.cpu" whose value cannot be known.
+    unknown: frozenset[str]
+    # The resources that some container has no limit on.
+    unbounded: tuple[str, ...]
+    # The worst that any quota does to its rollout.
+    rollout: Literal["free", "slower", "blocked"] | None
+
+
+class QuotaBudget(NamedTuple):
+    name: str
+    # As people write them, such as "BestEffort" or "PriorityClass In high".
+    scopes: tuple[str, ...]
+    hard: Quantities
+    # For those keys of `hard` that pods are charged under.
+    charges: StageCharges
+
+
+class NamespaceRef(NamedTuple):
+    """One namespace, with one choice among the alternatives of its workloads."""
+
+    name: str | None
+    units: tuple[str, ...]
+    # The file that this choice is made for, where one folder holds several alternatives.
+    variant: str | None
+
+
+class NamespaceBudget(NamedTuple):
+    ref: NamespaceRef
+    charges: StageCharges
+    workloads: tuple[WorkloadBudget, ...]
+    quotas: tuple[QuotaBudget, ...]
+    # Limits over requests at rest, by resource, among the pods that are limited. Rounded to two decimals.
+    limit_ratios: Mapping[str, float]
+    # For CPU and for memory, the names of the workloads that run without a limit on it.
+    unbounded: Mapping[str, tuple[str, ...]]
+    # Pods at rest, by QoS class.
+    qos: Mapping[str, int]
+    # Sentences on what the quotas do to the workloads.
+    troubles: tuple[str, ...]
+    # Sentences on what the sums leave out or assume.
+    caveats: tuple[str, ...]
+
+
+class BudgetReport(NamedTuple):
+    namespaces: tuple[NamespaceBudget, ...]
+    coverage: Coverage
+
+
+class SuggestedQuota(NamedTuple):
+    """A ResourceQuota that would hold a namespace's peak."""
+
+    name: str
+    namespace: NamespaceRef
+    # As they would be written in the manifest.
+    hard: Mapping[str, str]
+    # Sentences on what it leaves out or assumes.
+    caveats: tuple[str, ...]
+
+
+class SuggestedQuotasReport(NamedTuple):
+    quotas: tuple[SuggestedQuota, ...]
+    coverage: Coverage
+
+
+def summed_keys(peak: Quantities) -> list[str]:
+    """The keys of a sum, in the order in which people expect them."""
+    return [*MAIN_KEYS, *sorted(peak.keys() - {*MAIN_KEYS, "pods", "count/pods"}), "pods"]

@@ -1,0 +1,77 @@
+"""The sentences that go with a namespace's sums."""
+
+from collections.abc import Iterator, Mapping
+
+from reslint.checks.headroom import Rollout
+from reslint.checks.requests import is_set_by_vpa
+from reslint.kube.mesh import ANNOTATIONS
+from reslint.kube.objects import ConfigMap, Namespace
+from reslint.kube.resources import COMPUTE
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.namespaces import DeployedNamespace
+from reslint.phrases import listing, listing_of_some
+
+_MOST_NAMED = 6
+
+
+def running(deployed: DeployedNamespace) -> list[AdmittedWorkload]:
+    return [admitted for admitted in deployed.workloads if admitted.creates_pods and admitted.counts.peak]
+
+
+def _sentences(deployed: DeployedNamespace, groups: Mapping[str, list[AdmittedWorkload]]) -> Iterator[str]:
+    for what, found in groups.items():
+        if len(found) == len(deployed.workloads) > 1:
+            yield f"{what}: every workload."
+        elif found:
+            yield f"{what}: {listing_of_some([admitted.meta.name for admitted in found], _MOST_NAMED)}."
+
+
+def troubles(deployed: DeployedNamespace, rollouts: Mapping[AdmittedWorkload, Rollout]) -> Iterator[str]:
+    """What the quotas do to the workloads."""
+    for charges in deployed.quota_charges:
+        if keys := charges.exceeded(charges.used("steady")):
+            yield f"Over ResourceQuota {charges.quota.meta.name} at rest: {listing(keys)}."
+    yield from _sentences(
+        deployed,
+        {
+            "Rollout blocked by the quota": [a for a, state in rollouts.items() if state == "blocked"],
+            "Rollout slowed by the quota": [a for a, state in rollouts.items() if state == "slower"],
+        },
+    )
+
+
+def caveats(deployed: DeployedNamespace) -> Iterator[str]:
+    """What the sums leave out or assume."""
+    workloads, counted = deployed.workloads, running(deployed)
+    yield from _sentences(
+        deployed,
+        {
+            "Refused, so not counted (`reslint check` says why)": [a for a in workloads if not a.creates_pods],
+            "Counted on one node (give --nodes)": [
+                a for a in counted if a.workload.scale.per_node and not a.settings.node_count
+            ],
+            "Counted as one run, though runs may overlap": [a for a in counted if a.workload.scale.overlaps],
+            "Counted too low, as some values are unknown": [
+                a for a in counted if a.is_unknown or a.workload.scale.unknown
+            ],
+            "Counted as written, though a VPA will change the values": [a for a in counted if _has_vpa(a)],
+            **{
+                f"Counted with the proxy that {mesh} is assumed to inject": [
+                    a for a in counted if a.proxy and a.proxy.injected_by == mesh
+                ]
+                for mesh in ANNOTATIONS
+            },
+            "Assumed to go to this namespace": [a for a in workloads if deployed.name and not a.namespace],
+        },
+    )
+    likely = (match.object for admitted in workloads for match in admitted.scope.matches if match.assumption)
+    titles = (f"{one.meta.kind} {one.meta.name}" for one in likely if not isinstance(one, ConfigMap | Namespace))
+    if assumed := list(dict.fromkeys(titles)):
+        yield f"Assumed to apply: {listing_of_some(assumed, _MOST_NAMED)}."
+    for name in dict.fromkeys(name for admitted in workloads for name in admitted.scope.undecided):
+        if not name.startswith("ConfigMap "):
+            yield f"{name} is written in several ways that differ, so none is applied."
+
+
+def _has_vpa(admitted: AdmittedWorkload) -> bool:
+    return any(is_set_by_vpa(admitted, container, name) for container in admitted.pod.running() for name in COMPUTE)

@@ -1,0 +1,44 @@
+"""The records that several reports share."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from reslint.finding import ObjectRef
+from reslint.kube.quantity import Quantity
+from reslint.span import Span
+
+# By a resource's name, such as "cpu", or by a quota's key, such as "requests.cpu".
+Quantities = Mapping[str, Quantity]
+
+
+class NotChecked(NamedTuple):
+    """Something that could not be read or rendered."""
+
+    span: Span
+    cause: str
+
+
+class Coverage(NamedTuple):
+    """What a report rests on, and what it had to leave out."""
+
+    # The folder that the paths in the report are relative to.
+    root: str
+    # What the user should hear about the inputs.
+    notices: tuple[str, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    # Objects that set resources for pods which are not written out in the repository.
+    without_pods: tuple[ObjectRef, ...] = ()
+
+
+class WorkloadRef(NamedTuple):
+    """A workload in one unit."""
+
+    kind: str
+    namespace: str | None
+    name: str
+    unit: str
+    # The unit is no overlay, values file or environment but only the folder of a plain file, so it goes without saying.
+    is_plain: bool
+
+    def __str__(self) -> str:
+        return str(ObjectRef(self.kind, self.namespace, self.name))
