@@ -67,9 +67,9 @@ def size(
 
     CPU is requested at typical use; memory at the peak plus headroom, with an equal limit.
     """
+    from reslint.engine.measurements import measure
     from reslint.sizing.model import Model
     from reslint.sizing.report import size_report
-    from reslint.usage.matching import attach, read_files
 
     if not usage_files:
         raise UsageError("give measured usage with --usage FILE, such as the output of `kubectl top pod --containers`")
@@ -79,10 +79,13 @@ def size(
         raise UsageError("standard input cannot be changed: use --diff")
     if math.isnan(cpu_percentile + memory_headroom):
         raise UsageError("--cpu-percentile and --memory-headroom take a number")
-    measured = read_files(usage_files)
     analysis = project.analysis
-    notices(coverage_notices(coverage_of(project)))
-    unmatched = attach(measured, analysis.all_workloads)
+    settings = analysis.settings._replace(usage=usage_files)
+    measurements = measure(analysis.repository, settings, analysis.units, analysis.all_workloads)
+    for admitted, measured in measurements.by_workload.items():
+        admitted.usage = measured
+    notices(coverage_notices(coverage_of(project, *measurements.caveats)))
+    unmatched = measurements.unmatched
     model = Model(analysis)
     workloads = with_names(analysis.workloads, names)
     report = size_report(analysis, model, workloads, unmatched, Policy(cpu_percentile, memory_headroom))

@@ -15,6 +15,10 @@ class Measured(NamedTuple):
     thin: frozenset[str] = frozenset()
     # The metrics whose only "sample" is a VerticalPodAutoscaler's target.
     estimated: frozenset[str] = frozenset()
+    # The metrics whose estimate is the least that its tool ever gives, so that it only means "at most".
+    upper_bounds: frozenset[str] = frozenset()
+    # A pod's status says so. The container then needed more memory than any sample shows.
+    was_oom_killed: bool = False
 
     def cpu_at(self, percentile: float) -> int | None:
         """By nearest rank: the least sample that this percentage of the samples do not exceed."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from reslint.checks.usage import used_text
 from reslint.kube.limitrange import RATIO, LimitRange
 from reslint.kube.measured import Measured
 from reslint.kube.pod import Container
@@ -69,7 +70,25 @@ def recommend(admitted: AdmittedWorkload, policy: Policy) -> Iterator[Resize | S
             else:
                 request = policy.request(resource, used)
                 resize = Resize(admitted, container.name, resource, used, request, request)
-                yield _with_changes(resize if resource == MEMORY else _with_cpu_limit(resize))
+                doubt = _doubt(resize)
+                if doubt:
+                    yield Skipped(container.name, resource, doubt)
+                else:
+                    yield _with_changes(resize if resource == MEMORY else _with_cpu_limit(resize))
+
+
+def _doubt(resize: Resize) -> str:
+    """Why the measurement does not justify this change, if it does not."""
+    measured, request, limit = resize.measured, resize.now("requests"), resize.now("limits")
+    if resize.resource in measured.upper_bounds and (not request or resize.request > request.quantity):
+        floor = used_text(resize.resource, resize.used)
+        return f"its estimate of {floor} is the floor of the tool that made it, and only means 'at most'"
+    if resize.resource == MEMORY and measured.was_oom_killed and not (limit and resize.request > limit.quantity):
+        advice = f"raise its limit of {limit}" if limit else "raise its request"
+        return f"a pod's status says OOMKilled, so it needed more than the samples show; {advice}"
+    if resize.resource == MEMORY and not resize.used:
+        return "every sample is 0, as for a container that is not running"
+    return ""
 
 
 def _obstacle(admitted: AdmittedWorkload, container: Container, resource: str) -> str:

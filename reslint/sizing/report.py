@@ -11,7 +11,7 @@ from reslint.model.namespaces import deployed_namespaces
 from reslint.sizing.effects import Effect, effects
 from reslint.sizing.model import Model, Problem
 from reslint.sizing.recommend import Resize, Skipped, recommend, resized
-from reslint.usage.matching import Unmatched
+from reslint.usage.series import Unmatched
 from reslint.usage.targets import Policy
 
 

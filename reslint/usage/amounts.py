@@ -1,16 +1,16 @@
 """Amounts and their units, as measuring tools and spreadsheets write them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import lru_cache
 
 from reslint.kube.quantity import BINARY_SUFFIXES, KIB
-from reslint.usage.series import Malformed, Metric, quote
+from reslint.usage.series import Malformed, Measure, quote
 
 _DECIMAL_BYTES = {"k": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 # What each unit is in millicores, bytes or a share. Kubernetes' own suffixes keep their case: `m` is not `M`.
-_SUFFIXES: dict[Metric, dict[str, Decimal]] = {
+_SUFFIXES: dict[Measure, dict[str, Decimal]] = {
     "cpu": {"n": Decimal("1e-6"), "u": Decimal("1e-3"), "m": Decimal(1)},
     "memory": {
         "m": Decimal("1e-3"),
@@ -19,7 +19,7 @@ _SUFFIXES: dict[Metric, dict[str, Decimal]] = {
     },
     "throttled": {},
 }
-UNIT_WORDS: Mapping[Metric, Mapping[str, Decimal]] = {
+UNIT_WORDS: Mapping[Measure, Mapping[str, Decimal]] = {
     "cpu": {
         **dict.fromkeys(("core", "cores"), Decimal(1000)),
         **dict.fromkeys(("m", "milli", "millicore", "millicores", "mcores", "millicpu", "mcpu"), Decimal(1)),
@@ -36,12 +36,17 @@ UNIT_WORDS: Mapping[Metric, Mapping[str, Decimal]] = {
     },
 }
 # What a number alone means to Kubernetes and Prometheus: cores, bytes, a ratio.
-BASE_UNIT: Mapping[Metric, Decimal] = {"cpu": Decimal(1000), "memory": Decimal(1), "throttled": Decimal(1)}
-NOUNS: Mapping[Metric, str] = {"cpu": "CPU use", "memory": "memory use", "throttled": "share of throttled periods"}
-_EXAMPLES: Mapping[Metric, str] = {"cpu": "250m", "memory": "128Mi", "throttled": "0.25 or 25%"}
-# Beyond any machine, so a sign of the wrong unit.
-_MOST: Mapping[Metric, float] = {"cpu": 4096 * 1000, "memory": 2**48, "throttled": 1.1}
+BASE_UNIT: Mapping[Measure, Decimal] = {"cpu": Decimal(1000), "memory": Decimal(1), "throttled": Decimal(1)}
+NOUNS: Mapping[Measure, str] = {"cpu": "CPU use", "memory": "memory use", "throttled": "share of throttled periods"}
+_EXAMPLES: Mapping[Measure, str] = {"cpu": "250m", "memory": "128Mi", "throttled": "0.25 or 25%"}
+# No machine has this much, so a higher number has the wrong unit.
+_MOST: Mapping[Measure, float] = {"cpu": 4096 * 1000, "memory": 2**48, "throttled": 1.1}
 _LEAST_MEMORY = 4 * KIB  # one page
+# A container hardly ever uses this much, which tells that `1.300` cores are not 1300.
+_UNLIKELY: Mapping[Measure, float] = {"cpu": 1000 * 1000, "memory": 10**12, "throttled": 1}
+_MOST_BARE_CORES = 64
+_LEAST_BARE_BYTES = 2**20
+NO_SAMPLE = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "undefined"})
 
 _AMOUNT = re.compile(r"\+?([0-9.,][0-9.,'’\s]{0,40}?(?:[eE][-+]?[0-9]{1,3})?)\s*([A-Za-z%]*)")  # noqa: RUF001
 _PLAIN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
@@ -67,34 +72,81 @@ def _number(written: str, mark: str) -> Decimal | None:
     return Decimal(written) if _PLAIN.fullmatch(written) else None
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that the first number that can be read only one way has."""
-    for cell in cells:
-        if ("," in cell or "." in cell) and (parts := split_amount(cell)):
-            marks = [mark for mark in ".," if _number(parts[0], mark) is not None]
-            if len(marks) == 1:
-                return marks[0]
-    return None
+class Notation:
+    """How one table writes its numbers, as far as its cells show."""
+
+    def __init__(self, delimiter: str) -> None:
+        # The decimal mark of the first number that can be read only one way.
+        self.mark: str | None = None
+        # Beside `250m` or `0.25`, a `2` is two cores. Alone, it could as well be two millicores.
+        self.shows_cores = False
+        # Where commas separate the columns, a point is hardly ever meant to group thousands.
+        self.doubtful_marks = "," if delimiter == "," else ".,"
+
+    def learn(self, measure: Measure, cell: str) -> None:
+        may_show_mark = self.mark is None and ("," in cell or "." in cell)
+        may_show_cores = measure == "cpu" and not self.shows_cores
+        if not (may_show_mark or may_show_cores) or not (parts := split_amount(cell)):
+            return
+        number, unit = parts
+        if may_show_mark and len(marks := [mark for mark in ".," if _number(number, mark) is not None]) == 1:
+            self.mark = marks[0]
+        if may_show_cores:
+            self.shows_cores = bool(unit) or re.match(r"0?[.,][0-9]*[1-9]", number) is not None
+
+
+def read_cell(measure: Measure, cell: str, unit: Decimal | None, notation: Notation) -> float:
+    """`unit` is the one that the heading gives. Raises `Malformed`."""
+    if notation.mark is None and ("." in cell or "," in cell):
+        _refuse_if_ambiguous(measure, cell, unit, notation)
+    mark = notation.mark or "."
+    if unit is None and measure != "throttled" and cell[-1].isdigit() and split_amount(cell):
+        _refuse_unless_unit_is_plain(measure, cell, mark, notation)
+    return read_amount(measure, cell, unit, mark)
+
+
+def _refuse_if_ambiguous(measure: Measure, cell: str, unit: Decimal | None, notation: Notation) -> None:
+    """`1.300` and `1,300` are 1300 in some countries, and 1.3 in others."""
+    written, _ = split_amount(cell) or ("", "")
+    if not _EITHER.fullmatch(written) or written[-4] not in notation.doubtful_marks:
+        return
+    if "." in written and read_amount(measure, cell, unit) * 1000 >= _UNLIKELY[measure]:
+        return
+    whole, fraction = written[:-4], written[-3:]
+    as_decimal = f"{whole}.{fraction.rstrip('0') or '0'}"
+    as_decimal += "0" if _EITHER.fullmatch(as_decimal) else ""
+    raise Malformed(f"{quote(cell)} can be read two ways: write {whole}{fraction} or {as_decimal}")
+
+
+def _refuse_unless_unit_is_plain(measure: Measure, cell: str, mark: str, notation: Notation) -> None:
+    """A number with no unit is read as Kubernetes would, but only where it can hardly mean anything else."""
+    try:
+        amount = read_amount(measure, cell, None, mark)
+    except Malformed:
+        amount = None
+    if amount == 0:
+        return
+    if measure == "cpu" and not (amount and notation.shows_cores and amount <= _MOST_BARE_CORES * 1000):
+        raise Malformed(f"the CPU use {quote(cell)} has no unit: name the column cpu_cores or cpu_millicores")
+    if measure == "memory" and not (amount and amount >= _LEAST_BARE_BYTES):
+        raise Malformed(f"the memory use {quote(cell)} has no unit: name the column memory_bytes or memory_mib")
 
 
 @lru_cache(maxsize=16384)
-def read_amount(metric: Metric, text: str, unit: Decimal | None = None, mark: str | None = ".") -> float:
-    """`unit` is that of a number that has none; `mark` is the decimal mark, if it is known. Raises `Malformed`."""
+def read_amount(measure: Measure, text: str, unit: Decimal | None = None, mark: str = ".") -> float:
+    """`unit` is that of a number that has none, and `mark` is the decimal mark. Raises `Malformed`."""
     written, suffix = split_amount(text) or ("", "")
-    if mark is None and "," in written and _EITHER.fullmatch(written):
-        plain = written.replace(",", "")
-        raise Malformed(f"{quote(text)} can be read two ways: write {plain} or {written.replace(',', '.')}")
-    number = _number(written, mark or ".")
-    factor = _SUFFIXES[metric].get(suffix) or UNIT_WORDS[metric].get(suffix.lower()) if suffix else unit
-    if number is None or (suffix and not factor) or (metric, suffix) == ("cpu", "M"):
-        raise Malformed(f"{quote(text)} is not a {NOUNS[metric]} such as {_EXAMPLES[metric]}")
-    return plausible(metric, float(number * (factor or BASE_UNIT[metric])), text)
+    number = _number(written, mark)
+    factor = _SUFFIXES[measure].get(suffix) or UNIT_WORDS[measure].get(suffix.lower()) if suffix else unit
+    if number is None or (suffix and not factor) or (measure, suffix) == ("cpu", "M"):
+        raise Malformed(f"{quote(text)} is not a {NOUNS[measure]} such as {_EXAMPLES[measure]}")
+    return plausible(measure, float(number * (factor or BASE_UNIT[measure])), text)
 
 
-def plausible(metric: Metric, amount: float, text: str) -> float:
+def plausible(measure: Measure, amount: float, text: str) -> float:
     """Raises `Malformed` for what no container can have used."""
-    if not 0 <= amount <= _MOST[metric] or (metric == "memory" and 0 < amount < _LEAST_MEMORY):
-        unit = {"cpu": "cores", "memory": "bytes", "throttled": "a ratio from 0 to 1"}[metric]
-        raise Malformed(f"{quote(text)} cannot be a container's {NOUNS[metric]}: a number with no unit means {unit}")
+    if not 0 <= amount <= _MOST[measure] or (measure == "memory" and 0 < amount < _LEAST_MEMORY):
+        unit = {"cpu": "cores", "memory": "bytes", "throttled": "a ratio from 0 to 1"}[measure]
+        raise Malformed(f"{quote(text)} cannot be a container's {NOUNS[measure]}: a number with no unit means {unit}")
     # Two rates that are extrapolated apart can give a ratio just above 1.
-    return min(amount, 1) if metric == "throttled" else amount
+    return min(amount, 1) if measure == "throttled" else amount

@@ -1,15 +1,17 @@
 """JSON or YAML documents as plain data, whose parts can still name their line."""
 
+import contextlib
 import json
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reslint.manifest.documents import Document, split_documents
 from reslint.manifest.nodes import NodePath, Place, descend, to_data
-from reslint.manifest.parse import ParseError, parse
+from reslint.manifest.parse import Parsed, ParseError, parse
 from reslint.usage.amounts import read_amount
-from reslint.usage.series import Malformed, MalformedLine, Metric
+from reslint.usage.series import Malformed, MalformedLine, Measure
 
 _CONTENT = re.compile(r"\S")
 
@@ -39,14 +41,14 @@ class UsageDocument(NamedTuple):
             raise self.fault(f"`{key}` is missing")
         return text
 
-    def amount(self, metric: Metric) -> float:
+    def amount(self, measure: Measure) -> float:
         try:
-            return read_amount(metric, self.text)
+            return read_amount(measure, self.text)
         except Malformed as error:
             raise self.fault(str(error)) from None
 
     def fault(self, problem: str) -> MalformedLine:
-        """Positions cost several times the parsing, so they are looked up only now."""
+        """Keeping positions would make parsing several times slower, so the line is looked up only for a fault."""
         try:
             root = parse(self.document.text, Place("", self.document.line)).root
         except ParseError:
@@ -55,9 +57,26 @@ class UsageDocument(NamedTuple):
         return MalformedLine(next((node.span.line for node in nodes if node), self.document.line), problem)
 
 
+class Points(NamedTuple):
+    """The samples of one Prometheus series. As lists of strings they would take ten times the memory."""
+
+    times: Sequence[float]
+    values: Sequence[float]
+
+
+def _with_compact_points(data: dict[str, object]) -> dict[str, object]:
+    """Points that are faulty stay as they are, so that the reader can name their line."""
+    pairs = data.get("values")
+    if isinstance(pairs, list) and set(map(type, pairs)) == {list}:
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
+            times = array("d", [float(time) for time, _ in pairs])
+            data["values"] = Points(times, array("d", [float(value) for _, value in pairs]))
+    return data
+
+
 def read_json(text: str) -> Iterator[UsageDocument]:
     """Any number of values, as `>>` joins them. Raises `MalformedLine`."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_hook=_with_compact_points)
     position, line = 0, 1
     while found := _CONTENT.search(text, position):
         start = found.start()
@@ -76,11 +95,27 @@ def read_yaml(text: str) -> Iterator[UsageDocument]:
     """Raises `MalformedLine`."""
     for document in split_documents(text):
         try:
-            root, duplicates = parse(document.text, Place("", document.line))
+            data = _yaml_data(document)
         except ParseError as error:
             raise MalformedLine(error.span.line, f"this is not valid YAML: {error.problem}") from None
-        for duplicate in duplicates:
-            key = duplicate.key
-            raise MalformedLine(key.span.line, f"`{key.text}` is repeated: put `---` between documents")
-        if root is not None:
-            yield UsageDocument(to_data(root), document)
+        if data is not None:
+            yield UsageDocument(data, document)
+
+
+def _yaml_data(document: Document) -> object:
+    """The items of a list become plain data one by one, since parsed nodes are many times their size."""
+    items = []
+
+    def take_item(parsed: Parsed) -> bool:
+        items.append(_without_positions(parsed))
+        return True
+
+    data = _without_positions(parse(document.text, Place("", document.line), take_item))
+    return data | {"items": items} if items and isinstance(data, dict) else data
+
+
+def _without_positions(parsed: Parsed) -> object:
+    for duplicate in parsed.duplicates:
+        key = duplicate.key
+        raise MalformedLine(key.span.line, f"`{key.text}` is repeated: put `---` between documents")
+    return None if parsed.root is None else to_data(parsed.root)

@@ -1,44 +1,42 @@
 """Which workload each measured pod belongs to. Where that is in doubt, it belongs to none."""
 
 import math
-import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from reslint.kube.measured import Measured
 from reslint.model.admitted import AdmittedWorkload
 from reslint.usage.pod_names import LONGEST_NAME, is_cut_short, is_ending, stem
-from reslint.usage.read import read_usage
-from reslint.usage.series import METRICS, Metric, Owner, Series
+from reslint.usage.read import read_usage_files
+from reslint.usage.series import MEASURES, Measure, Owner, Series, Unmatched, UsageData
 
 _NO_WORKLOAD = "no workload has pods of this name"
 
 
-class Unmatched(NamedTuple):
-    owner: Owner
-    reason: str
-    # Set where the pod has a workload, and only this container has no place in it.
-    container: str | None = None
+class MatchedUsage(NamedTuple):
+    # For each workload that was measured, the usage of its containers by name.
+    by_workload: Mapping[AdmittedWorkload, Mapping[str, Measured]]
+    unmatched: Sequence[Unmatched]
 
 
 def attach_usage(files: Sequence[str], workloads: Sequence[AdmittedWorkload]) -> list[str]:
     """Sets the `usage` of each workload, and returns the pods that matched nothing. Raises `UsageError`."""
-    return [str(left.owner) for left in attach(read_files(files), workloads) if left.container is None]
+    matched = match_usage(read_usage_files(files), workloads)
+    for admitted, usage in matched.by_workload.items():
+        admitted.usage = usage
+    return [str(left.owner) for left in matched.unmatched if left.container is None]
 
 
-def read_files(files: Sequence[str]) -> list[Series]:
-    """A file that is named twice counts once. Raises `UsageError`."""
-    return [series for path in {os.path.realpath(path): path for path in files}.values() for series in read_usage(path)]
-
-
-def attach(found: Iterable[Series], workloads: Sequence[AdmittedWorkload]) -> list[Unmatched]:
+def match_usage(data: UsageData, workloads: Sequence[AdmittedWorkload]) -> MatchedUsage:
     by_owner: dict[Owner, list[Series]] = defaultdict(list)
-    for series in found:
+    for series in data.series:
         by_owner[series.owner].append(series)
     by_stem: dict[str, list[AdmittedWorkload]] = defaultdict(list)
     for admitted in workloads:
         by_stem[stem(admitted.meta.name)].append(admitted)
+    killed = {(a, kill.container) for kill in data.kills for a in _candidates(kill.owner, by_stem)[0]}
+    # For each pod, why it would be unmatched if none of its series found a container.
     reasons: dict[Owner, str] = {}
     owners: dict[AdmittedWorkload, list[Owner]] = defaultdict(list)
     for owner in by_owner:
@@ -46,6 +44,7 @@ def attach(found: Iterable[Series], workloads: Sequence[AdmittedWorkload]) -> li
         for admitted in candidates:
             owners[admitted].append(owner)
     placed: dict[Owner, set[str | None]] = defaultdict(set)
+    by_workload = {}
     for admitted, own in owners.items():
         namespaces = sorted({owner.namespace for owner in own if owner.namespace})
         if len(namespaces) > 1:
@@ -55,10 +54,19 @@ def attach(found: Iterable[Series], workloads: Sequence[AdmittedWorkload]) -> li
         by_container: dict[str, list[Series]] = defaultdict(list)
         for owner in own:
             reasons[owner] = _distribute(by_owner[owner], admitted, by_container, placed[owner])
-        admitted.usage = {name: _measured(series) for name, series in by_container.items()}
+        by_workload[admitted] = {
+            name: _measured(series)._replace(was_oom_killed=(admitted, name) in killed)
+            for name, series in by_container.items()
+        }
+    return MatchedUsage(by_workload, _unmatched(by_owner, placed, reasons))
+
+
+def _unmatched(
+    by_owner: Mapping[Owner, list[Series]], placed: Mapping[Owner, set[str | None]], reasons: Mapping[Owner, str]
+) -> list[Unmatched]:
     unmatched = []
     for owner, own_series in by_owner.items():
-        if not placed[owner]:
+        if not placed.get(owner):
             unmatched.append(Unmatched(owner, reasons[owner]))
             continue
         strangers = {series.container for series in own_series if series.container} - placed[owner]
@@ -77,7 +85,7 @@ def _by_name(owner: Owner, by_stem: dict[str, list[AdmittedWorkload]]) -> Iterab
     while start := start.rpartition("-")[0]:
         ending = name[len(start) + 1 :]
         fitting = [a for a in by_stem.get(start, ()) if is_ending(a.meta.kind, a.meta.name, ending)]
-        # A CronJob's count of minutes also passes for a hash.
+        # The minute in the name of a CronJob's pod also looks like a Deployment's hash, so the CronJob goes first.
         yield [admitted for admitted in fitting if admitted.meta.kind == "CronJob"] or fitting
     if len(name) == LONGEST_NAME:
         yield [a for same in by_stem.values() for a in same if is_cut_short(a.meta.kind, a.meta.name, name)]
@@ -104,11 +112,11 @@ def _candidates(owner: Owner, by_stem: dict[str, list[AdmittedWorkload]]) -> tup
 def _distribute(
     own: Sequence[Series], admitted: AdmittedWorkload, by_container: dict[str, list[Series]], placed: set[str | None]
 ) -> str:
-    """Hands one pod's series to the containers. Returns why none of them may have found one."""
+    """Hands one pod's series to the containers. Returns the reason to give if none of them found a container."""
     running = [container.name for container in admitted.pod.running()]
-    itemised = {series.metric for series in own if series.container}
+    itemised = {series.measure for series in own if series.container}
     for series in own:
-        is_whole = series.container is None and len(running) == 1 and series.metric not in itemised
+        is_whole = series.container is None and len(running) == 1 and series.measure not in itemised
         name = running[0] if is_whole else series.container
         if name and admitted.pod.container(name):
             by_container[name].append(series)
@@ -119,20 +127,32 @@ def _distribute(
 
 
 def _measured(found: Sequence[Series]) -> Measured:
-    values: dict[Metric, list[float]] = {}
-    thin, estimated = set(), set()
-    for metric in METRICS:
-        own = [series for series in found if series.metric == metric]
-        # An autoscaler's estimate stands in only for samples that are not there.
-        own = [series for series in own if not series.estimated] or own
-        values[metric] = [value for series in own for value in series.values]
+    values: dict[Measure, list[float]] = {}
+    thin, estimated, upper_bounds = set(), set(), set()
+    for measure in MEASURES:
+        own = [series for series in found if series.measure == measure]
+        # An estimate stands in only for samples that are not there.
+        own = [series for series in own if not series.estimator] or own
+        values[measure] = [value for series in own for value in series.values]
         counts: Counter[Owner] = Counter()
         for series in own:
             counts[series.owner] += len(series.values)
-        if own and own[0].estimated:
-            estimated.add(metric)
+        if own and own[0].estimator:
+            estimated.add(measure)
+            if max(own, key=lambda series: max(series.values)).is_upper_bound:
+                upper_bounds.add(measure)
         elif max(counts.values(), default=0) == 1:
-            thin.add(metric)
-    # Rounded first, since 0.07 cores is 70.00000000000001 millicores in floats.
-    cpu, memory = (tuple(math.ceil(round(value, 6)) for value in values[metric]) for metric in METRICS[:2])
-    return Measured(cpu, memory, tuple(values["throttled"]), frozenset(thin), frozenset(estimated))
+            thin.add(measure)
+    return Measured(
+        cpu=tuple(map(_whole, values["cpu"])),
+        memory=tuple(map(_whole, values["memory"])),
+        throttled=tuple(values["throttled"]),
+        thin=frozenset(thin),
+        estimated=frozenset(estimated),
+        upper_bounds=frozenset(upper_bounds),
+    )
+
+
+def _whole(amount: float) -> int:
+    # It is rounded first, since 0.07 cores is 70.00000000000001 millicores in floats.
+    return math.ceil(round(amount, 6))

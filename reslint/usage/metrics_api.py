@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reslint.usage.documents import UsageDocument
-from reslint.usage.series import METRICS, Owner, Series
+from reslint.usage.series import AMOUNTS, Owner, Series
 
 
 def read_pod_metrics(pod: UsageDocument, seen: set[tuple[Owner, str]]) -> Iterator[Series]:
@@ -18,6 +18,6 @@ def read_pod_metrics(pod: UsageDocument, seen: set[tuple[Owner, str]]) -> Iterat
         name, usage = container.required("name"), container.get("usage")
         if not isinstance(usage.data, dict):
             raise container.fault("`usage` is missing")
-        for metric in METRICS[:2]:
-            if metric in usage.data:
-                yield Series(owner, name, metric, (usage.get(metric).amount(metric),))
+        for measure in AMOUNTS:
+            if measure in usage.data:
+                yield Series(owner, name, measure, (usage.get(measure).amount(measure),))

@@ -2,22 +2,21 @@
 
 import contextlib
 import math
-import os
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from reslint.usage.amounts import BASE_UNIT, plausible
-from reslint.usage.documents import UsageDocument
-from reslint.usage.series import METRICS, Malformed, Metric, Owner, Series, quote
+from reslint.usage.documents import Points, UsageDocument
+from reslint.usage.headings import names_in
+from reslint.usage.pod_status import OOM_KILLED
+from reslint.usage.series import MEASURES, Caveat, Malformed, Measure, OomKill, Owner, Series, UsageItem, quote
 
 _CPU_SECONDS = "container_cpu_usage_seconds_total"
 _PERIODS = "container_cpu_cfs_periods_total"
 _THROTTLED_PERIODS = "container_cpu_cfs_throttled_periods_total"
 _WORKING_SET = "container_memory_working_set_bytes"
-_FILE_NAMES: dict[Metric, str] = {"throttled": "throttl", "cpu": "cpu", "memory": r"memory|(?<![a-z])mem(?![a-z])"}
-
-Points = list[tuple[float, float]]
+_OOM_EVENTS = "container_oom_events_total"
+_LAST_TERMINATION = "kube_pod_container_status_last_terminated_reason"
 
 
 def is_prometheus(answer: UsageDocument) -> bool:
@@ -38,46 +37,62 @@ def _results(answer: UsageDocument) -> Iterator[UsageDocument]:
     return data.get("result").items()
 
 
-def read_prometheus(answer: UsageDocument, path: str) -> Iterator[Series]:
-    """Raises `MalformedLine`."""
-    counters: dict[object, dict[str, tuple[UsageDocument, Owner, str | None]]] = {}
+def read_prometheus(answer: UsageDocument, measure: Measure | None) -> Iterator[UsageItem]:
+    """`measure` is that of series that do not say what they measure. Raises `MalformedLine`."""
+    yield from _warnings(answer)
+    counters: dict[tuple[Owner, str | None, str], dict[str, UsageDocument]] = {}
     for result in _results(answer):
         labels = result.get("metric")
-        pod, container = (labels.get(key).text or labels.get(f"{key}_name").text for key in ("pod", "container"))
+        names = names_in(labels.data) if isinstance(labels.data, dict) else {}
+        container, cgroup = names.get("container"), labels.get("id").text
         # cAdvisor also reports the pause container, and the cgroups of whole pods and of the node.
-        if container == "POD" or (not container and labels.get("id").text):
+        if container == "POD" or (not container and cgroup):
             continue
-        if not pod:
+        if "pod" not in names:
             raise result.fault("this series has no `pod` label: keep it, as in `sum by (namespace, pod, container)`")
-        owner, name = Owner(labels.get("namespace").text or None, pod), labels.get("__name__").text
-        if name in (_PERIODS, _THROTTLED_PERIODS):
-            counters.setdefault((owner, container, labels.get("id").text), {})[name] = result, owner, container or None
+        owner, name = Owner(names.get("namespace"), names["pod"]), labels.get("__name__").text
+        if name in (_OOM_EVENTS, _LAST_TERMINATION) or labels.get("reason").text == OOM_KILLED:
+            is_kill = name == _OOM_EVENTS or labels.get("reason").text == OOM_KILLED
+            if container and is_kill and any(value > 0 for _, value in _points(result)):
+                yield OomKill(owner, container)
+        elif name in (_PERIODS, _THROTTLED_PERIODS):
+            counters.setdefault((owner, container, cgroup), {})[name] = result
         elif name == _CPU_SECONDS:
             rates = [increase / (end - start) for (start, end), increase in _increases(result).items()]
-            yield _series(result, owner, container or None, "cpu", rates)
+            yield _series(result, owner, container, "cpu", rates)
         else:
             values = [value for _, value in _points(result)]
-            yield _series(result, owner, container or None, _metric(result, path), values)
-    for pair in counters.values():
-        result, owner, own = next(iter(pair.values()))
+            yield _series(result, owner, container, _measure(result, measure), values)
+    for (owner, container, _), pair in counters.items():
+        result = next(iter(pair.values()))
         if len(pair) < 2:
             raise result.fault(f"throttling takes both {_THROTTLED_PERIODS} and {_PERIODS} in one answer")
-        throttled, periods = (_increases(pair[name][0]) for name in (_THROTTLED_PERIODS, _PERIODS))
+        throttled, periods = _increases(pair[_THROTTLED_PERIODS]), _increases(pair[_PERIODS])
         shares = [count / periods[between] for between, count in throttled.items() if periods.get(between)]
-        yield _series(result, owner, own, "throttled", shares)
+        yield _series(result, owner, container, "throttled", shares)
 
 
-def _series(result: UsageDocument, owner: Owner, container: str | None, metric: Metric, values: list[float]) -> Series:
-    unit = float(BASE_UNIT[metric])
+def _warnings(answer: UsageDocument) -> Iterator[Caveat]:
+    for warning in answer.get("warnings").items():
+        yield Caveat(f"Prometheus warned, so samples may be missing: {warning.text}")
+    # VictoriaMetrics has a field of its own for this.
+    if answer.get("isPartial").data is True:
+        yield Caveat("the server says that its answer is partial, so samples may be missing")
+
+
+def _series(
+    result: UsageDocument, owner: Owner, container: str | None, measure: Measure, values: list[float]
+) -> Series:
+    unit = float(BASE_UNIT[measure])
     try:
         for extreme in (min(filter(None, values), default=0), max(values, default=0)):
-            plausible(metric, extreme * unit, f"{extreme:.12g}")
+            plausible(measure, extreme * unit, f"{extreme:.12g}")
     except Malformed as error:
         raise result.fault(str(error)) from None
-    return Series(owner, container, metric, tuple(min(v, 1) if metric == "throttled" else v * unit for v in values))
+    return Series(owner, container, measure, tuple(min(v, 1) if measure == "throttled" else v * unit for v in values))
 
 
-def _metric(result: UsageDocument, path: str) -> Metric:
+def _measure(result: UsageDocument, otherwise: Measure | None) -> Measure:
     """Functions and sums drop a metric's name, and CPU cannot be told from throttling by the numbers."""
     labels = result.get("metric")
     name = labels.get("__name__").text
@@ -87,42 +102,41 @@ def _metric(result: UsageDocument, path: str) -> Metric:
         return "cpu"
     if name.startswith(("container_", "kube_")):
         raise result.fault(f"{quote(name)} is not read: export {_WORKING_SET}, or the rate of {_CPU_SECONDS}")
-    for metric in METRICS:
-        if labels.get("resource").text == metric:
-            return metric
-    file = os.path.basename(path).lower()
-    named = [metric for metric, pattern in _FILE_NAMES.items() if re.search(pattern, file)]
-    if len(named) == 1 or named == ["throttled", "cpu"]:
-        return named[0]
+    for measure in MEASURES:
+        if labels.get("resource").text == measure:
+            return measure
+    if otherwise:
+        return otherwise
     raise result.fault(
         "this series does not say what it measures: put `cpu`, `memory` or `throttled` in the file's name, "
         "or in a label `resource`"
     )
 
 
-def _points(result: UsageDocument) -> Points:
-    if result.get("values").data is None and result.get("value").data is None:
+def _points(result: UsageDocument) -> list[tuple[float, float]]:
+    """Times and values, without the NaN that a ratio over no periods at all gives."""
+    one, several = result.get("value"), result.get("values")
+    if isinstance(several.data, Points):
+        points = list(zip(several.data.times, several.data.values, strict=True))
+    elif one.data is not None:
+        points = [_point(one)]
+    elif several.data is not None:
+        points = list(map(_point, several.items()))
+    else:
         raise result.fault("this series has no `value` or `values`")
-    # A range has thousands of points, and only a faulty one needs a place of its own.
-    with contextlib.suppress(TypeError, ValueError, OverflowError):
-        if isinstance(values := result.get("values").data, list) and set(map(type, values)) == {list}:
-            return [(float(time), number) for time, value in values if not math.isnan(number := float(value))]
-    points = []
-    for point in result.get("values").items() if result.get("value").data is None else [result.get("value")]:
-        try:
-            if not isinstance(point.data, list):
-                raise TypeError
+    return [(time, value) for time, value in points if not math.isnan(value)]
+
+
+def _point(point: UsageDocument) -> tuple[float, float]:
+    if isinstance(point.data, list):
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
             time, value = map(float, point.data)
-        except (TypeError, ValueError, OverflowError):
-            raise point.fault(f"{quote(str(point.data))} is not a time and a number") from None
-        # A ratio over no periods at all.
-        if not math.isnan(value):
-            points.append((time, value))
-    return points
+            return time, value
+    raise point.fault(f"{quote(str(point.data))} is not a time and a number")
 
 
 def _increases(result: UsageDocument) -> dict[tuple[float, float], float]:
-    """Of a counter, between each two points. It starts again from zero when the container restarts."""
+    """How much a counter grew between each two points. A drop is a restart of the container, and is left out."""
     if result.get("values").data is None:
         raise result.fault("one reading of a counter says nothing of use: export its rate(), or a range of it")
     steps = pairwise(_points(result))

@@ -1,11 +1,11 @@
 """The output of `kubectl top pod`: any number of snapshots, with or without `--containers`, `-A` and headers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from reslint.usage.amounts import read_amount
 from reslint.usage.pod_names import is_of_replica_set
-from reslint.usage.series import Malformed, MalformedLine, Metric, Owner, Series, quote
+from reslint.usage.series import Malformed, MalformedLine, Measure, Owner, Series, quote
 
 _WORD = re.compile(r"""[^\s;,"]+""")
 _NAME = re.compile(r"[a-z0-9][-a-z0-9.]*")
@@ -54,11 +54,13 @@ def is_top(lines: Sequence[str]) -> bool:
     return any("CPU(cores)" in line or _has_amount(_words(line)) for line in lines)
 
 
-def _without_header(rows: Sequence[Sequence[str]]) -> dict[int, Columns]:
-    """By the count of names. Two are a pod and a container, unless only the second is ever a pod's name."""
-    pairs = [words for words in rows if len(_split(words)[0]) == 2]
-    is_second = any(is_of_replica_set(w[1]) for w in pairs) and not any(is_of_replica_set(w[0]) for w in pairs)
-    two = ("namespace", "pod") if is_second else ("pod", "container")
+def _without_header(lines: Iterable[str]) -> dict[int, Columns]:
+    """The columns for each count of names. Two are a pod and a container, unless only the second is ever a pod's."""
+    names = (_split(_words(line))[0] for line in lines)
+    pairs = {tuple(pair) for pair in names if len(pair) == 2}
+    has_pod_first = any(is_of_replica_set(first) for first, _ in pairs)
+    has_pod_second = any(is_of_replica_set(second) for _, second in pairs)
+    two = ("namespace", "pod") if has_pod_second and not has_pod_first else ("pod", "container")
     return {1: ("pod",), 2: two, 3: ("namespace", "pod", "container")}
 
 
@@ -69,11 +71,10 @@ def _split(words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
     return words[: max(end - 2, 0)], words[max(end - 2, 0) : end]
 
 
-def read_top(text: str) -> Iterator[Series]:
+def read_top(lines: Sequence[str]) -> Iterator[Series]:
     """Raises `MalformedLine`."""
-    lines = text.split("\n")
     first_header = next((index for index, line in enumerate(lines) if "CPU(CORES)" in line.upper()), None)
-    layouts = _without_header([_words(line) for line in lines[:first_header]])
+    layouts = _without_header(lines[:first_header])
     # A week of snapshots has millions of rows, and few distinct names.
     samples: dict[tuple[Columns, tuple[str, ...]], tuple[list[float], list[float]]] = {}
     for index, line in enumerate(lines):
@@ -115,7 +116,7 @@ def _check_names(names: Sequence[str], layouts: dict[int, Columns], line: str) -
         raise Malformed(f"expected {', '.join(columns)}, CPU and memory, and found {quote(line)}")
 
 
-def _amount(metric: Metric, text: str) -> float:
+def _amount(measure: Measure, text: str) -> float:
     if text[-1].isdigit() and text != "0":
         raise Malformed(f"{quote(text)} has no unit, and `kubectl top` prints one, as in 250m and 128Mi")
-    return read_amount(metric, text)
+    return read_amount(measure, text)

@@ -3,13 +3,14 @@
 import contextlib
 import json
 import math
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reslint.settings import UsageError
-from reslint.usage.read import parse_usage, read_usage
+from reslint.usage.read import parse_usage, read_usage_files
 
 MI = 2**20
 POD = "api-7d9f8b6c5d-x7k2p"
@@ -40,7 +41,7 @@ def answer(*results):
 
 
 def figures(text, path="usage"):
-    return [(one.metric, *one.values) for one in parse_usage(text, path)]
+    return [(one.measure, *one.values) for one in parse_usage(text, path).series]
 
 
 SAME = {
@@ -61,6 +62,12 @@ SAME = {
     "csv as Kubernetes reads it": f"pod,container,cpu,memory\n{POD},app,0.25,134217728\n",
     "csv with units above": f"Pod Name,Container,CPU (millicores),Memory (MiB)\n{POD},App,250,128\n,Total,250,128",
     "csv from Germany": f"sep=;\npod;container;cpu_cores;memory_bytes\n;;;\n{POD};app;0,25;134.217.728\n",
+    "csv from Datadog": f"pod_name,kube_container_name,p95 cpu,RAM\n{POD},app,250m,128Mi\n",
+    "csv with statistics": f"k8s.pod.name,container,cpu_max,cpu_p90,mem_avg,mem_max\n{POD},app,1,250m,9Mi,128Mi",
+    "csv with a long note": f'pod,container,cpu,memory,note\n{POD},app,250m,128Mi,"slow, or\nso it seems, today"\n',
+    "top with errors": f"error: Metrics API not available\n{TOP}Error from server (ServiceUnavailable): down\n"
+    "E0105 10:00:00.123456  42 memcache.go:265] age: 5m\n10:01:00 Unable to connect to the server: EOF\n",
+    "metrics with errors": f"{METRICS}\nerror: You must be logged in to the server (Unauthorized)\n",
     "csv joined": f"pod,container,cpu,mem\n{POD},app,250m,\n\ufeffmem,cpu,container,pod\n128 MiB,n/a,app,{POD}\n",
 }
 
@@ -69,7 +76,7 @@ SAME = {
 @pytest.mark.parametrize(("codec", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
 def test_every_spelling_reads_alike(project, name, codec, newline):
     project.write("usage", SAME[name].replace("\n", newline).encode(codec))
-    assert [(str(one.owner), one.container, one.metric, one.values) for one in read_usage("usage")] == [
+    assert [(str(one.owner), one.container, one.measure, one.values) for one in read_usage_files(["usage"]).series] == [
         (POD, "app", "cpu", (250,)),
         (POD, "app", "memory", (128 * MI,)),
     ]
@@ -86,12 +93,14 @@ def test_every_spelling_reads_alike(project, name, codec, newline):
     ],
 )
 def test_the_columns_of_top(text, owner, container):
-    assert {(str(one.owner), one.container) for one in parse_usage(text, "top")} == {(owner, container)}
+    assert {(str(one.owner), one.container) for one in parse_usage(text, "top").series} == {(owner, container)}
 
 
 def test_a_vpa_gives_its_uncapped_target_for_its_workload():
     assert figures(VPA) == [("cpu", 250), ("memory", 128 * MI)]
-    assert {(str(one.owner), one.estimated) for one in parse_usage(VPA, "vpa")} == {("Deployment shop/api", True)}
+    assert {(str(one.owner), one.estimator) for one in parse_usage(VPA, "vpa").series} == {
+        ("Deployment shop/api", "vpa")
+    }
 
 
 @pytest.mark.parametrize(
@@ -107,6 +116,61 @@ def test_a_file_name_says_what_a_series_measures(path, value, expected):
     assert figures(answer(series(value, "NaN"), pause, whole), path) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("pod;Memory (MiB)\na;1.300\na;900,5\n", ("memory", 1300 * MI, 900.5 * MI)),
+        ("pod;Memory (MiB)\na;1.500\na;900.5\n", ("memory", 1.5 * MI, 900.5 * MI)),
+        ("pod,Memory (MiB)\na,128.500\n", ("memory", 128.5 * MI)),
+        ("pod;memory_gib\na;1.500\n", ("memory", 1536 * MI)),
+        ("pod;cpu_cores\na;1.300\n", ("cpu", 1300)),
+    ],
+)
+def test_a_point_is_read_where_it_can_mean_only_one_thing(text, expected):
+    assert figures(text) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "caveat"),
+    [
+        (
+            "time,pod,cpu,avg memory\n1,a,1m,1Mi\n",
+            "used the columns `pod`, `cpu`; did not use `time`, `avg memory` (memory is sized by its peak)",
+        ),
+        (f"{TOP}error: a\n{TOP}error: b\n", "passed over kubectl's message on line 3, `error: a`, and 1 more like it"),
+        (
+            json.dumps(json.loads(SAME["labels"]) | {"warnings": ["store down"]}),
+            "Prometheus warned, so samples may be missing: store down",
+        ),
+    ],
+)
+def test_what_was_not_used_is_said(text, caveat):
+    assert [one.text for one in parse_usage(text, "usage").caveats] == [f"usage: {caveat}"]
+    assert parse_usage(TOP, "usage").caveats == ()
+
+
+def test_other_names_of_labels():
+    labels = {"pod": "exporter", "exported_pod": POD, "k8s_container_name": "proxy", "kube_namespace": "shop"}
+    (one,) = parse_usage(answer({"metric": labels, "value": [1, "0.5"]}), "cpu").series
+    assert (str(one.owner), one.container) == (f"shop/{POD}", "proxy")
+
+
+@pytest.mark.parametrize("form", ["csv", "prometheus", "top"])
+def test_a_long_log_takes_little_memory(form):
+    count = 10_000
+    text = {
+        "csv": "pod,container,cpu,memory\n" + f"{POD},app,250m,128Mi\n" * count,
+        "prometheus": answer(*[series(*[0.25] * 100)] * (count // 100)).replace(" ", "").replace("\n", ""),
+        "top": f"{POD} app 250m 128Mi\n" * count,
+    }[form]
+    tracemalloc.start()
+    try:
+        assert len(parse_usage(text, "cpu").series[0].values) == count
+        assert tracemalloc.get_traced_memory()[1] < 8 * len(text)
+    finally:
+        tracemalloc.stop()
+
+
 def test_counters_become_rates_across_a_restart():
     cpu = series(100, 130, 3, 9, __name__="container_cpu_usage_seconds_total")
     periods = series(0, 600, 600, 1000, __name__="container_cpu_cfs_periods_total")
@@ -118,7 +182,18 @@ def test_counters_become_rates_across_a_restart():
     ("text", "message"),
     [
         (f"{TOP}{POD} app 250m\n", "usage:3: expected pod, container, CPU and memory"),
-        (f"{TOP}error: Metrics API not available\n", "usage:3: expected pod"),
+        (
+            "error: Metrics API not available\n",
+            "no usage in it; passed over kubectl's message on line 1, `error: Metrics",
+        ),
+        ("pod;Memory (MiB)\na;1.300\n", "usage:2: `1.300` can be read two ways: write 1300 or 1.3"),
+        ("pod\tmemory\na\t1.234 MiB\n", "usage:2: `1.234 MiB` can be read two ways: write 1234 or 1.2340"),
+        ("pod|cpu_millicores\na|1.300\n", "usage:2: `1.300` can be read two ways"),
+        ('pod,memory,note\na,1Mi,"oops\na,9Gi,peak\n', "usage:2: a quote that opens here is not closed"),
+        ('pod,memory,note\na,1Mi,"oops\na,9Gi,peak\na,1Mi,5"\n', "usage:2: a quote that opens here is not closed"),
+        ('pod,memory,note\na,1Mi,"oops\n' + "a,9Gi,peak\n" * 20_000, "usage:2: a quote that opens here is not closed"),
+        ("pod,container_id,memory\na,b,1Mi\n", "usage:1: the column `container_id` is not known: name it `container`"),
+        ("pod,avg memory\na,1Mi\n", "usage:1: `avg memory` (memory is sized by its peak) cannot stand for samples"),
         (f"{TOP}\n{POD} app 250 128Mi\n", "usage:4: `250` has no unit"),
         (f"{TOP}{POD} app 128Mi 250m\n", "usage:3: `128Mi` is not a CPU use"),
         (
@@ -146,6 +221,7 @@ def test_counters_become_rates_across_a_restart():
         ("hello\n", "usage: this is not the usage of pods"),
         ("", "usage: there is no usage in it"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_what_cannot_be_read_is_named(text, message):
     with pytest.raises(UsageError) as raised:
@@ -202,6 +278,6 @@ def reshaped(draw):
 @given(damaged() | reshaped())
 def test_damage_gives_a_message_or_sane_numbers(text):
     with contextlib.suppress(UsageError):
-        for one in parse_usage(text, "cpu"):
+        for one in parse_usage(text, "cpu").series:
             assert one.owner.name
             assert all(math.isfinite(value) and value >= 0 for value in one.values)

@@ -1,0 +1,83 @@
+"""`size` leaves a value alone where the measurement does not justify a change."""
+
+import json
+
+import pytest
+
+from tests.sizing.support import size, usage, write
+from tests.support import deployment, documents
+from tests.usage.test_read import POD, VPA, answer, series
+
+LIMITED = "{requests: {cpu: 200m, memory: 512Mi}, limits: {memory: 512Mi}}"
+
+
+def killed_pod(state="lastState", name=POD):
+    status = {"containerStatuses": [{"name": "app", state: {"terminated": {"reason": "OOMKilled", "exitCode": 137}}}]}
+    spec = f"spec:\n  containers:\n  - name: app\n    image: app\n    resources: {LIMITED}\n"
+    return f"apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}}}\n{spec}status: {json.dumps(status)}\n"
+
+
+def skipped(project, *words):
+    return [(one["resource"], one["reason"]) for w in size(project, *words)["workloads"] for one in w["skipped"]]
+
+
+@pytest.mark.parametrize("state", ["state", "lastState"])
+def test_a_pod_that_was_oom_killed_keeps_its_memory(project, state):
+    project.write("pod.yaml", documents("a: [\n", killed_pod(state, "api")))
+    usage(project, "api,app,200m,90Mi")
+    ((resource, reason),) = skipped(project)
+    assert resource == "memory" and "OOMKilled" in reason
+    assert write(project) == []
+    assert LIMITED in project.read("pod.yaml")
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        killed_pod(),
+        answer(series(1, __name__="kube_pod_container_status_last_terminated_reason", reason="OOMKilled")),
+        answer(series(0, 1, __name__="container_oom_events_total")),
+    ],
+)
+def test_a_kill_in_a_usage_file_counts_for_the_workload(project, evidence):
+    project.write("app.yaml", deployment(LIMITED))
+    project.write("kills.txt", evidence)
+    usage(project, "api,app,200m,90Mi")
+    assert "OOMKilled" in skipped(project, "--usage", "kills.txt")[0][1]
+    usage(project, "api,app,200m,512Mi")
+    assert write(project, "--usage", "kills.txt") == []
+    assert project.read("app.yaml") == deployment(LIMITED.replace("512Mi", "640Mi"))
+
+
+def test_memory_that_was_always_zero_is_no_measurement(project):
+    project.write("app.yaml", deployment(LIMITED))
+    usage(project, "api,app,200m,0Mi")
+    assert "every sample is 0" in skipped(project)[0][1]
+
+
+def vpa(cpu, memory, containers=("app",)):
+    head = VPA.partition("    - containerName")[0]
+    rows = (
+        f"    - {{containerName: {name}, uncappedTarget: {{cpu: {cpu}, memory: {memory}}}}}\n" for name in containers
+    )
+    return head + "".join(rows)
+
+
+@pytest.mark.parametrize("text", [vpa("25m", "262144k"), vpa("12m", "131072k", ("app", "log"))])
+def test_a_vpa_at_its_floor_raises_nothing(project, text):
+    small = deployment("{requests: {cpu: 10m, memory: 64Mi}, limits: {memory: 64Mi}}")
+    project.write("app.yaml", small)
+    project.write("usage.csv", text)
+    assert [(resource, "at most" in reason) for resource, reason in skipped(project)] == [
+        ("cpu", True),
+        ("memory", True),
+    ]
+    assert write(project) == []
+    assert project.read("app.yaml") == small
+
+
+def test_a_vpa_at_its_floor_may_lower(project):
+    project.write("app.yaml", deployment(LIMITED))
+    project.write("usage.csv", vpa("25m", "262144k"))
+    assert write(project) == []
+    assert project.read("app.yaml") == deployment(LIMITED.replace("200m", "30m").replace("512Mi", "320Mi"))
