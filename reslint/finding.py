@@ -8,6 +8,10 @@ Level = Literal["error", "warning", "note"]
 RANK: dict[str, int] = {"note": 0, "warning": 1, "error": 2}
 
 
+def lowest(*levels: Level) -> Level:
+    return min(levels, key=RANK.__getitem__)
+
+
 class Related(NamedTuple):
     message: str
     span: Span
@@ -34,6 +38,14 @@ class ObjectRef(NamedTuple):
         return ", ".join(filter(None, (title.strip(), self.container and f"container {self.container}")))
 
 
+class Bound(NamedTuple):
+    """The object that bounds a sum, such as a ResourceQuota, and the place of the bound."""
+
+    kind: str
+    name: str
+    span: Span
+
+
 class Finding(NamedTuple):
     # A check states these.
     message: str
@@ -53,14 +65,22 @@ class Finding(NamedTuple):
     absent: bool = False
     # What has to be true for the finding to hold. With any, it is at most a warning.
     assumes: tuple[str, ...] = ()
+    # For a milder case of what the rule finds: the finding is no graver than this, whatever the rule's level.
+    at_most: Level = "error"
+    # The finding is on a sum over many workloads. It is this object's problem, whichever of them it points at.
+    sum_of: Bound | None = None
+    # Findings of one rule that share a cause, such as a missing tool, are shown as one, wherever they are.
+    shared_cause: str = ""
+    # reslint itself failed here.
+    is_fault: bool = False
+    # Other places where a suppression comment covers the finding too. The engine adds the container's name.
+    anchors: tuple[Span, ...] = ()
 
     # The engine adds these.
     rule: str = ""
     severity: Level = "warning"
     object: ObjectRef | None = None
     units: tuple[str, ...] = ()
-    # Other places, such as the container's name, where a suppression comment covers the finding too.
-    anchors: tuple[Span, ...] = ()
     # The template that a `# Source:` comment names, in output that Helm has already rendered.
     template: str | None = None
 

@@ -19,7 +19,8 @@ class RuleChoice(NamedTuple):
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     levels: Mapping[str, Level] = {}
-    options: Mapping[str, Mapping[str, float]] = {}
+    # By rule and option. A quantity is text.
+    options: Mapping[str, Mapping[str, float | str]] = {}
 
 
 class Override(NamedTuple):

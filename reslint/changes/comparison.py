@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO
-from reslint.manifest.records import LEFT_OUT
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import DeployedNamespace, Usage, deployed_namespaces, usage
 from reslint.span import Span
@@ -115,7 +114,7 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
         source.path
         for analysis in (before, after)
         for _, source, manifest in analysis.manifests()
-        if any(flaw.kind in LEFT_OUT for flaw in manifest.flaws)
+        if manifest.omissions
     }
     keys: list[Callable[[AdmittedWorkload], Hashable]] = [
         lambda admitted: (admitted.unit.name, admitted.source.path, admitted.ref),

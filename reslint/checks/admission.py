@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from reslint.checks.quantities import finding_on, may_get_a_unit
 from reslint.checks.requests import how_to_set
+from reslint.checks.rule import IsReported, Rule, RuleGroup
 from reslint.checks.spelling import is_bytes, likely_resource
-from reslint.checks.suffixes import MANY_CORES, follows_from_unit
+from reslint.checks.suffixes import MANY_CORES, follows_from_wrong_unit
 from reslint.checks.wording import is_own, place_of, refuses, source_of, whose
 from reslint.finding import Finding, Fix, Related
 from reslint.kube import downward
@@ -60,12 +61,12 @@ def _advice_in_namespace(admitted: AdmittedWorkload, refusal: Refusal, request: 
     return None
 
 
-def request_exceeds_limit(admitted: AdmittedWorkload) -> Iterator[Finding]:
+def request_exceeds_limit(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
     for refusal in admitted.refusals:
         request, limit, resource = refusal.value, refusal.bound, refusal.resource
         if refusal.reason != "request-above-limit" or not request or not limit:
             continue
-        if follows_from_unit(admitted, resource, *(value for value in (request, limit) if not is_own(value))):
+        if follows_from_wrong_unit(is_reported, resource, *(value for value in (request, limit) if not is_own(value))):
             continue
         problem, advice = _above(resource, request, limit)
         fields = _pair(resource)
@@ -238,3 +239,25 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
                 "remove it: the RuntimeClass fills it in",
             )
     raise ValueError(refusal.reason)
+
+
+RULES = (
+    Rule(
+        "request-exceeds-limit",
+        "error",
+        on_manifest=request_exceeds_limit_in_fragment,
+        on_workload=request_exceeds_limit,
+        group=RuleGroup.REFUSED_POD,
+        yields_to=(RuleGroup.BAD_VALUE,),
+        defers_to="wrong-unit",
+        refuses_pod=True,
+    ),
+    Rule(
+        "invalid-resources",
+        "error",
+        on_workload=invalid_resources,
+        group=RuleGroup.REFUSED_POD,
+        yields_to=(RuleGroup.BAD_VALUE, "request-exceeds-limit"),
+        refuses_pod=True,
+    ),
+)

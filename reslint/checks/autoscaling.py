@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reslint.checks.requests import has_refused_limit_range, how_to_set, is_set_by_vpa, no_rival_default, title
-from reslint.checks.suffixes import follows_from_unit
+from reslint.checks.rule import REFUSED, IsReported, Rule
+from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.checks.wording import place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import (
@@ -88,14 +89,14 @@ def _no_such_container(admitted: AdmittedWorkload, scaler: HorizontalAutoscaler,
     )
 
 
-def hpa_target_unreachable(admitted: AdmittedWorkload) -> Iterator[Finding]:
+def hpa_target_unreachable(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
     for scaler, metric in _steering(admitted):
         target, most = threshold(admitted.pod, metric), ceiling(admitted.pod, metric)
         if target is None or most is None or target < most or admitted.is_refused:
             continue
         resource = metric.resource
         limits = [effective_limit(admitted.pod, container, resource) for container in measured(admitted.pod, metric)]
-        if follows_from_unit(admitted, resource, *limits):
+        if follows_from_wrong_unit(is_reported, resource, *limits):
             continue
         wanted, highest = amount_of(resource, target), amount(resource, most)
         if metric.utilization is not None:
@@ -131,3 +132,15 @@ def hpa_vpa_conflict(admitted: AdmittedWorkload) -> Iterator[Finding]:
                 fields=(f"vpa.{vertical.meta.name}",),
                 related=tuple(_target(metric) for _, metric in shared.values()),
             )
+
+
+RULES = (
+    Rule(
+        "hpa-missing-request",
+        "error",
+        on_workload=hpa_missing_request,
+        yields_to=(*REFUSED, "quota-requires-resources"),
+    ),
+    Rule("hpa-target-unreachable", "warning", on_workload=hpa_target_unreachable, defers_to="wrong-unit"),
+    Rule("hpa-vpa-conflict", "warning", on_workload=hpa_vpa_conflict),
+)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from reslint.checks.requests import lacks_limit, title
-from reslint.checks.suffixes import follows_from_unit
+from reslint.checks.rule import IsReported, Rule, RuleGroup
+from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.finding import Finding, Related
 from reslint.kube.cgroup import pod_cgroup
 from reslint.kube.downward import effective_limit
@@ -29,13 +30,13 @@ def _room_for_files(pod: Pod, volume: Volume) -> tuple[int, list[Value], str] | 
     return min(bounds, key=lambda bound: bound[0], default=None)
 
 
-def memory_volume_exceeds_limit(admitted: AdmittedWorkload) -> Iterator[Finding]:
+def memory_volume_exceeds_limit(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
     for volume in admitted.pod.volumes:
         wanted = volume.size_limit
         if not wanted or not wanted.span or admitted.is_refused or admitted.pod.is_unknown(MEMORY):
             continue
         most, limits, who = _room_for_files(admitted.pod, volume) or (0, [], "")
-        if most and wanted.quantity.value > most and not follows_from_unit(admitted, MEMORY, *limits):
+        if most and wanted.quantity.value > most and not follows_from_wrong_unit(is_reported, MEMORY, *limits):
             yield Finding(
                 f"volume {volume.name} is kept in memory and has a sizeLimit of {shown(MEMORY, wanted)}, but {who} "
                 f"may use {size(most)} in all, so filling it ends in an OOM kill",
@@ -69,3 +70,20 @@ def downward_limit_unset(admitted: AdmittedWorkload) -> Iterator[Finding]:
                 container.name,
                 (f"env.{reader}", f"limits.{resource}"),
             )
+
+
+RULES = (
+    Rule(
+        "memory-volume-exceeds-limit",
+        "warning",
+        on_workload=memory_volume_exceeds_limit,
+        yields_to=(RuleGroup.BAD_VALUE,),
+        defers_to="wrong-unit",
+    ),
+    Rule(
+        "downward-limit-unset",
+        "note",
+        on_workload=downward_limit_unset,
+        yields_to=("missing-memory-limit", "quota-requires-resources", "surprising-quantity"),
+    ),
+)

@@ -3,7 +3,8 @@
 from functools import lru_cache
 from typing import Literal
 
-from reslint.checks.suffixes import has_wrong_unit, units_are_reported
+from reslint.checks.rule import IsReported
+from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.kube.quantity import ZERO
 from reslint.kube.resources import CPU, SIDES
 from reslint.kube.workload import rollout_step
@@ -31,22 +32,21 @@ def with_one_run(charges: QuotaCharges) -> Usage:
 
 
 @lru_cache(maxsize=1)  # Each rule on quotas asks in turn.
-def without_slips(charges: QuotaCharges) -> QuotaCharges:
+def without_slips(charges: QuotaCharges, is_reported: IsReported) -> QuotaCharges:
     """Without what `wrong-unit` owns: a workload that asks for millions of cores, or all under a quota of bytes."""
-    if not charges.members or not units_are_reported(charges.members[0].settings):
-        return charges
-    if not charges.match.is_context and any(has_wrong_unit(key, charges.quota.hard[key]) for key in charges.keys):
+    if any(follows_from_wrong_unit(is_reported, key, charges.quota.hard[key]) for key in charges.keys):
         return charges.only([])
 
     def has_slip(admitted: AdmittedWorkload) -> bool:
-        return any(has_wrong_unit(CPU, block.side(side).get(CPU)) for block in admitted.pod.blocks() for side in SIDES)
+        values = (block.side(side).get(CPU) for block in admitted.pod.blocks() for side in SIDES)
+        return follows_from_wrong_unit(is_reported, CPU, *values)
 
     return charges.only([admitted for admitted in charges.members if not has_slip(admitted)])
 
 
-def at_rest(charges: QuotaCharges) -> QuotaCharges:
+def at_rest(charges: QuotaCharges, is_reported: IsReported) -> QuotaCharges:
     """The workloads that need room to roll or to scale; none where the quota is exceeded as it is."""
-    charges = without_slips(charges)
+    charges = without_slips(charges, is_reported)
     return charges.only([]) if charges.exceeded(with_one_run(charges)) else lasting(charges)
 
 

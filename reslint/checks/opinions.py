@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from reslint.checks.quantities import decimal_memory_unit
 from reslint.checks.requests import lacks_limit, own_running, shortfalls, title
+from reslint.checks.rule import REFUSED, UNSET, Option, Rule, RuleGroup
+from reslint.checks.runtimes import jvm_default_heap
 from reslint.checks.wording import is_own, place_of, source_of
 from reslint.finding import Finding
 from reslint.kube.cgroup import cpu_quota
@@ -67,7 +70,7 @@ def memory_limit_above_request(admitted: AdmittedWorkload) -> Iterator[Finding]:
             yield _on_limit(admitted, name, MEMORY, limit, message, "make the request equal to the limit")
 
 
-def high_overcommit(admitted: AdmittedWorkload, *, cpu_ratio: float = 10, memory_ratio: float = 4) -> Iterator[Finding]:
+def high_overcommit(admitted: AdmittedWorkload, *, cpu_ratio: float, memory_ratio: float) -> Iterator[Finding]:
     for name, resource, request, limit in _pairs(admitted):
         allowed = cpu_ratio if resource == CPU else memory_ratio
         if limit.quantity.nanos * 100 > request.quantity.nanos * round(allowed * 100):
@@ -99,3 +102,36 @@ def not_guaranteed(admitted: AdmittedWorkload) -> Iterator[Finding]:
         tuple(f"requests.{obstacle.resource}" for obstacle in own),
         absent=first is not None and span == first.span,
     )
+
+
+RULES = (
+    Rule("cpu-limit-set", "warning", on_workload=cpu_limit_set, opt_in=True, yields_to=REFUSED),
+    Rule(
+        "missing-cpu-limit",
+        "warning",
+        on_workload=missing_cpu_limit,
+        opt_in=True,
+        excludes="cpu-limit-set",
+        yields_to=UNSET,
+    ),
+    Rule(
+        "memory-limit-above-request", "warning", on_workload=memory_limit_above_request, opt_in=True, yields_to=REFUSED
+    ),
+    Rule(
+        "not-guaranteed",
+        "warning",
+        on_workload=not_guaranteed,
+        opt_in=True,
+        yields_to=(*REFUSED, "guaranteed-qos-lost"),
+    ),
+    Rule(
+        "high-overcommit",
+        "warning",
+        on_workload=high_overcommit,
+        options=(Option("cpu-ratio", 10), Option("memory-ratio", 4)),
+        opt_in=True,
+        yields_to=REFUSED,
+    ),
+    Rule("decimal-memory-unit", "note", on_manifest=decimal_memory_unit, opt_in=True, yields_to=(RuleGroup.BAD_VALUE,)),
+    Rule("jvm-default-heap", "note", on_workload=jvm_default_heap, opt_in=True, yields_to=(RuleGroup.BAD_VALUE,)),
+)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from reslint.checks.requests import how_to_set
-from reslint.checks.suffixes import follows_from_unit
+from reslint.checks.rule import REFUSED, IsReported, Rule, RuleGroup
+from reslint.checks.subjects import PolicyAmongPeers
+from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.checks.wording import is_own, largest, place_of, refuses, source_of, whose
 from reslint.finding import Finding, Related
 from reslint.kube import limitrange, quota
@@ -15,7 +17,6 @@ from reslint.kube.totals import totals
 from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.scope import Scope
 from reslint.phrases import amount, decimal, field_name, listing, noun, quoted, shown
 from reslint.render.base import is_rendered
 from reslint.suggestions import closest
@@ -98,7 +99,7 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
     raise ValueError(refusal.reason)
 
 
-def limit_range_violation(admitted: AdmittedWorkload) -> Iterator[Finding]:
+def limit_range_violation(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
     for refusal in admitted.refusals:
         value, bound, resource = refusal.value, refusal.bound, refusal.resource
         if not refusal.policy or not bound:
@@ -108,8 +109,8 @@ def limit_range_violation(admitted: AdmittedWorkload) -> Iterator[Finding]:
         part = largest(admitted, refusal.field) if is_total else None
         # A ratio has no unit, and a minimum of one byte is no slip.
         is_amount = refusal.reason == "above-max" or (refusal.reason == "below-min" and resource == CPU)
-        if follows_from_unit(
-            admitted, resource, bound if is_amount else None, None if is_own(value) else part or value
+        if follows_from_wrong_unit(
+            is_reported, resource, bound if is_amount else None, None if is_own(value) else part or value
         ):
             continue
         problem, advice = _violation(admitted, refusal, shown(resource, bound))
@@ -160,9 +161,9 @@ def _violation(admitted: AdmittedWorkload, refusal: Refusal, bound: str) -> tupl
     return problem, f"{change} to {bound} or {'more' if is_low else 'less'}"
 
 
-def conflicting_limit_ranges(manifest: Manifest, scope: Scope) -> Iterator[Finding]:
+def conflicting_limit_ranges(subject: PolicyAmongPeers) -> Iterator[Finding]:
     """Reported once for each pair, on the one whose name comes later."""
-    this = manifest.supporting
+    this, scope = subject.policy, subject.peers
     if not isinstance(this, LimitRange) or not any(other is this for other in scope.all(LimitRange)):
         return
     for match in scope.matches:
@@ -190,3 +191,19 @@ def conflicting_limit_ranges(manifest: Manifest, scope: Scope) -> Iterator[Findi
                 related=(Related("the other default", theirs.span or other.meta.span),),
                 assumes=(match.assumption,) if match.assumption else (),
             )
+
+
+RULES = (
+    Rule("invalid-policy", "error", on_manifest=invalid_policy, yields_to=(RuleGroup.BAD_VALUE,)),
+    Rule(
+        "limit-range-violation",
+        "error",
+        on_workload=limit_range_violation,
+        group=RuleGroup.REFUSED_POD,
+        yields_to=REFUSED,
+        defers_to="wrong-unit",
+        several_at_one_place=True,
+        refuses_pod=True,
+    ),
+    Rule("conflicting-limit-ranges", "warning", on_policy=conflicting_limit_ranges, several_at_one_place=True),
+)

@@ -6,17 +6,15 @@ from collections.abc import Iterator
 from reslint.checks.autoscaling import short_title
 from reslint.checks.headroom import at_rest, rollout_state, with_one_run, without_slips
 from reslint.checks.requests import has_refused_limit_range, how_to_set, no_rival_default, title
+from reslint.checks.rule import REFUSED, Attributed, IsReported, Rule, RuleGroup
 from reslint.checks.wording import is_own, largest, refuses
-from reslint.finding import Finding, Related
+from reslint.finding import Bound, Finding, Related
 from reslint.kube.quota import ResourceQuota, canonical_key, unspecified
 from reslint.kube.workload import RollingUpdate
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import QuotaCharges, Usage, usage
 from reslint.phrases import at_least, counted, field_name, listing, shown
 from reslint.span import Span
-
-# A finding on a quota's account, and the workload that it is about; None for the quota itself.
-Charged = tuple[AdmittedWorkload | None, Finding]
 
 
 def _line(quota: ResourceQuota, key: str) -> Span:
@@ -60,8 +58,8 @@ def _raise(keys: list[str], needed: Usage) -> str:
     return f"raise the quota's {listing(f'`{key}` to {at_least(key, needed[key])}' for key in keys)}"
 
 
-def quota_exceeded(charges: QuotaCharges) -> Iterator[Charged]:
-    charges = without_slips(charges)
+def quota_exceeded(charges: QuotaCharges, *, is_reported: IsReported) -> Iterator[Attributed]:
+    charges = without_slips(charges, is_reported)
     quota, used = charges.quota, charges.used("steady")
     keys = charges.exceeded(used)
     if not keys:
@@ -84,13 +82,17 @@ def quota_exceeded(charges: QuotaCharges) -> Iterator[Charged]:
     advice = f"{_raise(keys, used)}, or ask for less; `reslint budget` shows the sum"
     fields = (f"quota.{quota.meta.name}",)
     related = tuple(Related(_share(admitted, key), _count_span(admitted)) for _, admitted in shares[:3])
+    bound = Bound(quota.meta.kind, quota.meta.name, _line(quota, key))
     most, culprit = shares[0]
     if most > quota.hard[key].quantity or charges.match.is_context:
         related, label = (_the_quota(quota, key), *related[1:]), related[0].message
         span = _culprit_span(culprit, quota, key)
-        yield culprit, Finding(f"{message}; {label}", span, advice, None, fields, related, label, assumes=assumes)
+        yield (
+            culprit,
+            Finding(f"{message}; {label}", span, advice, None, fields, related, label, assumes=assumes, sum_of=bound),
+        )
     else:
-        yield None, Finding(message, _line(quota, key), advice, None, fields, related, assumes=assumes)
+        yield None, Finding(message, _line(quota, key), advice, None, fields, related, assumes=assumes, sum_of=bound)
 
 
 def _is_held_up(admitted: AdmittedWorkload) -> bool:
@@ -162,8 +164,8 @@ def _why_blocked(admitted: AdmittedWorkload, update: RollingUpdate) -> tuple[str
     )
 
 
-def rollout_blocked_by_quota(charges: QuotaCharges) -> Iterator[Charged]:
-    charges = at_rest(charges)
+def rollout_blocked_by_quota(charges: QuotaCharges, *, is_reported: IsReported) -> Iterator[Attributed]:
+    charges = at_rest(charges, is_reported)
     for admitted in charges.members:
         update = admitted.workload.scale.rolling_update
         if not update or rollout_state(charges, admitted) != "blocked" or not (room := charges.room_for(admitted)):
@@ -182,8 +184,8 @@ def rollout_blocked_by_quota(charges: QuotaCharges) -> Iterator[Charged]:
         yield admitted, finding
 
 
-def autoscaling_exceeds_quota(charges: QuotaCharges) -> Iterator[Charged]:
-    charges = at_rest(charges)
+def autoscaling_exceeds_quota(charges: QuotaCharges, *, is_reported: IsReported) -> Iterator[Attributed]:
+    charges = at_rest(charges, is_reported)
     for admitted in charges.members:
         steady, highest, _ = admitted.counts
         room = charges.room_for(admitted) if highest > steady and admitted.creates_pods else None
@@ -203,3 +205,30 @@ def autoscaling_exceeds_quota(charges: QuotaCharges) -> Iterator[Charged]:
             assumes=tuple(admitted.assumptions),
         )
         yield admitted, finding
+
+
+RULES = (
+    Rule(
+        "quota-requires-resources",
+        "error",
+        on_workload=quota_requires_resources,
+        group=RuleGroup.ABSENCE_EXPLAINED,
+        yields_to=REFUSED,
+        refuses_pod=True,
+    ),
+    Rule("quota-exceeded", "error", on_quota=quota_exceeded, defers_to="wrong-unit", several_at_one_place=True),
+    Rule(
+        "rollout-blocked-by-quota",
+        "error",
+        on_quota=rollout_blocked_by_quota,
+        defers_to="wrong-unit",
+        several_at_one_place=True,
+    ),
+    Rule(
+        "autoscaling-exceeds-quota",
+        "warning",
+        on_quota=autoscaling_exceeds_quota,
+        defers_to="wrong-unit",
+        several_at_one_place=True,
+    ),
+)

@@ -2,14 +2,26 @@
 
 from collections.abc import Iterator
 
+from reslint.checks.rule import Rule, RuleGroup
 from reslint.finding import Finding, Fix, Related
 from reslint.kube.admission import POD_LEVEL_RESOURCES_SINCE, SIDECARS_SINCE
 from reslint.kube.resources import SIDES
+from reslint.manifest.flaws import (
+    BadSyntax,
+    MisplacedField,
+    NotRead,
+    RepeatedKey,
+    Unfilled,
+    UnmergedContainer,
+    WrongShape,
+    fault,
+)
 from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.misplaced import intended_resource
-from reslint.manifest.records import Flaw, Manifest
+from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import listing, quoted
+from reslint.span import Span
 
 _RENDER_FIRST = "render it first, and pipe the result to `reslint check -`"
 _OUTCOME = "kubectl refuses the object, and Helm 3 drops the field"
@@ -17,18 +29,27 @@ _OUTCOME = "kubectl refuses the object, and Helm 3 drops the field"
 
 def invalid_yaml(manifest: Manifest) -> Iterator[Finding]:
     for flaw in manifest.flaws:
-        if flaw.kind == "syntax":
-            yield Finding(f"this document does not parse: {flaw.text}", flaw.span, "nothing else in it was checked")
-        elif flaw.kind == "shape":
-            message = f"{flaw.text}, so Kubernetes refuses the object"
+        if isinstance(flaw, BadSyntax):
+            yield Finding(f"this document does not parse: {flaw.problem}", flaw.span, "nothing else in it was checked")
+        elif isinstance(flaw, WrongShape):
+            message = f"{flaw.problem}, so Kubernetes refuses the object"
             advice = "check the indentation, the dashes and the space after each colon"
-            yield Finding(message, flaw.span, advice, flaw.container, (flaw.text,))
+            yield Finding(message, flaw.span, advice, flaw.container, (flaw.problem,))
+
+
+def _not_read(flaw: NotRead) -> Finding:
+    shared_cause = flaw.problem if flaw.reason == "missing-tool" else ""
+    return Finding(flaw.problem, flaw.span, flaw.remedy, shared_cause=shared_cause, is_fault=flaw.reason == "fault")
+
+
+def fault_in_rule(rule: Rule, span: Span, error: Exception) -> Finding:
+    """What is reported in place of the findings of a rule that raised an exception."""
+    finding = _not_read(fault(span, f"in the rule {rule.id}", error))
+    return finding._replace(fields=(rule.id,), rule=_NOT_CHECKED.id, severity=_NOT_CHECKED.level)
 
 
 def not_checked(manifest: Manifest) -> Iterator[Finding]:
-    for flaw in manifest.flaws:
-        if flaw.kind == "unreadable":
-            yield Finding(flaw.text, flaw.span, flaw.detail)
+    yield from (_not_read(flaw) for flaw in manifest.flaws if isinstance(flaw, NotRead))
     for block in manifest.blocks:
         for written in block.quantities:
             if written.state == "too-large":
@@ -40,8 +61,8 @@ def not_checked(manifest: Manifest) -> Iterator[Finding]:
 
 def unrendered_template(manifest: Manifest) -> Iterator[Finding]:
     for flaw in manifest.flaws:
-        if flaw.kind == "template":
-            yield Finding(f"{flaw.text}, so it was not checked", flaw.span, _RENDER_FIRST, flaw.container)
+        if isinstance(flaw, Unfilled):
+            yield Finding(f"{flaw.problem}, so it was not checked", flaw.span, _RENDER_FIRST, flaw.container)
     for block in manifest.blocks:
         # One note a block: its placeholders are filled in by the same step.
         if written := next((written for written in block.quantities if written.state == "placeholder"), None):
@@ -51,43 +72,41 @@ def unrendered_template(manifest: Manifest) -> Iterator[Finding]:
 
 def duplicate_key(manifest: Manifest) -> Iterator[Finding]:
     for flaw in manifest.flaws:
-        if flaw.kind == "duplicate" and flaw.other:
-            lost = (
-                "the first value is lost" if flaw.detail == "value" else f"the {flaw.detail} under the first are lost"
-            )
+        if isinstance(flaw, RepeatedKey):
+            lost = "the first value is lost" if flaw.lost == "value" else f"the {flaw.lost} under the first are lost"
             yield Finding(
-                f"{quoted(flaw.text)} is written twice: only the last counts, and {lost}",
+                f"{quoted(flaw.key)} is written twice: only the last counts, and {lost}",
                 flaw.span,
-                "merge the two" + (", or put `---` between two objects" if flaw.text in ("spec", "items") else ""),
-                fields=(flaw.text,),
-                related=(Related("this one is discarded", flaw.other),),
+                "merge the two" + (", or put `---` between two objects" if flaw.key in ("spec", "items") else ""),
+                fields=(flaw.key,),
+                related=(Related("this one is discarded", flaw.first),),
             )
 
 
 def misplaced_field(manifest: Manifest) -> Iterator[Finding]:
     for flaw in manifest.flaws:
-        if flaw.kind == "misplaced" and flaw.detail == "patch":
+        if isinstance(flaw, UnmergedContainer):
             yield _for_no_container(manifest, flaw)
-        elif flaw.kind == "misplaced":
+        elif isinstance(flaw, MisplacedField):
             problem, advice, is_renamed = _describe(flaw)
-            fix = Fix(flaw.text, flaw.spelling, safe=True) if is_renamed and flaw.spelling else None
+            fix = Fix(flaw.key, flaw.spelling, safe=True) if is_renamed and flaw.spelling else None
             if fix and _is_taken(manifest, flaw):
                 advice, fix = f"merge it into `{flaw.spelling}`", None
-            field = f"{flaw.detail}.{flaw.text}"
+            field = f"{flaw.parent}.{flaw.key}"
             yield Finding(f"{problem}: {_OUTCOME}", flaw.span, advice, flaw.container, (field,), fix=fix)
 
 
-def _for_no_container(manifest: Manifest, flaw: Flaw) -> Finding:
+def _for_no_container(manifest: Manifest, flaw: UnmergedContainer) -> Finding:
     names = [quoted(c.name) for workload in manifest.workloads for c in workload.pod.containers if c.image]
     message = (
-        f"these resources are for {quoted(flaw.text)}, which the patch adds as a container with no image, "
+        f"these resources are for {quoted(flaw.container)}, which the patch adds as a container with no image, "
         "so Kubernetes refuses the object"
     )
     advice = f"name the container that is meant ({listing(names, 'or')}), or give this one an image"
     return Finding(message, flaw.span, advice, flaw.container, ("name",))
 
 
-def _is_taken(manifest: Manifest, flaw: Flaw) -> bool:
+def _is_taken(manifest: Manifest, flaw: MisplacedField) -> bool:
     """Whether the right spelling is there too, so that renaming the key would discard one of the two."""
     if manifest.supporting is not None:
         return any(w.field.startswith(f"{flaw.spelling}.") for block in manifest.blocks for w in block.quantities)
@@ -99,9 +118,9 @@ def _is_taken(manifest: Manifest, flaw: Flaw) -> bool:
     return False
 
 
-def _describe(flaw: Flaw) -> tuple[str, str, bool]:
+def _describe(flaw: MisplacedField) -> tuple[str, str, bool]:
     """The problem, the advice, and whether the right spelling is all that it takes."""
-    key, where, meant = quoted(flaw.text), flaw.detail, flaw.spelling or flaw.text
+    key, where, meant = quoted(flaw.key), flaw.parent, flaw.spelling or flaw.key
     if where.startswith(("LimitRange", "ResourceQuota")):
         advice = f"write `{flaw.spelling}`" if flaw.spelling else "check its spelling and its indentation"
         return f"{key} is not a field of `{where}`", advice, True
@@ -150,3 +169,15 @@ def field_too_new(admitted: AdmittedWorkload) -> Iterator[Finding]:
         if version < SIDECARS_SINCE and container.role == "sidecar" and container.restart_policy:
             span, advice = container.restart_policy.span, "move it to `containers`"
             yield Finding(lacks("sidecar containers", SIDECARS_SINCE), span, advice, container.name, ("restartPolicy",))
+
+
+_NOT_CHECKED = Rule("not-checked", "warning", on_manifest=not_checked)
+RULES = (
+    Rule("invalid-yaml", "error", on_manifest=invalid_yaml),
+    _NOT_CHECKED,
+    Rule("unrendered-template", "note", on_manifest=unrendered_template),
+    Rule(
+        "duplicate-key", "error", on_manifest=duplicate_key, group=RuleGroup.ABSENCE_EXPLAINED, owns_every_absence=True
+    ),
+    Rule("misplaced-field", "error", on_manifest=misplaced_field, on_workload=field_too_new),
+)

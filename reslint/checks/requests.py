@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from reslint.checks.rule import UNSET, Option, Rule
 from reslint.checks.spelling import likely_resource
 from reslint.checks.wording import is_own, place_of
 from reslint.finding import Finding, Related
@@ -173,7 +174,7 @@ def guaranteed_qos_lost(admitted: AdmittedWorkload) -> Iterator[Finding]:
 
 
 def init_container_dominates(
-    admitted: AdmittedWorkload, *, ratio: float = 2, min_millicores: float = 500, min_mebibytes: float = 512
+    admitted: AdmittedWorkload, *, ratio: float, min_millicores: float, min_mebibytes: float
 ) -> Iterator[Finding]:
     pod = admitted.pod
     if pod.containers[0].role == "app":
@@ -200,3 +201,29 @@ def init_container_dominates(
                 if request and request.span and request.origin.startswith("LimitRange/")
                 else (),
             )
+
+
+RULES = (
+    Rule(
+        "missing-requests",
+        "warning",
+        on_workload=missing_requests,
+        yields_to=(*UNSET, "hpa-missing-request", "guaranteed-qos-lost"),
+        in_sizing="ignored",
+    ),
+    Rule(
+        "missing-memory-limit",
+        "warning",
+        on_workload=missing_memory_limit,
+        yields_to=(*UNSET, "guaranteed-qos-lost", "missing-requests"),
+        in_sizing="ignored",
+    ),
+    Rule("guaranteed-qos-lost", "warning", on_workload=guaranteed_qos_lost, yields_to=(*UNSET, "hpa-missing-request")),
+    Rule(
+        "init-container-dominates",
+        "note",
+        on_workload=init_container_dominates,
+        options=(Option("ratio", 2), Option("min-millicores", 500), Option("min-mebibytes", 512)),
+        yields_to=(*UNSET, "hpa-missing-request"),
+    ),
+)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from reslint.checks.rule import Option, Rule, RuleGroup
 from reslint.checks.runtime_facts import runtime_facts
 from reslint.checks.wording import is_own, source_of
 from reslint.finding import Finding, Related
@@ -34,9 +35,7 @@ def heaps(admitted: AdmittedWorkload, container: Container) -> list[Heap]:
     ]
 
 
-def heap_too_large(
-    admitted: AdmittedWorkload, *, heap_percent: float = 90, headroom_mib: float = 1024
-) -> Iterator[Finding]:
+def heap_too_large(admitted: AdmittedWorkload, *, heap_percent: float, headroom_mib: float) -> Iterator[Finding]:
     for container, heap in _sizes(admitted):
         limit = _limit(admitted, container, MEMORY)
         if not limit or heap.is_default or _is_for_another(admitted, container, heap):
@@ -172,3 +171,16 @@ def _finding(
         word=setting.word,
         assumes=setting.assumes,
     )
+
+
+RULES = (
+    Rule(
+        "heap-too-large",
+        "warning",
+        on_workload=heap_too_large,
+        options=(Option("heap-percent", 90), Option("headroom-mib", 1024)),
+        yields_to=(RuleGroup.BAD_VALUE,),
+        in_sizing="blocks",
+    ),
+    Rule("invalid-runtime-setting", "error", on_workload=invalid_runtime_setting),
+)

@@ -1,11 +1,9 @@
 """Which amounts can only be a slip of the unit, so that other rules can leave their consequences alone."""
 
+from reslint.checks.rule import IsReported
 from reslint.kube.quantity import BINARY_SUFFIXES, MIB, NANO, Quantity, split_suffix
 from reslint.kube.resources import CPU, MEMORY, Value
-from reslint.model.admitted import AdmittedWorkload
-from reslint.settings import Settings
 
-_RULE = "wrong-unit"
 DECIMAL_BYTE_SUFFIXES = ("k", "M", "G", "T", "P")
 # From here on, a bare number of cores may be meant as millicores.
 MANY_CORES = 50
@@ -29,20 +27,6 @@ def has_wrong_unit(resource: str, value: Value | None) -> bool:
     )
 
 
-def units_are_reported(settings: Settings) -> bool:
-    """With `wrong-unit` turned off, what follows from a wrong unit is all that the user would hear of it."""
-    is_on = True
-    for choice in (settings.rules, settings.rule_flags):
-        is_kept = is_on if choice.select is None else _RULE in choice.select
-        is_on = (is_kept or _RULE in choice.extend_select) and _RULE not in choice.ignore
-    return is_on
-
-
-def follows_from_unit(admitted: AdmittedWorkload, resource: str, *values: Value | None) -> bool:
-    """Whether `wrong-unit` reports one of these values. It never reports on the config's `context`."""
-    unreported = {match.source.path for match in admitted.scope.matches if match.is_context}
-    return units_are_reported(admitted.settings) and any(
-        value and value.span and value.span.path not in unreported
-        for value in values
-        if has_wrong_unit(resource, value)
-    )
+def follows_from_wrong_unit(is_reported: IsReported, resource: str, *values: Value | None) -> bool:
+    """Whether `wrong-unit` reports one of these values. Where it does not, the consequence is all that is heard."""
+    return any(value and value.span and has_wrong_unit(resource, value) and is_reported(value.span) for value in values)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reslint.checks.runtimes import heaps, stated_throttling
+from reslint.checks.rule import REFUSED, Option, Rule
+from reslint.checks.runtimes import heaps
 from reslint.checks.wording import place_of, source_of
 from reslint.finding import Finding
 from reslint.kube.downward import effective_limit
@@ -16,6 +17,8 @@ from reslint.phrases import amount, counted, noun, shown
 from reslint.usage.targets import Policy
 
 _POLICY = Policy()
+# A container that is frozen in this share of its periods would use more CPU if it could.
+THROTTLED_PERCENT = 25
 # Smaller differences are not worth a finding, however many times the request they are.
 _SHORTFALL = {CPU: Quantity.of_milli(50), MEMORY: Quantity.of(16 * MIB)}
 _SURPLUS = {CPU: Quantity.of_milli(100), MEMORY: Quantity.of(128 * MIB)}
@@ -39,7 +42,7 @@ class _Use(NamedTuple):
         figure = used_text(self.resource, self.used)
         if self.resource in self.measured.estimated:
             return f"a VerticalPodAutoscaler estimates its {noun(self.resource)} at {figure}"
-        basis = _basis(self.measured, self.resource)
+        basis = basis_of(self.measured, self.resource)
         if self.resource == CPU:
             return f"it uses {figure} of CPU (p{_POLICY.cpu_percentile:g} of {basis})"
         return f"it uses up to {figure} of memory ({basis})"
@@ -50,7 +53,7 @@ def used_text(resource: str, used: Quantity) -> str:
     return amount(resource, used if resource == CPU else Quantity.of(used.mebibytes * MIB, "BinarySI"))
 
 
-def _basis(measured: Measured, metric: str) -> str:
+def basis_of(measured: Measured, metric: str) -> str:
     samples = counted(len(getattr(measured, metric)), "sample")
     return f"{samples} from one snapshot, which is thin evidence" if metric in measured.thin else samples
 
@@ -65,7 +68,7 @@ def _uses(admitted: AdmittedWorkload) -> Iterator[_Use]:
                     yield _Use(container, resource, measured, used)
 
 
-def _finding(
+def finding_on_value(
     admitted: AdmittedWorkload, container: Container, field: str, value: Value, message: str, advice: str
 ) -> Finding:
     span = place_of(admitted, container.name, value)
@@ -78,9 +81,7 @@ def _advice(use: _Use, side: Side = "requests") -> str:
     return f"set {side}.{use.resource} to {wanted}; `reslint size` recommends all the values, and shows their effects"
 
 
-def under_provisioned(
-    admitted: AdmittedWorkload, *, limit_percent: float = 90, request_percent: float = 120
-) -> Iterator[Finding]:
+def under_provisioned(admitted: AdmittedWorkload, *, limit_percent: float, request_percent: float) -> Iterator[Finding]:
     for use in _uses(admitted):
         container, resource, _, used = use
         limit = effective_limit(admitted.pod, container, MEMORY) if resource == MEMORY else None
@@ -88,7 +89,7 @@ def under_provisioned(
         if limit and used.nanos * 100 >= limit.quantity.nanos * limit_percent:
             share = used.nanos * 100 // limit.quantity.nanos
             message = f"{use}: {share}% of the limit of {shown(MEMORY, limit)}, at which it is OOM-killed"
-            yield _finding(admitted, container, "limits.memory", limit, message, _advice(use, "limits"))
+            yield finding_on_value(admitted, container, "limits.memory", limit, message, _advice(use, "limits"))
         # A request of 0 says that none is wanted, and an absent one is another rule's.
         elif (
             request
@@ -97,10 +98,10 @@ def under_provisioned(
             and not used - request.quantity < _SHORTFALL[resource]
         ):
             message = f"{use} and requests {shown(resource, request)}, so {_WHEN_SHORT[resource]}"
-            yield _finding(admitted, container, f"requests.{resource}", request, message, _advice(use))
+            yield finding_on_value(admitted, container, f"requests.{resource}", request, message, _advice(use))
 
 
-def over_provisioned(admitted: AdmittedWorkload, *, times: float = 2) -> Iterator[Finding]:
+def over_provisioned(admitted: AdmittedWorkload, *, times: float) -> Iterator[Finding]:
     for use in _uses(admitted):
         container, resource, measured, _ = use
         request = container.resources.requests.get(resource)
@@ -117,26 +118,30 @@ def over_provisioned(admitted: AdmittedWorkload, *, times: float = 2) -> Iterato
                 f"{use} and requests {shown(resource, request)}, "
                 f"so each pod keeps {amount(resource, spare)} more from the scheduler than it needs"
             )
-            yield _finding(admitted, container, f"requests.{resource}", request, message, _advice(use))
+            yield finding_on_value(admitted, container, f"requests.{resource}", request, message, _advice(use))
 
 
-def is_held_back(measured: Measured, percent: float = 25) -> bool:
+def is_held_back(measured: Measured, percent: float = THROTTLED_PERCENT) -> bool:
     return bool(share := measured.mean_throttled) and round((share or 0) * 100, 6) >= percent
 
 
-def cpu_throttling(
-    admitted: AdmittedWorkload, *, threads_per_core: float = 4, throttled_percent: float = 25
-) -> Iterator[Finding]:
-    """A measurement takes the place of what the container's settings only suggest."""
-    findings = {finding.container: finding for finding in stated_throttling(admitted, threads_per_core)}
-    for container in admitted.pod.containers if admitted.usage else ():
-        measured, limit = admitted.usage.get(container.name), effective_limit(admitted.pod, container, CPU)
-        if measured and limit and is_held_back(measured, throttled_percent):
-            message = (
-                f"the CPU limit of {shown(CPU, limit)} froze it in {measured.mean_throttled:.0%} of the periods "
-                f"in which it ran (mean of {_basis(measured, 'throttled')})"
-            )
-            stated = findings.get(container.name)
-            advice = stated.help if stated else "raise limits.cpu, or remove it and keep the request"
-            findings[container.name] = _finding(admitted, container, "limits.cpu", limit, message, advice)
-    yield from findings.values()
+RULES = (
+    Rule(
+        "under-provisioned",
+        "warning",
+        on_workload=under_provisioned,
+        options=(Option("limit-percent", 90), Option("request-percent", 120)),
+        needs="usage",
+        yields_to=REFUSED,
+        in_sizing="ignored",
+    ),
+    Rule(
+        "over-provisioned",
+        "note",
+        on_workload=over_provisioned,
+        options=(Option("times", 2),),
+        needs="usage",
+        yields_to=REFUSED,
+        in_sizing="ignored",
+    ),
+)

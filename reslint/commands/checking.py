@@ -48,7 +48,7 @@ def run_check(request: CheckRequest) -> int:
     if request.write_baseline:
         from reslint.commands.baselines import write_baseline
 
-        report = write_baseline(report, settings, request.write_baseline)
+        report = write_baseline(report, analysis, request.write_baseline)
     if report.stale:
         from reslint.commands.baselines import mention_stale
 
@@ -87,7 +87,7 @@ def _report(request: CheckRequest, analysis: Analysis) -> Report:
     if baseline:
         from reslint.commands.baselines import apply_baseline
 
-        report = apply_baseline(whole, settings, baseline)
+        report = apply_baseline(whole, analysis, baseline)
     if request.since:
         from reslint.changes.since import earlier_entries
         from reslint.engine.baseline import subtract

@@ -3,7 +3,8 @@
 import click
 
 from reslint.checks.pages import read_page
-from reslint.checks.registry import RULES, Rule
+from reslint.checks.registry import RULES
+from reslint.checks.rule import Rule
 from reslint.commands.check import complete_rule
 from reslint.commands.options import format_option
 from reslint.commands.terminal import emit, wants_colour
@@ -15,7 +16,8 @@ from reslint.settings import RuleChoice
 
 def _data(rule: Rule) -> dict[str, object]:
     page = read_page(rule.id)
-    facts = {"id": rule.id, "level": rule.level, "default": not rule.opt_in, "options": rule.options}
+    options = {option.name: option.default for option in rule.options}
+    facts = {"id": rule.id, "level": rule.level, "default": not rule.opt_in, "options": options}
     return facts | {"summary": page.summary, "page": page.markdown}
 
 

@@ -1,15 +1,18 @@
 """From the config file to settings."""
 
 import os
+from collections.abc import Iterator
 from typing import NoReturn, cast
 
-from reslint.checks.registry import EXCLUSIVE
+from reslint.checks.registry import RULES, contradiction
+from reslint.checks.rule import Rule
 from reslint.config.find import NAMES
 from reslint.config.nodes import node_of_fields, nodes_in_file, parse_version
 from reslint.config.schema import schema
 from reslint.finding import Level
-from reslint.manifest.nodes import Mapping, Node, Scalar
+from reslint.manifest.nodes import Mapping, Node
 from reslint.manifest.parse import ParseError, parse_file
+from reslint.manifest.quantities import read_quantity
 from reslint.render import cache
 from reslint.settings import (
     CgroupOptions,
@@ -92,6 +95,18 @@ def _patterns(node: Mapping, key: str) -> tuple[str, ...]:
     return tuple("/" + p[2:] if p.startswith("./") else "*" if p == "." else p for p in _words(node, key))
 
 
+def _options(rule: Rule, details: Mapping) -> Iterator[tuple[str, float | str]]:
+    for option in rule.options:
+        value = details.scalar(option.name)
+        if value and option.type == "quantity":
+            quantity = read_quantity(details, option.name, option.name).quantity
+            if quantity is None or quantity.nanos < 0:
+                _fail(value.span, f"`{option.name}` must be a quantity, such as 500m or 2Gi")
+            yield option.name, str(quantity)
+        elif value and isinstance(value.data, int | float):
+            yield option.name, value.data
+
+
 def _rule_choice(node: Mapping) -> RuleChoice:
     added, ignored = list(_words(node, "extend-select")), list(_words(node, "ignore"))
     levels: dict[str, Level] = {}
@@ -106,13 +121,10 @@ def _rule_choice(node: Mapping) -> RuleChoice:
         added.append(rule)
         if level:
             levels[rule] = cast(Level, level.text)
-        numbers = {key: value.data for key, value in details.values.items() if isinstance(value, Scalar)}
-        options[rule] = {
-            key: value for key, value in numbers.items() if isinstance(value, int | float) and key != "level"
-        }
+        options[rule] = dict(_options(RULES[rule], details))
     select = _words(node, "select") if node.get("select") else None
-    if {*added, *(select or ())} - set(ignored) >= set(EXCLUSIVE):
-        _fail(node.span, "{} and {} exclude each other: choose one".format(*EXCLUSIVE))
+    if problem := contradiction({*added, *(select or ())} - set(ignored)):
+        _fail(node.span, problem)
     return RuleChoice(select, tuple(added), tuple(ignored), levels, options)
 
 

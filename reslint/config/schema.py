@@ -3,6 +3,7 @@
 from typing import Any
 
 from reslint.checks.registry import RULES
+from reslint.checks.rule import Option
 from reslint.kube.node import PLATFORMS
 from reslint.settings import FAIL_ON
 
@@ -32,11 +33,13 @@ def _record(properties: Schema, *required: str) -> Schema:
     return record | {"required": list(required)} if required else record
 
 
+def _option(option: Option) -> Schema:
+    values: Schema = _QUANTITY if option.type == "quantity" else {"type": "number", "minimum": 0, "maximum": 10**9}
+    return values if option.default is None else {**values, "default": option.default}
+
+
 def _rule_settings(rule: str) -> Schema:
-    options = {
-        name: {"type": "number", "minimum": 0, "maximum": 10**9, "default": value}
-        for name, value in RULES[rule].options.items()
-    }
+    options = {option.name: _option(option) for option in RULES[rule].options}
     level = {"$ref": "#/definitions/level"}
     return {"if": {"type": "object"}, "then": _record({"level": level, **options}), "else": level}
 

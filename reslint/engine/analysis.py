@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from reslint.kube.objects import Meta
-from reslint.manifest.records import LEFT_OUT, UNREAD, Manifest
+from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.loader import Loader, Progress
 from reslint.model.namespaces import DeployedNamespace, deployed_namespaces
@@ -84,7 +84,7 @@ class Analysis:
         unread = (
             path
             for _, source, manifest in self.manifests()
-            if any(flaw.kind in UNREAD for flaw in manifest.flaws)
+            if manifest.is_unread
             for path in source.inputs_of(manifest.meta)
         )
         charts = self.charts_with_chosen_values
@@ -93,10 +93,10 @@ class Analysis:
     def unchecked(self) -> list[tuple[Span, str]]:
         """What was named and could not be read or rendered, and why."""
         found = {
-            (self.locate([flaw.span], exact=False)[flaw.span], flaw.text): None
+            (self.locate([flaw.span], exact=False)[flaw.span], flaw.problem): None
             for _, source, manifest in self.manifests()
-            for flaw in manifest.flaws
-            if flaw.kind in LEFT_OUT and self.is_named(source, manifest.meta)
+            for flaw in manifest.omissions
+            if self.is_named(source, manifest.meta)
         }
         return list(found)
 

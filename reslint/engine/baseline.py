@@ -40,10 +40,8 @@ class Entry(NamedTuple):
 def _entry(finding: Finding) -> Entry:
     kind, namespace, name, container = finding.object or ObjectRef("", None, "")
     path = finding.span.path
-    # It points at a workload or at the quota, as the numbers have it, and is the quota's problem either way.
-    if finding.rule == "quota-exceeded":
-        path = next((one.span.path for one in finding.related if one.message.startswith("ResourceQuota ")), path)
-        kind, name = "ResourceQuota", finding.fields[0].removeprefix("quota.")
+    if finding.sum_of:
+        kind, name, path = finding.sum_of.kind, finding.sum_of.name, finding.sum_of.span.path
     entry = Entry(path, finding.rule, kind, namespace or "", name, container or "", finding.fields, finding.severity)
     is_own_to_unit = finding.severity == "error" and finding.related and finding.units != (folder_of(path),)
     return entry._replace(unit=",".join(finding.units)) if is_own_to_unit else entry

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reslint.engine.analysis import Analysis
 from reslint.manifest.documents import sniff_kinds, split_documents
+from reslint.manifest.flaws import MisplacedField, Omission
 from reslint.span import Span
 from reslint.workspace.repository import STDIN, folder_of, is_within
 
@@ -12,8 +13,10 @@ def broken_context(analysis: Analysis) -> Iterator[tuple[Span, str]]:
     """The config's `context` is never reported on, but a policy there that cannot be read takes no effect."""
     for manifest in (manifest for source in analysis.context for manifest in source.manifests):
         for flaw in manifest.flaws:
-            if flaw.kind != "duplicate":
-                yield flaw.span, f"`{flaw.text}` is no field here" if flaw.kind == "misplaced" else flaw.text
+            if isinstance(flaw, MisplacedField):
+                yield flaw.span, f"`{flaw.key}` is no field here"
+            elif isinstance(flaw, Omission):
+                yield flaw.span, flaw.problem
         for written in (written for block in manifest.blocks for written in block.quantities):
             if written.quantity is None:
                 yield written.span, f"`{written.text}` is not a quantity"

@@ -4,7 +4,7 @@ from functools import cache
 
 from reslint.engine.analysis import Analysis
 from reslint.engine.fixes import fitted
-from reslint.engine.rules import Found
+from reslint.engine.subjects import Found
 from reslint.finding import Finding, Related
 from reslint.render.base import Traced, is_rendered
 from reslint.span import Span
@@ -14,6 +14,7 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
     findings = [finding for _, finding in found]
     written = [finding.span for finding in findings if not finding.absent]
     written += (related.span for finding in findings for related in finding.related)
+    written += (finding.sum_of.span for finding in findings if finding.sum_of)
     words = {finding.span: finding.word for finding in findings if finding.word}
     values = analysis.trace(written, lambda render, spans: render.tracer.trace(spans, words, exact=True))
     absent = analysis.locate_absent(finding.span for finding in findings if finding.absent)
@@ -41,6 +42,10 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
         span = primary.span
         if finding.word:
             span = span.find(finding.word, analysis.repository.lines(span.path)) or span
+        if bound := finding.sum_of:
+            finding = finding._replace(
+                sum_of=bound._replace(span=resolve(values.get(bound.span, Traced(bound.span)).span))
+            )
         return finding._replace(
             span=resolve(span),
             related=tuple(one._replace(span=resolve(one.span)) for one in related if one.span != primary.span),

@@ -1,196 +1,178 @@
-"""Running the rules, and deciding which of their findings stand and how sure each is."""
+"""Running the chosen rules on each of their subjects."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 
-from reslint.checks.registry import RULES
+from reslint.checks.reading import fault_in_rule
+from reslint.checks.rule import Attributed, Check, CheckOnMany, Rule
+from reslint.checks.subjects import AutoscalerAmongTargets, PolicyAmongPeers, RenderedSource, WholeEnvironment
 from reslint.engine.analysis import Analysis
+from reslint.engine.precedence import without_consequences
 from reslint.engine.selection import Chosen, Selection
-from reslint.finding import RANK, Finding, ObjectRef
+from reslint.engine.stating import Doubt, stated, with_assumptions
+from reslint.engine.subjects import Found, Subject
+from reslint.finding import Finding
+from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
+from reslint.kube.objects import Meta
+from reslint.kube.quota import ResourceQuota
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import QuotaCharges
-from reslint.model.units import Source, Unit
-
-
-class Subject(NamedTuple):
-    """What a finding is about."""
-
-    unit: Unit
-    source: Source
-    manifest: Manifest
-    admitted: AdmittedWorkload | None = None
-
-
-Found = tuple[Subject, Finding]
+from reslint.model.units import Unit
+from reslint.span import Span
 
 
 class Runner:
     def __init__(self, analysis: Analysis, selection: Selection) -> None:
         self._analysis = analysis
         self._selection = selection
-        # Everything that rules were run on, whatever they found.
+        self._named = set(analysis.workloads)
+        self._by_namespace: dict[tuple[Unit, str | None], list[Manifest]] = {}
+        # Every object that rules were run on, whatever they found.
         self.subjects: list[Subject] = []
 
     def run(self) -> list[Found]:
+        return [*self._on_objects(), *self._on_quotas(), *self._on_environments(), *self._on_renders()]
+
+    def _on_objects(self) -> Iterator[Found]:
         analysis = self._analysis
         workloads: dict[tuple[Unit, int], list[AdmittedWorkload]] = defaultdict(list)
         for admitted in analysis.workloads:
             workloads[admitted.unit, id(admitted.manifest)].append(admitted)
-        found: list[Found] = []
         for unit, source, manifest in analysis.manifests():
             own = workloads.get((unit, id(manifest)), [])
             if own or analysis.is_named(source, manifest.meta):
-                found += self._on_manifest(Subject(unit, source, manifest, own[0] if own else None), own)
-        if any(admitted.quotas for admitted in analysis.all_workloads):
-            named = set(analysis.workloads)
-            for deployed in analysis.deployed_namespaces:
-                for charges in deployed.quota_charges:
-                    found += self._on_quota(charges, named)
-        return found
+                subject = Subject(unit, source, manifest, own[0] if own else None)
+                self.subjects.append(subject)
+                found = [*self._on_manifest(subject), *self._on_supporting(subject)]
+                for admitted in own:
+                    found += self._on_workload(admitted)
+                yield from without_consequences(found) if found else ()
 
-    def chosen(self, subject: Subject) -> dict[str, Chosen]:
-        if not self._analysis.settings.overrides:
-            return self._selection.general
-        unit, source, manifest, admitted = subject
-        paths = (source.file_of(manifest.meta), *([source.render.entry] if source.render else []))
-        namespace = unit.namespace_of(source, manifest.meta)
-        return self._selection.for_object(paths, manifest.meta, namespace, admitted.pod if admitted else None)
+    def _on_manifest(self, subject: Subject) -> Iterator[Found]:
+        for chosen in self._selection.for_subject(subject).values():
+            check = chosen.rule.on_manifest
+            if check and (findings := _guarded(subject, chosen, check, chosen.options, subject.manifest)):
+                yield from stated(subject, chosen, findings)
 
-    def _on_manifest(self, subject: Subject, workloads: list[AdmittedWorkload]) -> list[Found]:
-        unit, source, manifest, _ = subject
-        self.subjects.append(subject)
-        found: list[Found] = []
-        for chosen in self.chosen(subject).values():
-            rule = chosen.rule
-            if rule.on_manifest and (findings := _guarded(subject, chosen, rule.on_manifest, manifest)):
-                found += _stated(subject, chosen, findings)
-            if rule.on_policy and isinstance(manifest.supporting, LimitRange):
-                scope = self._analysis.matcher.policies(unit, source, unit.namespace_of(source, manifest.meta))
-                found += _stated(subject, chosen, _guarded(subject, chosen, rule.on_policy, manifest, scope))
-        for admitted in workloads:
-            subject = subject._replace(admitted=admitted)
-            doubts: list[tuple[str, AdmittedWorkload]] | None = None
-            for chosen in self.chosen(subject).values():
-                check = chosen.rule.on_workload
-                if check and (findings := _guarded(subject, chosen, check, admitted, **chosen.options)):
+    def _on_workload(self, admitted: AdmittedWorkload) -> Iterator[Found]:
+        subject = Subject.of(admitted)
+        doubts: list[Doubt] | None = None
+        for chosen in self._selection.for_subject(subject).values():
+            if check := chosen.rule.on_workload:
+                run = partial(_guarded, subject, chosen, check, self._selection.arguments(chosen))
+                if findings := run(admitted):
+                    # Each doubt costs another admission, so they wait for the first finding.
                     doubts = list(admitted.doubts()) if doubts is None else doubts
-                    found += _stated(subject, chosen, _with_assumptions(findings, subject, chosen, check, doubts))
-        by_rule: dict[str, list[Finding]] = defaultdict(list)
-        for _, finding in found:
-            by_rule[finding.rule].append(finding)
-        return [
-            (about, finding)
-            for about, finding in found
-            if not any(
-                _owns(owner, finding) for rule in RULES[finding.rule].yields_to for owner in by_rule.get(rule, ())
-            )
-        ]
+                    yield from stated(subject, chosen, with_assumptions(findings, admitted, doubts, run))
 
-    def _on_quota(self, charges: QuotaCharges, named: set[AdmittedWorkload]) -> Iterator[Found]:
-        quota = charges.quota
-        owners = (
-            Subject(unit, charges.match.source, manifest)
-            for unit in (*(admitted.unit for admitted in charges.members[:1]), *self._analysis.units)
-            if charges.match.source in unit.sources
-            for manifest in charges.match.source.manifests
-            if manifest.supporting is quota
-        )
-        if not charges.members:
+    def _on_supporting(self, subject: Subject) -> Iterator[Found]:
+        unit, source, manifest, _ = subject
+        supporting = manifest.supporting
+        if isinstance(supporting, LimitRange | ResourceQuota):
+            peers = self._analysis.matcher.policies(unit, source, subject.namespace)
+            yield from self._on_one(subject, lambda rule: rule.on_policy, PolicyAmongPeers(supporting, peers))
+        elif isinstance(supporting, HorizontalAutoscaler | VerticalAutoscaler):
+            targets = self._targets[id(supporting)]
+            neighbours = self._neighbours(unit, subject.namespace)
+            is_complete = unit.is_environment or source.render is not None
+            among = AutoscalerAmongTargets(supporting, manifest, targets, neighbours, is_complete)
+            yield from self._on_one(subject, lambda rule: rule.on_autoscaler, among)
+
+    @cached_property
+    def _targets(self) -> dict[int, list[AdmittedWorkload]]:
+        """The workloads that each autoscaler was matched with, by its id."""
+        targets = defaultdict(list)
+        for admitted in self._analysis.all_workloads:
+            for match in admitted.scope.matches:
+                if isinstance(match.object, HorizontalAutoscaler | VerticalAutoscaler):
+                    targets[id(match.object)].append(admitted)
+        return targets
+
+    def _neighbours(self, unit: Unit, namespace: str | None) -> list[Manifest]:
+        if (unit, namespace) not in self._by_namespace:
+            self._by_namespace[unit, namespace] = [
+                manifest
+                for source, manifest in unit.manifests()
+                if namespace is None or unit.namespace_of(source, manifest.meta) in (None, namespace)
+            ]
+        return self._by_namespace[unit, namespace]
+
+    def _on_renders(self) -> Iterator[Found]:
+        repository = self._analysis.repository
+        for unit in self._analysis.units:
+            for source in unit.sources:
+                if source.render and not source.failed and any(map(repository.is_named, source.render.inputs)):
+                    subject = Subject(unit, source, Manifest(Meta("", "", span=Span(source.render.entry))))
+                    yield from self._on_one(subject, lambda rule: rule.on_render, RenderedSource(source, repository))
+
+    def _on_one(self, subject: Subject, check_of: Callable[[Rule], Check | None], given: object) -> Iterator[Found]:
+        for chosen in self._selection.for_subject(subject).values():
+            if check := check_of(chosen.rule):
+                findings = _guarded(subject, chosen, check, self._selection.arguments(chosen), given)
+                yield from stated(subject, chosen, findings)
+
+    def _on_quotas(self) -> Iterator[Found]:
+        if not any(admitted.quotas for admitted in self._analysis.all_workloads):
             return
-        first = charges.members[0]
-        owner = next(owners, Subject(first.unit, charges.match.source, Manifest(quota.meta, supporting=quota)))
-        for rule in RULES.values():
-            if rule.on_quota is None:
+        for deployed in self._analysis.deployed_namespaces:
+            for charges in deployed.quota_charges:
+                if charges.members:
+                    quota = self._subject_of_quota(charges)
+                    yield from self._on_many(quota, charges.members, lambda rule: rule.on_quota, charges)
+
+    def _subject_of_quota(self, charges: QuotaCharges) -> Subject:
+        source, first = charges.match.source, charges.members[0]
+        units = (unit for unit in (first.unit, *self._analysis.units) if source in unit.sources)
+        manifests = (manifest for manifest in source.manifests if manifest.supporting is charges.quota)
+        manifest = next(manifests, Manifest(charges.quota.meta, supporting=charges.quota))
+        return Subject(next(units, first.unit), source, manifest)
+
+    def _on_environments(self) -> Iterator[Found]:
+        members: dict[Unit, list[AdmittedWorkload]] = defaultdict(list)
+        for admitted in self._analysis.all_workloads:
+            if admitted.unit.is_environment:
+                members[admitted.unit].append(admitted)
+        for unit, workloads in members.items():
+            if not self._named.isdisjoint(workloads):
+                first = workloads[0]
+                whole = Subject(unit, first.source, Manifest(Meta("", "", span=first.meta.span)))
+                environment = WholeEnvironment(unit.name, workloads)
+                yield from self._on_many(whole, workloads, lambda rule: rule.on_environment, environment)
+
+    def _on_many(
+        self,
+        whole: Subject,
+        members: list[AdmittedWorkload],
+        check_of: Callable[[Rule], CheckOnMany | None],
+        given: object,
+    ) -> Iterator[Found]:
+        """The rule is chosen for the subject of each finding, and takes its options from the whole."""
+        selection = self._selection
+        for chosen in (selection.anywhere() | selection.for_subject(whole)).values():
+            check = check_of(chosen.rule)
+            if check is None:
                 continue
             try:
-                charged = list(rule.on_quota(charges))
+                attributed: list[Attributed] = list(check(given, **selection.arguments(chosen)))
             except Exception as error:
-                yield from _stated(owner, Chosen(rule, rule.level, {}), [_fault(owner, rule.id, error)])
+                yield from stated(whole, chosen, [fault_in_rule(chosen.rule, whole.manifest.meta.span, error)])
                 continue
-            for admitted, finding in charged:
-                subject = Subject(admitted.unit, admitted.source, admitted.manifest, admitted) if admitted else owner
+            for admitted, finding in attributed:
+                subject = Subject.of(admitted) if admitted else whole
                 # Any of the workloads may be the one that tips a sum over.
-                is_named = admitted in named or (rule.id == "quota-exceeded" and not named.isdisjoint(charges.members))
-                if is_named and (chosen := self.chosen(subject).get(rule.id)):
-                    yield from _stated(subject, chosen, [finding])
+                concerned = members if finding.sum_of or admitted is None else [admitted]
+                own = selection.for_subject(subject).get(chosen.rule.id)
+                if own and not self._named.isdisjoint(concerned):
+                    yield from stated(subject, own, [finding])
 
 
 def _guarded(
-    subject: Subject, chosen: Chosen, check: Callable[..., Iterable[Finding]], *arguments: object, **options: float
+    subject: Subject, chosen: Chosen, check: Check, arguments: Mapping[str, object], given: object
 ) -> list[Finding]:
     try:
-        return list(check(*arguments, **options))
+        return list(check(given, **arguments))
     except Exception as error:  # A fault in one rule must not cost the others their findings.
-        return [_fault(subject, chosen.rule.id, error)]
-
-
-def _fault(subject: Subject, rule: str, error: Exception) -> Finding:
-    message = f"reslint failed in the rule {rule} ({type(error).__name__}: {error})"
-    return Finding(message, subject.manifest.meta.span, "please report this", fields=(rule,), rule="not-checked")
-
-
-def _with_assumptions(
-    findings: list[Finding],
-    subject: Subject,
-    chosen: Chosen,
-    check: Callable[..., Iterable[Finding]],
-    doubts: list[tuple[str, AdmittedWorkload]],
-) -> list[Finding]:
-    """A finding depends on an assumption if, without that, the rule would not report it."""
-    if not doubts or subject.admitted is None:
-        return findings
-
-    def key(finding: Finding) -> object:
-        return finding.container, () if finding.absent else finding.fields
-
-    def reported(admitted: AdmittedWorkload) -> set[object]:
-        return set(map(key, _guarded(subject, chosen, check, admitted, **chosen.options)))
-
-    otherwise = [(assumption, reported(admitted)) for assumption, admitted in doubts]
-    certain = reported(subject.admitted.certain)
-    qualified = []
-    for finding in findings:
-        assumes = [assumption for assumption, keys in otherwise if key(finding) not in keys]
-        if not assumes and key(finding) not in certain:
-            assumes = subject.admitted.assumptions
-        qualified.append(finding._replace(assumes=tuple(dict.fromkeys((*finding.assumes, *assumes)))))
-    return qualified
-
-
-def _stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Iterator[Found]:
-    unit, source, manifest, admitted = subject
-    for finding in findings:
-        meta = admitted.meta if admitted else manifest.meta
-        if source.render and source.render.assumes and (finding.absent or finding.related):
-            finding = finding._replace(assumes=(*finding.assumes, *source.render.assumes))
-        level = RULES[finding.rule].level if finding.rule else chosen.level
-        container = admitted.pod.container(finding.container) if admitted and finding.container else None
-        anchors = [container.span if container and not container.injected_by else meta.span]
-        if container and finding.absent and container.resources.span:
-            anchors.append(container.resources.span)
-        ref = ObjectRef(meta.kind, unit.namespace_of(source, meta), meta.name, finding.container or None)
-        stated = finding._replace(
-            rule=finding.rule or chosen.rule.id,
-            severity="warning" if level == "error" and finding.assumes else level,
-            object=ref if meta.kind or finding.container else None,
-            units=(unit.name,),
-            anchors=tuple(anchors),
-            template=None if source.render else meta.source,
-        )
-        yield subject, stated
-
-
-def _owns(owner: Finding, other: Finding) -> bool:
-    """One problem, one finding: whether `other` only follows from `owner`."""
-    if RANK[owner.severity] < RANK[other.severity]:
-        return False
-    if owner.rule == "duplicate-key":
-        return other.absent
-    if owner.container != other.container:
-        return False
-    if owner.absent or other.absent:
-        return (owner.absent and other.absent) or not set(owner.fields).isdisjoint(other.fields)
-    return owner.span == other.span or not set(owner.fields).isdisjoint(other.fields)
+        return [fault_in_rule(chosen.rule, subject.manifest.meta.span, error)]

@@ -1,26 +1,23 @@
 """Dropping the findings that comments and annotations suppress, and reporting those that suppress nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from reslint.checks.registry import RULES
+from reslint.checks.subjects import SuppressionInUse
 from reslint.engine.analysis import Analysis
-from reslint.engine.rules import Found, Runner, Subject
-from reslint.engine.selection import Selection, dormant
+from reslint.engine.selection import Chosen, Selection
+from reslint.engine.subjects import Found, Subject
 from reslint.finding import Finding
-from reslint.kube.objects import Meta
 from reslint.span import Span
-from reslint.suggestions import nearest
-from reslint.suppressions import ANNOTATION, Suppression, from_annotations, from_comments
+from reslint.suppressions import Suppression, from_annotations, from_comments
 from reslint.workspace.paths import STDIN
-
-_UNUSED = "unused-suppression"
 
 
 class Suppressor:
-    def __init__(self, analysis: Analysis, selection: Selection, runner: Runner) -> None:
+    def __init__(self, analysis: Analysis, selection: Selection, subjects: Sequence[Subject]) -> None:
         self._analysis = analysis
         self._selection = selection
-        self._runner = runner
+        self._subjects = subjects
         self._comments: dict[str, list[Suppression]] = {}
         self._used: set[tuple[Span, str]] = set()
 
@@ -45,45 +42,37 @@ class Suppressor:
         return bool(used)
 
     def unused(self) -> Iterator[Finding]:
-        """Ask only after every finding has been through `covers`."""
+        """The findings on suppressions themselves. Ask only after every other finding has been through `covers`."""
         analysis, repository = self._analysis, self._analysis.repository
         # What could not be checked may well need its suppressions.
         unchecked = analysis.unjudged
         named = [*repository.named_manifests, *repository.named_templates, *([STDIN] if repository.has_stdin else [])]
         paths = set(repository.mentioning(["reslint:"], named)) - unchecked
         for path in sorted(paths - {source.path for source in analysis.context}):
-            chosen = self._selection.for_object([path], Meta("", ""), None, None)
-            for comment in self._comments_in(repository.real(path)) if _UNUSED in chosen else ():
-                for finding in self._idle(comment, comment.span, set(chosen), self._used):
-                    yield finding._replace(severity=chosen[_UNUSED].level)
-        annotated = [(s, one) for s in self._runner.subjects for one in self._annotations_of(s)]
+            for comment in self._comments_in(repository.real(path)):
+                yield from self._judge(comment, self._selection.for_file(path), self._used)
+        annotated = [(subject, one) for subject in self._subjects for one in self._annotations_of(subject)]
         places = analysis.locate(one.span for _, one in annotated)
         # One annotation may serve any of the overlays that it is rendered in.
         used = {(places[span], rule) for span, rule in self._used if span in places}
         for subject, annotation in annotated:
-            chosen = self._runner.chosen(subject)
             span = places[annotation.span]
-            if _UNUSED in chosen and repository.is_named(span.path) and span.path not in unchecked:
-                names = [c.name for workload in subject.manifest.workloads for c in workload.pod.containers]
-                for finding in self._idle(annotation, span, set(chosen), used):
-                    if annotation.container not in (None, *names) and names:
-                        message = f"there is no container `{annotation.container}`"
-                        finding = finding._replace(message=message + nearest(annotation.container or "", names))
-                    yield finding._replace(severity=chosen[_UNUSED].level)
+            if repository.is_named(span.path) and span.path not in unchecked:
+                names = [one.name for workload in subject.manifest.workloads for one in workload.pod.containers]
+                yield from self._judge(
+                    annotation._replace(span=span), self._selection.for_subject(subject), used, names
+                )
 
-    def _idle(self, one: Suppression, span: Span, enabled: set[str], used: set[tuple[Span, str]]) -> Iterator[Finding]:
-        enabled -= dormant(self._analysis.settings)
-        if one.unknown_word:
-            message = f"`{one.unknown_word}` means nothing to reslint, so this suppresses nothing"
-            yield Finding(message, span, "write `# reslint: ignore[rule-id] reason`", rule=_UNUSED)
-        elif not one.rules:
-            form = "# reslint: ignore[rule-id] reason" if one.lines else f"{ANNOTATION}: rule-id"
-            advice = f"name the rules: `{form}`"
-            yield Finding("this suppression names no rule, so it suppresses nothing", span, advice, rule=_UNUSED)
-        for rule in one.rules if _UNUSED not in one.rules else ():
-            if rule not in RULES:
-                message = f"there is no rule `{rule}`{nearest(rule, RULES)}"
-                yield Finding(message, span, "`reslint rule` lists the rules", fields=(rule,), rule=_UNUSED)
-            elif rule in enabled and (span, rule) not in used:
-                message = f"{rule} finds nothing here, so this suppression is not needed"
-                yield Finding(message, span, "remove it", fields=(rule,), rule=_UNUSED)
+    def _judge(
+        self,
+        suppression: Suppression,
+        chosen: Mapping[str, Chosen],
+        used: set[tuple[Span, str]],
+        containers: Sequence[str] = (),
+    ) -> Iterator[Finding]:
+        conclusive = self._selection.conclusive(chosen)
+        idle = [rule for rule in suppression.rules if rule in conclusive and (suppression.span, rule) not in used]
+        subject = SuppressionInUse(suppression, idle, RULES, containers)
+        for rule, level, options in chosen.values():
+            for finding in rule.on_suppression(subject, **options) if rule.on_suppression else ():
+                yield finding._replace(rule=rule.id, severity=level)

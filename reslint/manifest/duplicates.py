@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from reslint.kube.resources import SIDES
+from reslint.manifest.flaws import (
+    Flaw,
+    RepeatedKey,
+)
 from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.nodes import Mapping, Node, Scalar, descend, to_data, walk
 from reslint.manifest.parse import Duplicate
-from reslint.manifest.records import Flaw
 
 
 def costly_duplicates(root: Node, duplicates: list[Duplicate]) -> Iterator[Flaw]:
@@ -19,7 +22,7 @@ def costly_duplicates(root: Node, duplicates: list[Duplicate]) -> Iterator[Flaw]
         else:
             lost = _lost(duplicate)
         if lost:
-            yield Flaw("duplicate", key.span, key.text, lost, other=duplicate.first_key.span)
+            yield RepeatedKey(key.span, key.text, lost, duplicate.first_key.span)
 
 
 def _lost(duplicate: Duplicate) -> str:

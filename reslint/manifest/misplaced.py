@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from reslint.kube.resources import COMPUTE, CPU, MEMORY, SIDES
+from reslint.manifest.flaws import (
+    Flaw,
+    MisplacedField,
+    UnmergedContainer,
+    WrongShape,
+)
 from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.nodes import Mapping, Sequence, walk
-from reslint.manifest.records import Flaw
 
 _FIELDS = ("resources", *SIDES)
 _LISTS_BY_STEM = {name.lower().removesuffix("s"): name for name in CONTAINER_LISTS}
@@ -40,7 +45,7 @@ def is_misplaced_in_list(mapping: Mapping, key: str) -> bool:
     return (isinstance(node, Mapping) or node.is_null) and intended_field(key) is not None
 
 
-def find_misplaced(mapping: Mapping, where: str, container: str | None = None) -> Iterator[Flaw]:
+def find_misplaced(mapping: Mapping, where: str, container: str | None = None) -> Iterator[MisplacedField]:
     """The stray keys of a mapping. `where` is "resources", a side, "container", "pod" or another field."""
     for key, node in mapping.values.items():
         meant = intended_field(key)
@@ -53,10 +58,10 @@ def find_misplaced(mapping: Mapping, where: str, container: str | None = None) -
         else:
             is_stray = meant is not None and (isinstance(node, Mapping) or node.is_null)
         if is_stray:
-            yield Flaw("misplaced", mapping.keys[key].span, key, where, container, meant if meant != key else None)
+            yield MisplacedField(mapping.keys[key].span, key, where, container, meant if meant != key else None)
 
 
-def find_overindented(container: Mapping, name: str) -> Iterator[Flaw]:
+def find_overindented(container: Mapping, name: str) -> Iterator[MisplacedField]:
     """Resources that slipped into the field above them, such as a probe or the last port."""
     for key, node in container.values.items():
         if isinstance(node, Mapping | Sequence) and not intended_field(key):
@@ -70,7 +75,7 @@ def find_unmerged(pod_spec: Mapping) -> Iterator[Flaw]:
     containers = [container for key in CONTAINER_LISTS for container in pod_spec.mappings(key)]
     for container in containers if any(other.get("image") for other in containers) else ():
         if (name := container.text("name")) and "image" not in container.values and container.get("resources"):
-            yield Flaw("misplaced", container.span_of("name"), name, "patch", name)
+            yield UnmergedContainer(container.span_of("name"), name)
 
 
 def find_misspelt_lists(pod_spec: Mapping) -> Iterator[Flaw]:
@@ -78,7 +83,7 @@ def find_misspelt_lists(pod_spec: Mapping) -> Iterator[Flaw]:
     for key in pod_spec.values:
         meant = _LISTS_BY_STEM.get(key.lower().replace("_", "").replace("-", "").removesuffix("s"), key)
         if meant != key and any(item.get("image") for item in pod_spec.mappings(key)):
-            yield Flaw("misplaced", pod_spec.keys[key].span, key, "pod", spelling=meant)
+            yield MisplacedField(pod_spec.keys[key].span, key, "pod", spelling=meant)
 
 
 def find_stray_containers(root: Mapping, pod_spec: str) -> Iterator[Flaw]:
@@ -87,4 +92,4 @@ def find_stray_containers(root: Mapping, pod_spec: str) -> Iterator[Flaw]:
         if not isinstance(node, Mapping) or ".".join(map(str, path)) == pod_spec:
             continue
         if any(item.get("image") for item in node.mappings("containers")):
-            yield Flaw("shape", node.keys["containers"].span, f"`containers` must be under `{pod_spec}`")
+            yield WrongShape(node.keys["containers"].span, f"`containers` must be under `{pod_spec}`")

@@ -4,6 +4,10 @@ from collections.abc import Iterator
 
 from reslint.kube.objects import Meta, OwnerReference
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN, Document
+from reslint.manifest.flaws import (
+    BadSyntax,
+    NotRead,
+)
 from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
 from reslint.manifest.misplaced import find_misspelt_lists, find_stray_containers
@@ -11,7 +15,7 @@ from reslint.manifest.nodes import Mapping
 from reslint.manifest.pods import is_complete
 from reslint.manifest.policies import CLUSTER_WIDE_KINDS, SUPPORTING_KINDS, SUPPORTING_READERS
 from reslint.manifest.quantities import Reading
-from reslint.manifest.records import Flaw, Manifest, Mode
+from reslint.manifest.records import Manifest, Mode
 from reslint.manifest.workloads import check_shape, find_templates, read_workload
 from reslint.settings import WorkloadKind
 
@@ -31,7 +35,7 @@ class ObjectReader:
             node, kind, version = pending.pop()
             if "items" in node.values and node is not root:
                 span = node.keys["items"].span
-                flaw = Flaw("syntax", span, "kubectl takes no list within a list")
+                flaw = BadSyntax(span, "kubectl takes no list within a list")
                 yield Manifest(Meta(kind, "", span=span, source=document.helm_source), flaws=(flaw,))
             elif "items" in node.values:
                 pending += (
@@ -83,7 +87,7 @@ class ObjectReader:
             cause = f"this was not checked: `{root.text('apiVersion')}` has no kind `{meta.kind}`"
             remedy = f"write `{meant}`" if meant != meta.kind else "check the `apiVersion`"
             span = root.span_of("kind") if root.get("kind") else meta.span
-            reading.flaws.append(Flaw("unreadable", span, cause, remedy))
+            reading.flaws.append(NotRead(span, cause, remedy))
         return kind
 
 

@@ -13,12 +13,13 @@ from reslint.kube.pod import (
 )
 from reslint.kube.resources import SIDES
 from reslint.manifest.constraints import REQUIRED, read_constraints
+from reslint.manifest.flaws import Flaw, MisplacedField, WrongShape
 from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.misplaced import find_misplaced, find_overindented
 from reslint.manifest.nodes import EMPTY, Mapping, Sequence
 from reslint.manifest.placeholders import is_placeholder
 from reslint.manifest.quantities import Reading, read_resources, with_unknown
-from reslint.manifest.records import Block, Flaw
+from reslint.manifest.records import Block
 from reslint.span import Text
 
 
@@ -51,10 +52,10 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         for item in spec.items(key):
             if not isinstance(item, Mapping):
                 span = item.place.span(item.start, item.start if isinstance(item, Sequence) else item.end)
-                reading.flaws.append(Flaw("shape", span, f"each item of `{key}` must be a mapping"))
+                reading.flaws.append(WrongShape(span, f"each item of `{key}` must be a mapping"))
                 return None
             if _is_stray(item) and not item.get("image"):
-                strays.append(Flaw("misplaced", item.keys["resources"].span, "resources", key))
+                strays.append(MisplacedField(item.keys["resources"].span, "resources", key))
             else:
                 containers.append(_container(item, key == "containers", reading))
     if strays:
@@ -120,13 +121,13 @@ def _container(node: Mapping, is_app: bool, reading: Reading) -> Container:
     )
 
 
-def _read_misspelt(node: Mapping, name: str, reading: Reading, strays: list[Flaw]) -> None:
+def _read_misspelt(node: Mapping, name: str, reading: Reading, strays: list[MisplacedField]) -> None:
     """The values under a misspelt key are checked too, so that mending the key uncovers nothing new."""
-    blocks = [node.mapping(flaw.text) for flaw in strays if flaw.spelling == "resources"]
-    for flaw in reading.flaws:
-        if flaw.container == name and flaw.detail == "resources" and flaw.spelling in SIDES:
+    blocks = [node.mapping(flaw.key) for flaw in strays if flaw.spelling == "resources"]
+    for flaw in (flaw for flaw in reading.flaws if isinstance(flaw, MisplacedField)):
+        if flaw.container == name and flaw.parent == "resources" and flaw.spelling in SIDES:
             block = Mapping(node.start, node.place)
-            block.values[flaw.spelling] = node.mapping("resources", flaw.text)
+            block.values[flaw.spelling] = node.mapping("resources", flaw.key)
             blocks.append(block)
     reading.blocks += (Block("pod", read_resources(block)[1], name) for block in blocks)
 

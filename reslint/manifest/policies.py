@@ -8,9 +8,13 @@ from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, Runt
 from reslint.kube.quota import ResourceQuota, ScopeRequirement
 from reslint.manifest.autoscalers import read_hpa, read_scaled_object, read_vpa
 from reslint.manifest.constraints import read_constraints
+from reslint.manifest.flaws import (
+    MisplacedField,
+    WrongShape,
+)
 from reslint.manifest.nodes import Mapping, Scalar, Sequence
 from reslint.manifest.quantities import Reading
-from reslint.manifest.records import Flaw, SupportingObject
+from reslint.manifest.records import SupportingObject
 from reslint.span import Text
 from reslint.suggestions import closest
 
@@ -24,7 +28,7 @@ _METADATA_KEYS = ("name", "namespace", "labels", "annotations")
 def _unknown_fields(node: Mapping, known: tuple[str, ...], where: str, reading: Reading) -> None:
     for key in (key for key in node.values if key not in known):
         spelling = closest(key, known, 0.8)
-        reading.flaws.append(Flaw("misplaced", node.keys[key].span, key, where, spelling=spelling))
+        reading.flaws.append(MisplacedField(node.keys[key].span, key, where, spelling=spelling))
 
 
 def _spec(root: Mapping, kind: str, fields: tuple[str, ...], reading: Reading) -> Mapping:
@@ -37,14 +41,14 @@ def _spec(root: Mapping, kind: str, fields: tuple[str, ...], reading: Reading) -
             meant = closest(key.lower(), ("spec",), 0.8)
             if key in fields or meant:
                 spelling = meant if node is root else None
-                reading.flaws.append(Flaw("misplaced", node.keys[key].span, key, where, spelling=spelling))
+                reading.flaws.append(MisplacedField(node.keys[key].span, key, where, spelling=spelling))
     return root.mapping("spec")
 
 
 def _items(parent: Mapping, key: str, reading: Reading) -> list[Mapping]:
     reading.expect(parent, key, Sequence)
     if any(isinstance(item, Sequence) for item in parent.items(key)):
-        reading.flaws.append(Flaw("shape", parent.keys[key].span, f"each item of `{key}` must be a mapping"))
+        reading.flaws.append(WrongShape(parent.keys[key].span, f"each item of `{key}` must be a mapping"))
     return parent.mappings(key)
 
 

@@ -5,10 +5,15 @@ import math
 from reslint.kube.mesh import ANNOTATIONS, PROXY_NAMES
 from reslint.kube.quantity import ZERO, InvalidQuantity, QuantityTooLarge, parse_quantity
 from reslint.kube.resources import COMPUTE, MANIFEST, SIDES, Resources, Value
+from reslint.manifest.flaws import (
+    Flaw,
+    Unfilled,
+    WrongShape,
+)
 from reslint.manifest.misplaced import find_misplaced, intended_resource, is_misplaced_in_list
 from reslint.manifest.nodes import EMPTY, Mapping, Node, Scalar, Sequence
 from reslint.manifest.placeholders import is_placeholder
-from reslint.manifest.records import Block, Flaw, Reader, Written
+from reslint.manifest.records import Block, Reader, Written
 from reslint.manifest.scalars import as_sent
 
 EVERY_FIELD = frozenset(f"{side}.{resource}" for side in SIDES for resource in COMPUTE)
@@ -28,10 +33,10 @@ class Reading:
             return True
         span = parent.span_of(key)
         if isinstance(node, Scalar) and is_placeholder(node.text):
-            self.flaws.append(Flaw("template", span, f"`{key}` is a placeholder", container=container))
+            self.flaws.append(Unfilled(span, f"`{key}` is a placeholder", container=container))
         else:
             text = f"`{key}` must be {_SHAPES[shape]}, and this is {_SHAPES[type(node)]}"
-            self.flaws.append(Flaw("shape", span, text, container=container))
+            self.flaws.append(WrongShape(span, text, container=container))
         return False
 
     def resource_list(self, parent: Mapping, key: str, reader: Reader) -> tuple[dict[str, Value], set[str]]:

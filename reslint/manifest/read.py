@@ -5,13 +5,18 @@ from collections.abc import Iterator
 
 from reslint.kube.objects import Meta
 from reslint.manifest.documents import Document, sniff_kinds, sniff_name, split_documents
+from reslint.manifest.flaws import (
+    BadSyntax,
+    Unfilled,
+    fault,
+)
 from reslint.manifest.fragments import find_blocks, literal_blocks
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.objects import ObjectReader, read_meta
 from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import is_template_name, template_syntax, ytt_annotation
 from reslint.manifest.policies import SUPPORTING_KINDS
-from reslint.manifest.records import Flaw, Manifest, Mode, unreadable
+from reslint.manifest.records import Manifest, Mode, flawed, unreadable
 from reslint.settings import WorkloadKind
 from reslint.span import Span
 
@@ -19,8 +24,8 @@ _BARE_POD_SPEC = re.compile(r"(?:\A|\n)containers:[ \t]*\n")
 _CONTENT = re.compile(r"containers:| hard:|type: (?:Container|Pod)\b")
 _TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
 _TOP_TYPE_KEY = re.compile(r"(?:\A|\n)(?:kind|apiVersion):")
-# A claim for storage has `requests` too.
-_RESOURCE_KEY = re.compile(r"""(?:ontainers|\brequests|\blimits)["']?[ \t]*:(?!\s*storage:)""")
+# The key of any list of containers, or of requests or limits. A claim for storage has `requests` too, and is left out.
+_RESOURCE_KEY = re.compile(r"""(?:[cC]ontainers|\brequests|\blimits)["']?[ \t]*:(?!\s*storage:)""")
 # Above this, a list's items are read one by one and let go.
 _LONG_DOCUMENT = 500_000
 _POD_SPEC_FIELDS = frozenset(
@@ -30,6 +35,7 @@ _POD_SPEC_FIELDS = frozenset(
 
 
 def mentions_resources(text: str) -> bool:
+    """A quick test before parsing. Without their first letters, the words also match `initContainers` and `Limits`."""
     return "ontainers" in text or "equests" in text or "imits" in text
 
 
@@ -44,8 +50,7 @@ class ManifestReader:
         try:
             return list(self._read(document, path, mode))
         except Exception as error:  # One document must not cost the others their check.
-            cause = f"reslint failed on this document ({type(error).__name__}: {error})"
-            return [unreadable(_line_span(path, document.line), cause, "please report this")]
+            return [flawed(fault(_line_span(path, document.line), "on this document", error))]
 
     def _read(self, document: Document, path: str, mode: Mode) -> Iterator[Manifest]:
         text, place = document.text, Place(path, document.line)
@@ -120,8 +125,8 @@ def _bad_start(document: Document, path: str) -> Iterator[Manifest]:
     if (sniff_kinds(document.text) or sniff_kinds(trailing)) and "{{" not in trailing and not is_template_name(path):
         span = _line_span(path, document.line - 1)._replace(end_column=4)
         cause = "only a space and a comment may follow `---` on its line"
-        flaw = Flaw("syntax", span, cause if trailing else "kubectl takes no `%YAML` or `%TAG` line before `---`")
-        yield Manifest(Meta("", "", span=span), flaws=(flaw,))
+        flaw = BadSyntax(span, cause if trailing else "kubectl takes no `%YAML` or `%TAG` line before `---`")
+        yield flawed(flaw)
 
 
 def _is_bulk(found: list[str], text: str) -> bool:
@@ -167,7 +172,7 @@ def _broken(document: Document, kind: str, error: ParseError, mode: Mode) -> Ite
         index = len(document.text) - len(document.text.lstrip())
     if index is None:
         meta = Meta(kind, sniff_name(document.text) if kind else "", span=error.span, source=document.helm_source)
-        yield Manifest(meta, flaws=(Flaw("syntax", error.span, error.problem),))
+        yield Manifest(meta, flaws=(BadSyntax(error.span, error.problem),))
     else:
         yield from _template(document, path, kind, index)
 
@@ -177,4 +182,4 @@ def _template(document: Document, path: str, kind: str, index: int) -> Iterator[
     if _RESOURCE_KEY.search(text) or kind in ("LimitRange", "ResourceQuota"):
         line, column = document.line + text.count("\n", 0, index), index - text.rfind("\n", 0, index)
         span = Span(path, line, column, line, column + 2)
-        yield Manifest(Meta(kind, "", span=span), flaws=(Flaw("template", span, "this manifest is a template"),))
+        yield Manifest(Meta(kind, "", span=span), flaws=(Unfilled(span, "this manifest is a template"),))

@@ -9,6 +9,17 @@ from reslint.kube.quantity import Quantity
 from reslint.kube.quota import ResourceQuota
 from reslint.kube.resources import Resources
 from reslint.kube.workload import Workload
+from reslint.manifest.flaws import (
+    BadSyntax,
+    Flaw,
+    MisplacedField,
+    NotRead,
+    Omission,
+    Reason,
+    Unfilled,
+    UnmergedContainer,
+    WrongShape,
+)
 from reslint.span import Span
 
 SupportingObject = (
@@ -71,28 +82,6 @@ class Block(NamedTuple):
     path: str = ""
 
 
-class Flaw(NamedTuple):
-    """Something that keeps a document, or a part of it, from being read as meant."""
-
-    kind: Literal["syntax", "shape", "template", "unreadable", "duplicate", "misplaced"]
-    span: Span
-    # The cause; for a duplicate or a misplaced field, the key.
-    text: str
-    # The remedy; for a duplicate, what is lost; for a misplaced field, where it stands.
-    detail: str = ""
-    container: str | None = None
-    # The right spelling of a misplaced field, if it is misspelt.
-    spelling: str | None = None
-    # The first of two duplicate keys.
-    other: Span | None = None
-
-
-# The flaws that leave a whole document, or a whole render, without a verdict.
-UNREAD = ("unreadable", "template", "syntax")
-# Those that may keep a workload out of a view.
-LEFT_OUT = (*UNREAD, "shape")
-
-
 class Manifest(NamedTuple):
     """One object of a file, or what is known of a document that could not be read."""
 
@@ -107,12 +96,30 @@ class Manifest(NamedTuple):
     @property
     def is_malformed(self) -> bool:
         """The API server cannot decode it."""
-        return any(flaw.kind in ("syntax", "shape", "misplaced") for flaw in self.flaws) or any(
-            written.state == "invalid" and block.reader != "mesh"
-            for block in self.blocks
-            for written in block.quantities
-        )
+        if any(isinstance(flaw, BadSyntax | WrongShape | MisplacedField | UnmergedContainer) for flaw in self.flaws):
+            return True
+        decoded = (block for block in self.blocks if block.reader != "mesh")
+        return any(written.state == "invalid" for block in decoded for written in block.quantities)
+
+    @property
+    def unread(self) -> list[NotRead | BadSyntax | Unfilled]:
+        """The flaws that leave a whole document, or a whole render, without a verdict."""
+        return [flaw for flaw in self.flaws if isinstance(flaw, NotRead | BadSyntax | Unfilled)]
+
+    @property
+    def is_unread(self) -> bool:
+        return bool(self.flaws and self.unread)
+
+    @property
+    def omissions(self) -> list[Omission]:
+        """The flaws that may keep a workload out of a view."""
+        return [flaw for flaw in self.flaws if isinstance(flaw, Omission)]
 
 
-def unreadable(span: Span, cause: str, remedy: str = "") -> Manifest:
-    return Manifest(Meta("", "", span=span), flaws=(Flaw("unreadable", span, cause, remedy),))
+def flawed(flaw: Flaw) -> Manifest:
+    """What stands for a document of which nothing is known but this."""
+    return Manifest(Meta("", "", span=flaw.span), flaws=(flaw,))
+
+
+def unreadable(span: Span, cause: str, remedy: str = "", reason: Reason = "input") -> Manifest:
+    return flawed(NotRead(span, cause, remedy, reason))

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from reslint.kube.objects import Meta
 from reslint.kube.workload import Workload
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN
+from reslint.manifest.flaws import (
+    Flaw,
+)
 from reslint.manifest.kinds import BUILT_IN
 from reslint.manifest.misplaced import find_misplaced, find_unmerged
 from reslint.manifest.nodes import EMPTY, Mapping, Node, NodePath, children, descend
 from reslint.manifest.pods import read_pod
 from reslint.manifest.quantities import Reading
-from reslint.manifest.records import Flaw
 from reslint.manifest.scale import read_count, refine_scale
 from reslint.settings import TemplatePath, WorkloadKind
 

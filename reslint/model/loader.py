@@ -103,7 +103,18 @@ class Loader:
 
     def _source(self, render: Render, result: str | RenderError) -> Source:
         if isinstance(result, RenderError):
-            source = Source(render.path, [unreadable(result.span, result.cause, result.remedy)], render)
+            source = Source(
+                render.path,
+                [
+                    unreadable(
+                        result.span,
+                        result.cause,
+                        result.remedy,
+                        "fault" if result.remedy == "please report this" else "input",
+                    )
+                ],
+                render,
+            )
             source.failed = True
             return source
         return Source(render.path, self._reader.read(result, render.path, "rendered"), render)

@@ -1,7 +1,8 @@
 """The list of rules, and a rule's page."""
 
 from reslint.checks.pages import read_page
-from reslint.checks.registry import RULES, Rule
+from reslint.checks.registry import RULES
+from reslint.checks.rule import Rule
 from reslint.output.printout import Printout
 from reslint.output.views import show, table
 

@@ -1,21 +1,14 @@
 """Running recommendations through the model: what the rules would find that they do not find today."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from reslint.checks.registry import RULES
 from reslint.engine.analysis import Analysis
-from reslint.engine.rules import Runner, Subject
-from reslint.engine.selection import Chosen, Selection
+from reslint.engine.trial import Trial
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import deployed_namespaces
 from reslint.sizing.recommend import Resize, resized
-
-# Only a warning for `check`, but a limit that the heap does not fit in must not be written.
-_FATAL = ("heap-too-large",)
-# Measured against the same usage, these only repeat what is left unchanged.
-_SILENT = ("under-provisioned", "over-provisioned", "missing-requests", "missing-memory-limit")
 
 
 class Problem(NamedTuple):
@@ -37,7 +30,7 @@ Problems = dict[object, Problem]
 class Model:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._runner = Runner(analysis, Selection(analysis.settings, analysis.repository))
+        self._trial = Trial(analysis)
         # Environments that hold the same file share its workloads, so an edit reaches them all.
         self._copies: dict[int, list[AdmittedWorkload]] = defaultdict(list)
         for admitted in analysis.all_workloads:
@@ -65,25 +58,14 @@ class Model:
         found += (problem for key, problem in self._of_quotas(changed).items() if key not in self._of_quotas_today)
         return list(dict.fromkeys(found))
 
-    def _rules(self, admitted: AdmittedWorkload) -> Iterator[Chosen]:
-        """Those that the config chooses. Kubernetes refuses a pod whether or not a rule is ignored."""
-        chosen = self._runner.chosen(Subject(admitted.unit, admitted.source, admitted.manifest, admitted))
-        for rule in RULES.values():
-            own = chosen.get(rule.id)
-            if rule.level == "error" or rule.id in _FATAL:
-                yield Chosen(rule, "error", own.options if own else {})
-            elif own and own.level != "note" and rule.id not in _SILENT:
-                yield own
-
     def _try(self, admitted: AdmittedWorkload, resizes: frozenset[Resize]) -> tuple[AdmittedWorkload, Problems]:
         if (admitted, resizes) not in self._tried:
             # In a fixed order, for where two environments want different numbers.
             after = resized(admitted, sorted(resizes, key=lambda resize: resize.request)) if resizes else admitted
             problems: Problems = {}
-            for rule, level, options in self._rules(admitted):
-                for finding in rule.on_workload(after, **options) if rule.on_workload else ():
-                    problem = Problem(rule.id, finding.message, level == "error", admitted, finding.container)
-                    problems |= {(rule.id, finding.container, field): problem for field in finding.fields or ("",)}
+            for finding, blocks, _ in self._trial.of_workload(after):
+                problem = Problem(finding.rule, finding.message, blocks, admitted, finding.container)
+                problems |= {(finding.rule, finding.container, field): problem for field in finding.fields or ("",)}
             self._tried[admitted, resizes] = after, problems
         return self._tried[admitted, resizes]
 
@@ -96,11 +78,9 @@ class Model:
         for charges in (
             a for deployed in deployed_namespaces(everything, named) for a in deployed.quota_charges if a.members
         ):
-            for rule, level, _ in self._rules(charges.members[0]):
-                for subject, finding in rule.on_quota(charges) if rule.on_quota else ():
-                    is_sum = rule.id == "quota-exceeded" or subject is None
-                    admitted = None if is_sum or subject is None else originals.get(subject, subject)
-                    keys: Sequence[object] = charges.exceeded(charges.used("steady")) if is_sum else [admitted]
-                    problem = Problem(rule.id, finding.message, level == "error", admitted)
-                    problems |= {(rule.id, id(charges.quota), key): problem for key in keys}
+            for finding, blocks, subject in self._trial.of_quota(charges):
+                admitted = subject and originals.get(subject, subject)
+                keys: Sequence[object] = [admitted] if admitted else charges.exceeded(charges.used("steady"))
+                problem = Problem(finding.rule, finding.message, blocks, admitted)
+                problems |= {(finding.rule, id(charges.quota), key): problem for key in keys}
         return problems

@@ -49,11 +49,13 @@ def test_shape(rule):
     assert not re.search(r"\]\((?!https://)", page.markdown)
 
 
-@pytest.mark.parametrize(("rule", "option"), [(rule.id, option) for rule in RULES.values() for option in rule.options])
+@pytest.mark.parametrize(
+    ("rule", "option"), [(rule.id, option) for rule in RULES.values() for option in rule.options], ids=str
+)
 def test_an_option_is_named_with_its_default(rule, option):
     text = " ".join(sections(rule)[""].split())
-    default = re.escape(f"{RULES[rule].options[option]:g}")
-    assert re.search(rf"`{option}`[^`]*?(?<![\d.]){default}(?!\.?\d)", text)
+    default = "" if option.default is None else rf"[^`]*?(?<![\d.]){re.escape(f'{option.default:g}')}(?!\.?\d)"
+    assert re.search(f"`{option.name}`{default}", text)
 
 
 @every_rule

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from reslint.manifest import parse as parsing
 from reslint.manifest.documents import sniff_kinds, split_documents
+from reslint.manifest.flaws import NotRead
 from reslint.manifest.nodes import Place, Scalar, to_data, walk
 from reslint.manifest.parse import ParseError, parse
 from reslint.manifest.read import ManifestReader
@@ -136,7 +137,7 @@ def test_each_document_stands_at_the_line_that_it_claims(text):
 @given(st.sampled_from(HEADS), noise)
 def test_no_text_is_a_fault_of_the_reader(head, text):
     flaws = [flaw for manifest in ManifestReader().read(head + text, "a.yaml") for flaw in manifest.flaws]
-    assert not [flaw for flaw in flaws if flaw.text.startswith("reslint failed")]
+    assert not [flaw for flaw in flaws if isinstance(flaw, NotRead) and flaw.reason == "fault"]
     assert all(1 <= flaw.span.line <= (head + text).count("\n") + 1 for flaw in flaws)
 
 

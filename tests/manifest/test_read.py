@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from reslint.manifest import read
+from reslint.manifest.flaws import Unfilled
 from reslint.manifest.read import ManifestReader
 from tests.support import SHARED, TESTDATA, deployment, documents, needs_shared
 
@@ -181,7 +182,9 @@ def test_skipping_changes_no_result(monkeypatch, folder):
 
     def findings():
         manifests = (manifest for text in texts for manifest in ManifestReader().read(text, "a.yaml"))
-        return [m for m in manifests if m.workloads or m.blocks or any(flaw.kind != "template" for flaw in m.flaws)]
+        return [
+            m for m in manifests if m.workloads or m.blocks or any(not isinstance(flaw, Unfilled) for flaw in m.flaws)
+        ]
 
     skipping = findings()
     monkeypatch.setattr(read, "_is_bulk", lambda *_: False)

@@ -9,7 +9,8 @@ import sarif_om as om
 
 from reslint import __version__
 from reslint.checks.pages import read_page
-from reslint.checks.registry import RULES, Rule
+from reslint.checks.registry import RULES
+from reslint.checks.rule import Rule
 from reslint.edits import Edit, edit_of_fix
 from reslint.engine.report import Report
 from reslint.finding import RANK, Finding

@@ -6,10 +6,10 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from reslint.checks.autoscaling import metrics_of, short_title
-from reslint.checks.registry import RULES
 from reslint.checks.requests import shortfall, title
 from reslint.checks.runtimes import heaps
 from reslint.engine.analysis import Analysis
+from reslint.engine.trial import Trial
 from reslint.kube.autoscaling import VerticalAutoscaler, request_base, threshold
 from reslint.kube.cgroup import container_cgroup, pod_cgroup, throttling, unbounded
 from reslint.kube.objects import RuntimeClass
@@ -32,7 +32,8 @@ def render_text(analysis: Analysis, workloads: Sequence[AdmittedWorkload], threa
     spans = analysis.locate(value.span for admitted in workloads for value in _values(admitted.pod))
     spans |= analysis.locate((admitted.meta.span for admitted in workloads), exact=False)
     places = {span: place(analysis.repository, real) for span, real in spans.items()}
-    parts = [part for admitted in workloads for part in (*_workload(admitted, places, threads), "")]
+    trial = Trial(analysis)
+    parts = [part for admitted in workloads for part in (*_workload(admitted, places, threads, trial), "")]
     return show(parts[:-1] or [text("No workloads were found.")], colour)
 
 
@@ -41,11 +42,11 @@ def _values(pod: Pod) -> Iterator[Value]:
         yield from (*resources.requests.values(), *resources.limits.values())
 
 
-def _workload(admitted: AdmittedWorkload, places: Mapping[Span, str], threads: int) -> Section:
+def _workload(admitted: AdmittedWorkload, places: Mapping[Span, str], threads: int, trial: Trial) -> Section:
     unit = unit_label(admitted)
     where = places[admitted.meta.span] + (f", in {unit}" if unit else "")
     yield Text.assemble(text(str(admitted.ref), "bold"), "  ", text(where, "dim"), overflow="fold")
-    yield from map(indented, _caveats(admitted))
+    yield from map(indented, _caveats(admitted, trial))
     sections = [("Containers", _containers(admitted, places))]
     if not admitted.is_unknown:
         sections += [("Pod total", _totals(admitted)), (f"QoS class: {admitted.qos}", _qos(admitted))]
@@ -59,12 +60,10 @@ def _workload(admitted: AdmittedWorkload, places: Mapping[Span, str], threads: i
             yield from (indented(part, 4) for part in parts)
 
 
-def _caveats(admitted: AdmittedWorkload) -> Section:
+def _caveats(admitted: AdmittedWorkload, trial: Trial) -> Section:
     if admitted.manifest.is_malformed:
         yield text("Refused: Kubernetes cannot decode it; `reslint check` shows where.", "red")
-    for rule in ("request-exceeds-limit", "invalid-resources", "limit-range-violation", "quota-requires-resources"):
-        check = RULES[rule].on_workload
-        yield from (text(f"Refused: {finding.message}.", "red") for finding in (check(admitted) if check else ()))
+    yield from (text(f"Refused: {finding.message}.", "red") for finding in trial.refusals(admitted))
     if any(refusal.reason == "negative" for refusal in admitted.refusals):
         yield text("Refused: a quantity is negative.", "red")
     if admitted.is_unknown:

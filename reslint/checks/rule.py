@@ -1,0 +1,90 @@
+"""How a rule is declared. The engine, the baseline and `size` know nothing of a rule but what stands here."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from reslint.finding import Finding, Level
+from reslint.kube.quantity import Quantity
+from reslint.model.admitted import AdmittedWorkload
+from reslint.span import Span
+
+
+class RuleGroup(Enum):
+    """Rules whose findings are the cause of what other rules would find."""
+
+    # A quantity does not mean what its author meant.
+    BAD_VALUE = auto()
+    # The API server refuses the pod for what it sets.
+    REFUSED_POD = auto()
+    # A value is absent or zero, and the rule says why, or says that this is fatal.
+    ABSENCE_EXPLAINED = auto()
+
+
+# Until these are mended, there is no pod to judge.
+REFUSED = (RuleGroup.BAD_VALUE, RuleGroup.REFUSED_POD)
+# What a rule on an absent value yields to.
+UNSET = (*REFUSED, RuleGroup.ABSENCE_EXPLAINED)
+
+# What a run may be given besides manifests.
+Need = Literal["usage", "nodes"]
+OptionValue = float | Quantity | None
+
+
+class Option(NamedTuple):
+    """A setting of a rule in the config. The rule's checks get it as a keyword argument, with `_` for `-`."""
+
+    name: str
+    # With None, which every quantity has, the option is unset until the config sets it.
+    default: float | None = None
+    type: Literal["number", "quantity"] = "number"
+
+
+# A check takes one subject, and the rule's options as keyword arguments.
+Check = Callable[..., Iterable[Finding]]
+# A finding of a check on many workloads, and the one that it is about. None stands for the subject as a whole.
+Attributed = tuple[AdmittedWorkload | None, Finding]
+CheckOnMany = Callable[..., Iterable[Attributed]]
+# Whether the rule that a check defers to is turned on for the value at this place.
+IsReported = Callable[[Span], bool]
+
+
+class Rule(NamedTuple):
+    id: str
+    level: Level
+
+    # Its checks, by their subject. The subjects without a home in the model are in `subjects.py`.
+    on_manifest: Check | None = None  # a Manifest: any object, as it is written
+    on_workload: Check | None = None  # an AdmittedWorkload
+    on_policy: Check | None = None  # a PolicyAmongPeers
+    on_autoscaler: Check | None = None  # an AutoscalerAmongTargets
+    on_render: Check | None = None  # a RenderedSource
+    on_suppression: Check | None = None  # a SuppressionInUse
+    on_quota: CheckOnMany | None = None  # a QuotaCharges
+    on_environment: CheckOnMany | None = None  # a WholeEnvironment
+
+    options: tuple[Option, ...] = ()
+    opt_in: bool = False
+    # A rule that gives the opposite advice. Choosing either turns the other off.
+    excludes: str | None = None
+    # It does not run without this input.
+    needs: Need | None = None
+    # It runs without this input but finds less, so that its silence then proves nothing.
+    finds_more_with: Need | None = None
+
+    group: RuleGroup | None = None
+    # Groups and rule ids. One of them owns the problem if it reports on the same field, at the same level or above.
+    yields_to: tuple[RuleGroup | str, ...] = ()
+    # What it finds may have cost any container of the object its values, so it owns every absence there.
+    owns_every_absence: bool = False
+    # A rule that reports on a value in another object, where `yields_to` does not reach. The checks, other than
+    # `on_manifest`, get the keyword argument `is_reported`, and leave out what follows from such a value.
+    defers_to: str | None = None
+    # Its findings at one place are separate problems if their fields differ, as with two quotas that a pod exceeds.
+    several_at_one_place: bool = False
+
+    # `explain` lists its findings as the reasons why the pod is refused.
+    refuses_pod: bool = False
+    # A new error always keeps `size` from writing a change, and a new warning is mentioned. With "blocks" a warning
+    # stops it too, and with "ignored" it is not mentioned.
+    in_sizing: Literal["blocks", "ignored"] | None = None

@@ -1,0 +1,55 @@
+"""What a check is given, where one object or one workload is not enough."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
+from reslint.kube.limitrange import LimitRange
+from reslint.kube.quota import ResourceQuota
+from reslint.manifest.records import Manifest
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.scope import Scope
+from reslint.model.units import Source
+from reslint.suppressions import Suppression
+from reslint.workspace.repository import Repository
+
+
+class PolicyAmongPeers(NamedTuple):
+    policy: LimitRange | ResourceQuota
+    # Every policy of its namespace.
+    peers: Scope
+
+
+class AutoscalerAmongTargets(NamedTuple):
+    autoscaler: HorizontalAutoscaler | VerticalAutoscaler
+    manifest: Manifest
+    # The workloads that it was matched with.
+    targets: Sequence[AdmittedWorkload]
+    # The objects of its unit that are in its namespace or name none, itself included.
+    neighbours: Sequence[Manifest]
+    # The unit is a render or an environment, so that an object which is not among the neighbours is not deployed.
+    is_complete: bool
+
+
+class RenderedSource(NamedTuple):
+    """A render that succeeded. Findings on it point into the files that it was made from."""
+
+    source: Source
+    repository: Repository
+
+
+class WholeEnvironment(NamedTuple):
+    name: str
+    workloads: Sequence[AdmittedWorkload]
+
+
+class SuppressionInUse(NamedTuple):
+    """A comment or an annotation, after every finding has been held against it."""
+
+    suppression: Suppression
+    # The rules that it names, which ran in full and found nothing for it to suppress.
+    idle: Collection[str]
+    # The ids of all rules.
+    known: Collection[str]
+    # For an annotation, the containers of its object.
+    containers: Sequence[str] = ()

@@ -1,0 +1,34 @@
+"""A chart's default values are like a base: they need not be complete if every use of the chart completes them."""
+
+from reslint.engine.analysis import Analysis
+from reslint.engine.subjects import Found
+from reslint.finding import Finding
+from reslint.model.units import Source
+
+
+def _variants(source: Source, analysis: Analysis) -> list[Source]:
+    """For a chart's default values: the renders that build on them."""
+    if source.render is None or not source.render.is_default:
+        return []
+    return analysis.variants.get(source.render.family, [])
+
+
+def is_excused(source: Source, analysis: Analysis) -> bool:
+    """Default values need not render by themselves, if each variant does."""
+    variants = _variants(source, analysis) if source.failed else []
+    return bool(variants) and not any(variant.failed for variant in variants)
+
+
+def without_gaps_of_defaults(found: list[Found], analysis: Analysis) -> list[Found]:
+    """Default values are like a base: what they lack is not reported if every variant supplies it."""
+
+    def key(source: Source, finding: Finding) -> object:
+        return source, finding.rule, finding.object and finding.object.kind, finding.container
+
+    gaps = {key(subject.source, finding) for subject, finding in found if finding.absent}
+
+    def is_supplied(source: Source, finding: Finding) -> bool:
+        variants = _variants(source, analysis) if finding.absent else []
+        return bool(variants) and not any(variant.failed or key(variant, finding) in gaps for variant in variants)
+
+    return [(s, f) for s, f in found if not is_excused(s.source, analysis) and not is_supplied(s.source, f)]

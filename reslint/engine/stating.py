@@ -1,0 +1,60 @@
+"""Completing what a check found: its rule, its level, its object, and what it assumes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from reslint.engine.selection import Chosen
+from reslint.engine.subjects import Found, Subject
+from reslint.finding import Finding, ObjectRef, lowest
+from reslint.model.admitted import AdmittedWorkload
+
+# Something that is assumed of a workload, and the workload as it would be otherwise.
+Doubt = tuple[str, AdmittedWorkload]
+
+
+def with_assumptions(
+    findings: list[Finding],
+    admitted: AdmittedWorkload,
+    doubts: Sequence[Doubt],
+    check_again: Callable[[AdmittedWorkload], Iterable[Finding]],
+) -> list[Finding]:
+    """A finding depends on an assumption if, without that, the rule would not report it."""
+    if not doubts:
+        return findings
+
+    def key(finding: Finding) -> object:
+        return finding.container, () if finding.absent else finding.fields
+
+    otherwise = [(assumption, set(map(key, check_again(other)))) for assumption, other in doubts]
+    certain = set(map(key, check_again(admitted.certain)))
+    qualified = []
+    for finding in findings:
+        assumes = [assumption for assumption, keys in otherwise if key(finding) not in keys]
+        # No one assumption decides it, but together they do.
+        if not assumes and key(finding) not in certain:
+            assumes = admitted.assumptions
+        qualified.append(finding._replace(assumes=tuple(dict.fromkeys((*finding.assumes, *assumes)))))
+    return qualified
+
+
+def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Iterator[Found]:
+    unit, source, manifest, admitted = subject
+    meta = admitted.meta if admitted else manifest.meta
+    for finding in findings:
+        if source.render and source.render.assumes and (finding.absent or finding.related):
+            finding = finding._replace(assumes=(*finding.assumes, *source.render.assumes))
+        container = admitted.pod.container(finding.container) if admitted and finding.container else None
+        anchors = [container.span if container and not container.injected_by else meta.span, *finding.anchors]
+        if container and finding.absent and container.resources.span:
+            anchors.append(container.resources.span)
+        ref = ObjectRef(meta.kind, unit.namespace_of(source, meta), meta.name, finding.container or None)
+        # A finding that names its rule already is the report of a fault in the chosen one, and has its own level.
+        level = finding.severity if finding.rule else chosen.level
+        complete = finding._replace(
+            rule=finding.rule or chosen.rule.id,
+            severity=lowest(level, finding.at_most, "warning" if finding.assumes else "error"),
+            object=ref if meta.kind or finding.container else None,
+            units=(unit.name,),
+            anchors=tuple(anchors),
+            template=None if source.render else meta.source,
+        )
+        yield subject, complete

@@ -1,0 +1,79 @@
+"""What can keep a document, or a part of it, from being read as its author meant it."""
+
+from typing import Literal, NamedTuple
+
+from reslint.span import Span
+
+# Whose problem it is that something was not read: the file's, the machine's, or reslint's own.
+Reason = Literal["input", "missing-tool", "fault"]
+
+
+class NotRead(NamedTuple):
+    """A file, a document or a render that reslint could not get at. Kubernetes may well accept it."""
+
+    span: Span
+    problem: str
+    remedy: str = ""
+    reason: Reason = "input"
+
+
+class BadSyntax(NamedTuple):
+    """A document that kubectl cannot parse."""
+
+    span: Span
+    problem: str
+
+
+class WrongShape(NamedTuple):
+    """A list where a mapping belongs, or the like."""
+
+    span: Span
+    problem: str
+    container: str | None = None
+
+
+class Unfilled(NamedTuple):
+    """A template or a placeholder, which some tool has yet to fill in."""
+
+    span: Span
+    problem: str
+    container: str | None = None
+
+
+class RepeatedKey(NamedTuple):
+    """The last of two equal keys, where what stands under the first is lost."""
+
+    span: Span
+    key: str
+    # "value", "containers", "requests" or "limits".
+    lost: str
+    first: Span
+
+
+class MisplacedField(NamedTuple):
+    """A key that is misspelt, or stands at a level where Kubernetes has no such field."""
+
+    span: Span
+    key: str
+    # What it stands in: "resources", "requests", "limits", "container", "pod", or the name of another field.
+    parent: str
+    container: str | None = None
+    # The right spelling, if it is misspelt.
+    spelling: str | None = None
+
+
+class UnmergedContainer(NamedTuple):
+    """A container without an image, which a patch added because no container had the name that it gives."""
+
+    span: Span
+    container: str
+
+
+# These may keep a workload from being seen at all.
+Omission = NotRead | BadSyntax | WrongShape | Unfilled
+Flaw = Omission | RepeatedKey | MisplacedField | UnmergedContainer
+
+
+def fault(span: Span, where: str, error: Exception) -> NotRead:
+    """For an exception in reslint itself. `where` is a phrase such as "on this document"."""
+    return NotRead(span, f"reslint failed {where} ({type(error).__name__}: {error})", "please report this", "fault")
