@@ -8,7 +8,7 @@ from reslint.kube.pod import Container
 from reslint.model.admitted import AdmittedWorkload
 
 if TYPE_CHECKING:
-    from reslint.runtimes.records import Fact
+    from reslint.runtimes.records import Fact, Held
 
 # Every setting that reslint.runtimes reads has one of these in it or beside it.
 _SIGN = re.compile(
@@ -27,6 +27,16 @@ def runtime_facts(admitted: AdmittedWorkload) -> list[tuple[Container, list["Fac
     from reslint.runtimes.read import read_runtimes
 
     return [(container, read_runtimes(admitted.pod, container, config_maps)) for container in containers]
+
+
+def held_from_start(admitted: AdmittedWorkload, container: Container) -> "Held | None":
+    """The memory that the container's process uses however little work it has, where its settings say so."""
+    facts = [fact for owner, found in runtime_facts(admitted) if owner.name == container.name for fact in found]
+    if not facts:
+        return None
+    from reslint.runtimes.records import Held
+
+    return max((fact for fact in facts if isinstance(fact, Held)), key=lambda held: held.bytes, default=None)
 
 
 def _has_sign(container: Container) -> bool:

@@ -10,7 +10,7 @@ from reslint.runtimes.spelling import count, meant_size
 _VARIABLE = re.compile(r"(?:DOTNET|COMPlus)_GCHeapHardLimit(?:[SLP]OH)?(?:Percent)?|DOTNET_PROCESSOR_COUNT")
 _HEXADECIMAL = re.compile(r"\s*(?:0[xX])?([0-9a-fA-F]{1,16})\s*")
 _HEAPS = ("SOH", "LOH", "POH")
-# The strongest first. The limits of the three heaps add up.
+# The endings of the variables. The first form that is set overrides the rest, and limits of single heaps add up.
 _FORMS = (_HEAPS, tuple(f"{heap}Percent" for heap in _HEAPS), ("",), ("Percent",))
 
 

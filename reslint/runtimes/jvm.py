@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from reslint.runtimes.jvm_flags import MAX_HEAP, THREADS, malformed, read_flag
-from reslint.runtimes.jvm_heap import heap, last
+from reslint.runtimes.jvm_heap import heap, last, touched_heap
 from reslint.runtimes.phrase import UNKNOWN, Phrase
 from reslint.runtimes.process import Launch, Process
 from reslint.runtimes.records import Fact, Facts, Mistake, Setting, Size, Threads, if_in_bulk
@@ -49,7 +49,7 @@ def read(process: Process) -> Facts:
                 problem = "comes after the jar or the main class, so it goes to the program and not to the JVM"
                 yield Mistake(flag, problem, "move it before -jar or the main class", parses=True)
         scripts = [] if launch.program else scripts
-        # The order in which a script passes its variables is not known, so the smallest heap stands.
+        # Only the script knows which of its variables wins. Judging the smallest heap avoids a false finding.
         with_maximum = [options for options in scripts if any(w.text.startswith(MAX_HEAP) for w, _ in options)]
         choices = with_maximum[:_MOST_VARIABLES] or [[option for options in scripts for option in options]]
         program = launch.program if rest and not process.has_unknown_variables else None
@@ -65,10 +65,21 @@ def _outcome(options: Options, process: Process, program: Phrase | None) -> Fact
     flags, words = _flags(options), [word.text for word, _ in options]
     is_whole = program and not any(map(_HIDDEN.match, words))
     java = Setting("java", program, program) if program and is_whole else None
-    yield from heap(flags, process.memory_limit, "-XX:-UseContainerSupport" not in words, java)
+    facts = list(heap(flags, process.memory_limit, "-XX:-UseContainerSupport" not in words, java))
+    yield from facts
+    if _touches_heap(options) and (held := touched_heap(flags, process.memory_limit, _heap_size(facts))):
+        yield held
     for name in THREADS:
         if (flag := last(flags, name)) and (number := count(flag.text)):
             yield Threads(flag, number)
+
+
+def _touches_heap(options: Options) -> bool:
+    """Elasticsearch's launcher adds -XX:+AlwaysPreTouch itself (its SystemJvmOptions.java)."""
+    for word, _ in reversed(options):
+        if word.text in ("-XX:+AlwaysPreTouch", "-XX:-AlwaysPreTouch"):
+            return "+" in word.text
+    return any(word.origin.name == "ES_JAVA_OPTS" for word, _ in options)
 
 
 def _flags(options: Iterable[tuple[Phrase, tuple[str, ...]]]) -> list[Setting]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reslint.kube.quantity import MIB
 from reslint.runtimes.jvm_flags import FATAL, INITIAL_HEAP, MAX_HEAP, percentage, size
-from reslint.runtimes.records import ADVISED_PERCENT, Facts, Mistake, Setting, Size, advised
+from reslint.runtimes.records import ADVISED_PERCENT, Facts, Held, Mistake, Setting, Size, advised
 
 RUNTIME, POOL = "JVM", "the JVM's heap"
 # The default of MaxHeapSize: 96 MiB, and 30% more on 64 bits.
@@ -14,7 +14,7 @@ _MAX_PERCENT, _MIN_PERCENT = 25.0, 50.0
 
 
 def ergonomic_heap(memory: int, max_percent: float = _MAX_PERCENT, min_percent: float = _MIN_PERCENT) -> int:
-    """Without -Xmx. MinRAMPercentage is no minimum: it gives the maximum heap where memory is small."""
+    """The maximum heap without -Xmx. Despite its name, MinRAMPercentage sets that maximum where memory is small."""
     is_small = _is_small(memory, min_percent)
     heap = int(memory * min_percent / 100) if is_small else max(int(memory * max_percent / 100), _FLOOR)
     return -(-heap // _ALIGNMENT) * _ALIGNMENT
@@ -29,7 +29,11 @@ def last(flags: Sequence[Setting], *names: str) -> Setting | None:
 
 
 def heap(flags: Sequence[Setting], limit: int | None, sees_limit: bool, program: Setting | None) -> Facts:
-    """`flags` are in the order that the JVM reads them. `program` is given where they are known to be all."""
+    """The maximum heap, or what is wrong with its flags.
+
+    `flags` are in the order that the JVM reads them. `program` is the word `java`, and is given only where no
+    other flag can be hidden from reslint, so that a missing heap size can be reported at it.
+    """
     maximum, initial = last(flags, *MAX_HEAP), last(flags, *INITIAL_HEAP)
     most, least = (size(flag.text) if flag else None for flag in (maximum, initial))
     if initial and least and least < MIB:
@@ -57,6 +61,17 @@ def heap(flags: Sequence[Setting], limit: int | None, sees_limit: bool, program:
         yield Size(RUNTIME, POOL, initial, least, f"-Xms{advised(limit)}m")
     elif derived and (least is not None or not initial):
         yield derived
+
+
+def touched_heap(flags: Sequence[Setting], limit: int | None, maximum: int) -> Held | None:
+    """The initial heap, all of which counts as used memory from the start under -XX:+AlwaysPreTouch."""
+    if initial := last(flags, *INITIAL_HEAP):
+        bytes_ = size(initial.text)
+        return Held(initial, bytes_) if bytes_ else None
+    share = last(flags, "-XX:InitialRAMPercentage")
+    if share and limit and (percent := percentage(share.text)):
+        return Held(share, min(int(limit * percent / 100), maximum or ergonomic_heap(limit)))
+    return None
 
 
 def _too_small(flag: Setting, bytes_: int) -> Mistake:

@@ -20,8 +20,9 @@ class Origin(NamedTuple):
     name: str = ""
     # It comes through `envFrom`, which hands a container every key, whether meant for it or not.
     in_bulk: bool = False
-    # For a number from the downward API, which is written nowhere: what it reads, and the `$(NAME)` that inserts it.
+    # Set for a number that the downward API computes from a request or a limit.
     field: ResourceFieldRef | None = None
+    # The `$(NAME)` that inserts such a number, which messages show in its place.
     reference: str = ""
 
 
@@ -61,14 +62,17 @@ class Phrase:
         return self.text.rpartition("/")[2]
 
     def replaced(self, text: str) -> "Phrase":
-        """Other text in the same place."""
+        """A phrase with other text, which is reported at the place of this one."""
         return Phrase.of(text, self.origin)
 
     def matches(self, pattern: re.Pattern[str]) -> list["Phrase"]:
         return [self[found.start() : found.end()] for found in pattern.finditer(self.text)]
 
     def written(self, within: Text | None = None) -> str:
-        """With `$(NAME)` for each number from the downward API. `within` keeps only what one scalar holds."""
+        """The text as the manifest has it, with `$(NAME)` in place of each number from the downward API.
+
+        With `within`, only the characters that come from that YAML string are returned.
+        """
         pieces, start = [], 0
         for origin, run in groupby(self.origins):
             end = start + len(list(run))
@@ -79,7 +83,10 @@ class Phrase:
 
 
 class Expander:
-    """Inserts the values of variables, up to a total, so that values which double each other stay small."""
+    """Inserts the values of variables, within a budget of characters.
+
+    Without the budget, a chain of variables that each hold the previous one twice would grow without bound.
+    """
 
     def __init__(self) -> None:
         self._left = 4 * LONGEST

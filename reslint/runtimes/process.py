@@ -11,7 +11,7 @@ from reslint.kube.pod import Container, Pod
 from reslint.kube.resources import MEMORY
 from reslint.runtimes.environment import Variables, expand, mounted_files, read_variables
 from reslint.runtimes.phrase import Expander, Origin, Phrase
-from reslint.runtimes.script import ASSIGNMENT, Command, Script
+from reslint.runtimes.script import ASSIGNMENT, Script, SimpleCommand
 
 _SHELL = re.compile(r"(?:a|ba|da|k|z)?sh")
 _SHEBANG = re.compile(rf"#!.{{0,40}}\b{_SHELL.pattern}\b")
@@ -25,7 +25,7 @@ _MOST_LAUNCHES = 16
 
 
 class Launch(NamedTuple):
-    """One start of a runtime. Without `program`, it is the image or a script that may start it."""
+    """One start of a runtime. `program` is None where the manifest does not name it, and the image may start it."""
 
     program: Phrase | None
     arguments: tuple[Phrase, ...]
@@ -34,7 +34,7 @@ class Launch(NamedTuple):
 
 class Process(NamedTuple):
     # The container's own command and arguments or, where those run a shell, the commands of its script.
-    commands: tuple[Command, ...]
+    commands: tuple[SimpleCommand, ...]
     # The last part of the image's name, without its tag.
     image: str
     # The manifest has no `command`, so the image's entrypoint comes before the arguments.
@@ -57,7 +57,7 @@ class Process(NamedTuple):
 
     @property
     def main(self) -> Launch:
-        """What an unnamed runtime would get: the last command's variables, and the container's own arguments."""
+        """The variables and arguments that a runtime would get if the image's entrypoint started it."""
         words, variables = self.commands[-1]
         return Launch(None, () if self.is_script else words, variables)
 
@@ -69,10 +69,10 @@ def read_process(pod: Pod, container: Container, config_maps: Mapping[str, Confi
     expander = Expander()
     variables = read_variables(pod, container, config_maps, expander)
     written = (Phrase.of(text.value, Origin(text)) for text in (*container.command, *container.args))
-    own = Command(tuple(expand(word, variables, expander) for word in written), variables)
+    own = SimpleCommand(tuple(expand(word, variables, expander) for word in written), variables)
     mounted = mounted_files(pod, container, config_maps)
     files = {path: Phrase.of(text.value, Origin(text)) for path, text in mounted.items()}
-    commands = tuple(_commands(own, files, expander, 0)) or (Command((), variables),)
+    commands = tuple(_commands(own, files, expander, 0)) or (SimpleCommand((), variables),)
     limit = effective_limit(pod, container, MEMORY)
     return Process(
         commands,
@@ -92,10 +92,12 @@ def _candidates(words: tuple[Phrase, ...]) -> tuple[Phrase, ...]:
     return words if words and _WRAPPER.fullmatch(words[0].basename) else words[:1]
 
 
-def _commands(command: Command, files: Mapping[str, Phrase], expander: Expander, depth: int) -> Iterator[Command]:
+def _commands(
+    command: SimpleCommand, files: Mapping[str, Phrase], expander: Expander, depth: int
+) -> Iterator[SimpleCommand]:
     command = _with_env(command)
     script = _script(command.words, files) if depth < _DEEPEST else None
-    # Each command of a script gets a copy of the variables, so a script within a script is charged for too.
+    # Nested scripts multiply the work, so they count against the same budget as the expansion of variables.
     if script and (not depth or expander.spend(len(script.text) * 16)):
         for inner in Script(command.variables, expander).commands(script):
             yield from _commands(inner, files, expander, depth + 1)
@@ -103,8 +105,8 @@ def _commands(command: Command, files: Mapping[str, Phrase], expander: Expander,
         yield command
 
 
-def _with_env(command: Command) -> Command:
-    """With the variables of `env NAME=value program`."""
+def _with_env(command: SimpleCommand) -> SimpleCommand:
+    """Adds the variables that a command of the form `env NAME=value program` sets."""
     assigned: dict[str, Phrase] = {}
     is_in_env = False
     for word in _candidates(command.words):

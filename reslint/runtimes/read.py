@@ -1,4 +1,4 @@
-"""Every runtime's reading of one container."""
+"""Asks the reader of every runtime what it makes of one container."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ from reslint.runtimes.records import Fact
 
 _READERS = (jvm.read, go.read, node.read, dotnet.read, redis.read, memcached.read, gunicorn.read)
 _VARIABLES = (jvm.reads, go.reads, node.reads, dotnet.reads, redis.reads, memcached.reads, gunicorn.reads)
-# Images that get a shared environment along with the application, and hold none of these runtimes.
+# These images often get the application's variables through `envFrom`, but hold no runtime that would read them.
 _PLAIN_IMAGES = ("busybox", "curl", "nginx", "nginx-unprivileged", "postgres", "mysql", "mariadb")
 _MOST_FACTS = 100
 
@@ -24,7 +24,7 @@ def read_runtimes(pod: Pod, container: Container, config_maps: Mapping[str, Conf
     process = read_process(pod, container, config_maps)
     if process.image in _PLAIN_IMAGES:
         process = process._replace(commands=tuple(c._replace(variables=_own(c.variables)) for c in process.commands))
-    # One setting may be reached twice, as a variable and on a command line. The surer reading stands.
+    # A setting is found twice when a command line expands its variable. Keep the reading that assumes least.
     facts: dict[object, Fact] = {}
     for fact in sorted((fact for read in _READERS for fact in read(process)), key=lambda f: len(f.setting.assumes)):
         facts.setdefault((type(fact), fact.setting.origin.source.span, fact.setting.name, fact.setting.text), fact)

@@ -9,15 +9,16 @@ from reslint.runtimes.process import Launch
 
 # The share of the memory limit that advice gives to a heap. It is a rule of thumb.
 ADVISED_PERCENT = 75
-# Anything else in a value is a sign of a template, or of text that is not known.
+# What a value that is written out in full looks like. Any other character suggests a template or unknown text.
 _LITERAL = re.compile(r"[\w\s.,:;=+'\"-]*%?", re.ASCII)
 
 
 class Setting(NamedTuple):
     name: str  # such as "-Xmx" or "GOMEMLIMIT"
     value: Phrase
-    # The name and the value together. A variable has none.
+    # The whole flag as written, with its name and its value. None for a variable.
     flag: Phrase | None = None
+    # What has to be true for the runtime to get this setting.
     assumes: tuple[str, ...] = ()
 
     @staticmethod
@@ -49,7 +50,7 @@ class Setting(NamedTuple):
 
     @property
     def word(self) -> str:
-        """The text that marks it in its scalar: the flag, or else the value, if that stands there once."""
+        """The text for a finding to underline in the YAML string: the flag or else the value, if it is unique there."""
         source = self.origin.source
         words = (phrase.written(source) for phrase in (self.flag, self.value) if phrase)
         return next((word for word in words if word and source.value.count(word) == 1), "")
@@ -64,12 +65,19 @@ class Size(NamedTuple):
     bytes: int
     # A setting that would fit the limit.
     instead: str = ""
-    # Why the size is not what it seems.
+    # An explanation, where the size differs from what a reader would expect.
     remark: str = ""
     # The runtime counts nearly all of its memory in it, so it may be as large as the limit.
     is_total: bool = False
-    # No setting takes effect; `setting` is then the program, or the setting that is ignored.
+    # The runtime chose the size itself. `setting` is then the program's name, or a setting that has no effect.
     is_default: bool = False
+
+
+class Held(NamedTuple):
+    """Memory that a process uses from its start, however little work it has."""
+
+    setting: Setting
+    bytes: int
 
 
 class Threads(NamedTuple):
@@ -82,21 +90,23 @@ class Mistake(NamedTuple):
     setting: Setting
     problem: str  # completes a sentence that starts with the setting
     advice: str = ""
-    # The value that was probably meant, and whether it can mean nothing else.
+    # The value that was probably meant.
     meant: str = ""
+    # `meant` is the only sensible reading, so it is safe to write it without asking.
     is_plain: bool = False
     # The value is well formed, and wrong for another reason.
     parses: bool = False
 
 
-Fact = Size | Threads | Mistake
+Fact = Size | Held | Threads | Mistake
 Facts = Iterator[Fact]
 
 
 def if_in_bulk(launch: Launch, value: Phrase, runs: str) -> tuple[str, ...]:
+    """A variable from `envFrom` may be meant for another container, unless the manifest starts its reader here."""
     return (f"the container runs {runs}",) if value.origin.in_bulk and not launch.program else ()
 
 
 def advised(limit: int | None, percent: int = ADVISED_PERCENT) -> int:
-    """In MiB."""
+    """A size that would fit the limit, in MiB."""
     return max((limit or 0) * percent // 100 >> 20, 1)

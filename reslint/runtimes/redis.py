@@ -31,7 +31,7 @@ def read(process: Process) -> Facts:
 
 
 def _settings(process: Process, launch: Launch) -> Iterator[Setting]:
-    """The weakest first."""
+    """In the order that Redis reads them, so a later one overrides an earlier one."""
     words = launch.arguments
     # The official image hands options and a config file to the server.
     is_implied = process.has_entrypoint and process.image in ("redis", "valkey")

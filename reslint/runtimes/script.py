@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reslint.runtimes.environment import Variables
 from reslint.runtimes.phrase import UNKNOWN, Expander, Phrase
-from reslint.runtimes.shell import Lexer, Part, Statement
+from reslint.runtimes.shell import Lexer, Statement, WordPart
 
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=", re.ASCII)
 _FIELD = re.compile(r"[ \t\n]+|[^ \t\n]+")
@@ -18,7 +18,7 @@ _DECLARATIONS = ("export", "declare", "local", "readonly")
 _MOST_STATEMENTS = 2000
 
 
-class Command(NamedTuple):
+class SimpleCommand(NamedTuple):
     words: tuple[Phrase, ...]
     variables: Variables
 
@@ -31,15 +31,15 @@ class Script:
         self._depth = 0
         self._after_test = False
 
-    def commands(self, script: Phrase) -> Iterator[Command]:
+    def commands(self, script: Phrase) -> Iterator[SimpleCommand]:
         for count, statement in enumerate(Lexer(script).statements()):
             if count == _MOST_STATEMENTS:
-                yield Command((script.replaced(UNKNOWN),), {})
+                yield SimpleCommand((script.replaced(UNKNOWN),), {})
                 return
             if command := self._follow(statement):
                 yield command
 
-    def _follow(self, statement: Statement) -> Command | None:
+    def _follow(self, statement: Statement) -> SimpleCommand | None:
         words, keyword = statement.words, ""
         if _literal(words[0]) == "function":
             words = words[2:]
@@ -64,7 +64,7 @@ class Script:
             exported = {name: value for name, value in self._variables.items() if name in self._exported}
             exported.update(filter(None, map(self._assigned, words[:count])))
             fields = tuple(field for word in words[count:] for field in self._fields(word))
-            return Command(fields, exported) if fields else None
+            return SimpleCommand(fields, exported) if fields else None
         for word in words:
             name, value = self._assigned(word) or (_literal(word), None)
             if value:
@@ -73,21 +73,21 @@ class Script:
                 self._exported.add(name)
         return None
 
-    def _assigned(self, word: list[Part]) -> tuple[str, Phrase] | None:
+    def _assigned(self, word: list[WordPart]) -> tuple[str, Phrase] | None:
         if not (found := _assignment(word)):
             return None
         first = word[0].phrase
         before = [self._expander.insert(self._variables.get(found[1]), first)] if found[2] else []
         return found[1], Phrase.join([*before, first[found.end() :], *map(self._value, word[1:])])
 
-    def _value(self, part: Part) -> Phrase:
+    def _value(self, part: WordPart) -> Phrase:
         if part.variable is None:
             return part.phrase
         # A variable that the manifest does not set may be set by the image.
         value = self._variables.get(part.variable)
         return self._expander.insert(None if part.has_default and value and not value.text else value, part.phrase)
 
-    def _fields(self, word: list[Part]) -> Iterator[Phrase]:
+    def _fields(self, word: list[WordPart]) -> Iterator[Phrase]:
         """The value of an unquoted variable is split at its blanks."""
         pieces: list[Phrase] = []
         for part in word:
@@ -104,9 +104,9 @@ class Script:
             yield Phrase.join(pieces)
 
 
-def _literal(word: list[Part]) -> str:
+def _literal(word: list[WordPart]) -> str:
     return word[0].phrase.text if len(word) == 1 and not word[0].quoted else ""
 
 
-def _assignment(word: list[Part]) -> re.Match[str] | None:
+def _assignment(word: list[WordPart]) -> re.Match[str] | None:
     return ASSIGNMENT.match(word[0].phrase.text) if word and not word[0].quoted else None

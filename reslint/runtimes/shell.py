@@ -10,17 +10,17 @@ from typing import NamedTuple
 from reslint.runtimes.phrase import Phrase
 
 
-class Part(NamedTuple):
+class WordPart(NamedTuple):
     phrase: Phrase
     quoted: bool = False
-    # The variable that this expands; empty for an expansion that takes running the script.
+    # The name of the variable that this expands. It is empty for `$(command)` and the like, and None for plain text.
     variable: str | None = None
     # `${NAME:-default}` and its like, which are the variable's value only where that is not empty.
     has_default: bool = False
 
 
 class Statement(NamedTuple):
-    words: list[list[Part]]
+    words: list[list[WordPart]]
     # The operator before it, such as `&&`, `||` or `;`.
     after: str
 
@@ -43,7 +43,7 @@ class Lexer:
         self._at = 0
 
     def statements(self) -> Iterator[Statement]:
-        words: list[list[Part]] = []
+        words: list[list[WordPart]] = []
         documents: list[str] = []
         after = ";"
         while self._at < len(self._text):
@@ -84,13 +84,13 @@ class Lexer:
         while self._at < len(self._text) and self._until("\n").text.strip() != delimiter:
             pass
 
-    def _word(self) -> list[Part]:
-        parts: list[Part] = []
+    def _word(self) -> list[WordPart]:
+        parts: list[WordPart] = []
         quoted = False
         while self._at < len(self._text):
             start, character = self._at, self._text[self._at]
             if self._take(_IN_QUOTES if quoted else _PLAIN):
-                parts.append(Part(self._script[start : self._at], quoted))
+                parts.append(WordPart(self._script[start : self._at], quoted))
             elif character in "$`":
                 parts.append(self._expansion(quoted))
             elif character == "\\":
@@ -98,32 +98,32 @@ class Lexer:
                 escaped = self._text[start + 1 : self._at]
                 if escaped != "\n":
                     keeps_backslash = quoted and escaped not in '"\\$`'
-                    parts.append(Part(self._script[start + (not keeps_backslash) : self._at], True))
+                    parts.append(WordPart(self._script[start + (not keeps_backslash) : self._at], True))
             elif character == '"':
                 self._at += 1
                 quoted = not quoted
-                parts.append(Part(self._script[start:start], True))
+                parts.append(WordPart(self._script[start:start], True))
             elif character == "'":
                 self._at += 1
-                parts.append(Part(self._until("'"), True))
+                parts.append(WordPart(self._until("'"), True))
             elif character == "(" and parts and parts[-1].phrase.text.endswith("="):  # An array.
                 self._skip_nested()
-                parts.append(Part(self._script[start : self._at], True, ""))
+                parts.append(WordPart(self._script[start : self._at], True, ""))
             else:
                 break
         return parts
 
-    def _expansion(self, quoted: bool) -> Part:
+    def _expansion(self, quoted: bool) -> WordPart:
         start = self._at
         if found := self._take(_VARIABLE):
-            return Part(self._script[start : self._at], quoted, found[1] or found[2] or "")
+            return WordPart(self._script[start : self._at], quoted, found[1] or found[2] or "")
         default = _WITH_DEFAULT.match(self._text, start)
         if not self._take(_BACKTICKS):
             self._at += 1
             if not self._text.startswith(("(", "{"), self._at):
-                return Part(self._script[start : self._at], quoted)
+                return WordPart(self._script[start : self._at], quoted)
             self._skip_nested()
-        return Part(self._script[start : self._at], quoted, default[1] if default else "", bool(default))
+        return WordPart(self._script[start : self._at], quoted, default[1] if default else "", bool(default))
 
     def _skip_nested(self) -> None:
         opener = self._text[self._at]

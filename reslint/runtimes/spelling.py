@@ -17,7 +17,7 @@ class Meant(NamedTuple):
     is_binary: bool
 
     def spelt(self, units: tuple[str, ...]) -> str:
-        """In the largest of KiB, MiB and GiB that keeps it whole, or else in whole MiB. `units` are their names."""
+        """The size as a whole number and a suffix. `units` are the runtime's suffixes for KiB, MiB and GiB."""
         exact = [power for power in (1, 2, 3) if self.bytes % 1024**power == 0]
         power = max(exact) if exact and (max(exact) > 1 or self.bytes < 2**24) else 2 if self.bytes >> 20 else 1
         return f"{self.bytes // 1024**power}{units[power - 1]}"

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from reslint.runtimes.records import Held
 from tests.runtimes.support import MIB, facts, mistakes, sizes, threads
 from tests.support import needs
 
@@ -129,3 +130,19 @@ def test_a_percentage_written_as_a_fraction():
 def test_processors():
     assert threads(**java("-XX:ActiveProcessorCount=2 -XX:ActiveProcessorCount=16")) == [16]
     assert threads(**java("-XX:ActiveProcessorCount=-1")) == []
+
+
+@pytest.mark.parametrize(
+    ("variable", "options", "mib"),
+    [
+        ("JAVA_TOOL_OPTIONS", "-Xms600m -Xmx700m -XX:+AlwaysPreTouch", [600]),
+        ("JAVA_TOOL_OPTIONS", "-Xms600m -Xmx700m", []),
+        ("JAVA_TOOL_OPTIONS", "-Xmx700m -XX:+AlwaysPreTouch", []),
+        ("JAVA_TOOL_OPTIONS", "-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=75 -XX:+AlwaysPreTouch", [512]),
+        ("JAVA_TOOL_OPTIONS", "-XX:InitialRAMPercentage=50 -XX:+AlwaysPreTouch", [256]),
+        ("ES_JAVA_OPTS", "-Xms512m -Xmx512m", [512]),
+        ("ES_JAVA_OPTS", "-Xms512m -Xmx512m -XX:-AlwaysPreTouch", []),
+    ],
+)
+def test_only_a_heap_that_is_touched_is_held_from_the_start(variable, options, mib):
+    assert [fact.bytes / 2**20 for fact in facts(env={variable: options}) if isinstance(fact, Held)] == mib
