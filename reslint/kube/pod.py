@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from reslint.kube.constraints import UNCONSTRAINED, Constraints
 from reslint.kube.resources import ResourceList, Resources, Value
+from reslint.kube.storage import Claim
+from reslint.settings import DEFAULT_VERSION, KubernetesVersion
 from reslint.span import Span, Text
 
 Role = Literal["app", "init", "sidecar"]
@@ -57,8 +59,10 @@ class Container(NamedTuple):
     mounts: tuple[VolumeMount, ...] = ()
     resize_policy: tuple[ResizePolicy, ...] = ()
     restart_policy: Text | None = None
-    # The mesh that is assumed to add this container; `span` is then what asks for the injection.
+    # The injector that is assumed to add this container. `span` is then the label or annotation to edit.
     injected_by: str | None = None
+    # The label or annotation, of the pod or its Namespace, that asks for the injection.
+    asked_at: Span | None = None
 
     def restarts_on_resize(self) -> list[str]:
         """The resources whose resize in place restarts the container."""
@@ -66,13 +70,15 @@ class Container(NamedTuple):
 
 
 class Volume(NamedTuple):
-    """A memory-backed emptyDir, a ConfigMap or a downward-API volume. Others are not kept."""
+    """An emptyDir, a ConfigMap, a downward-API volume or an ephemeral claim. Others are not kept."""
 
     name: str
     in_memory: bool = False
     size_limit: Value | None = None
     config_map: str | None = None
     resource_fields: tuple[ResourceFieldRef, ...] = ()
+    # For a generic ephemeral volume: the claim that is made with each pod.
+    claim: Claim | None = None
 
 
 class Pod(NamedTuple):
@@ -97,6 +103,9 @@ class Pod(NamedTuple):
     # Where the `overhead` key is written, even with an empty mapping under it.
     overhead_span: Span | None = None
     constraints: Constraints = UNCONSTRAINED
+    host_ipc: bool = False
+    # That of the cluster which admitted it, on which its class and its OOM scores depend.
+    version: KubernetesVersion = DEFAULT_VERSION
 
     def running(self) -> Iterator[Container]:
         """The containers that run for the pod's whole life."""

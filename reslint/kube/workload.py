@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.kube.pod import Pod
+from reslint.kube.storage import Claim
 from reslint.span import Span
 
 
@@ -52,6 +53,8 @@ class Workload(NamedTuple):
     node_name: str | None = None
     # Its status says that it has run to its end, so it holds no CPU or memory.
     is_finished: bool = False
+    # A StatefulSet's `volumeClaimTemplates`. Each of its pods has one claim from each.
+    claims: tuple[Claim, ...] = ()
 
 
 class PodCounts(NamedTuple):

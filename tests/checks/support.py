@@ -106,7 +106,10 @@ def namespace(name, meta=""):
 def hpa(spec="", *, version="v2", most=5, target="api", kind="Deployment", name="scaler", namespace=None):
     """The maximum is on line 6, and `spec` follows it."""
     head = f"apiVersion: autoscaling/{version}\nkind: HorizontalPodAutoscaler\n{metadata(name, namespace)}\n"
-    return f"{head}spec:\n  scaleTargetRef: {{kind: {kind}, name: {target}}}\n  maxReplicas: {most}\n{block(spec, 2)}"
+    reference = (
+        f"apiVersion: {'argoproj.io/v1alpha1' if kind == 'Rollout' else 'apps/v1'}, kind: {kind}, name: {target}"
+    )
+    return f"{head}spec:\n  scaleTargetRef: {{{reference}}}\n  maxReplicas: {most}\n{block(spec, 2)}"
 
 
 def metric(resource="cpu", target="averageUtilization: 70", container=None):
