@@ -15,7 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from reslint.engine.analysis import Analysis
+from reslint.engine.analysis import analyse
 from reslint.engine.report import check
 from reslint.finding import Finding
 from reslint.settings import RuleChoice, Settings
@@ -46,7 +46,7 @@ def plant(source: Path, copy: Path, *, unique: bool) -> dict[str, Site]:
 def rendered_findings(folder: Path) -> dict[object, Finding]:
     os.chdir(folder)
     settings = Settings(rules=RuleChoice(select=("wrong-unit",)), cache=False)
-    analysis = Analysis(Repository(["."], settings), settings)
+    analysis = analyse(Repository(["."], settings), settings)
     built = {
         unit.name for unit in analysis.units if any(s.render and s.manifests and not s.failed for s in unit.sources)
     }

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import IO, NamedTuple
 
 from reslint.config.find import NAMES, find_config
-from reslint.engine.analysis import Analysis
+from reslint.engine.analysis import Analysis, analyse
 from reslint.engine.notices import notices, unused_configs
 from reslint.engine.selection import choose
 from reslint.manifest.limits import MAX_FILE_BYTES
@@ -75,7 +75,7 @@ class Project:
         settings = self.settings
         stdin = self._read_stdin() if "-" in self.paths else None
         repository = Repository(list(map(_folder_of_config, self.paths)), settings, stdin)
-        return Analysis(repository, settings, self.progress)
+        return analyse(repository, settings, self.progress)
 
     @cached_property
     def notices(self) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from reslint.engine.analysis import Analysis
+from reslint.engine.analysis import Analysis, analyse
 from reslint.model.loader import Progress
 from reslint.settings import ChartConfig, Settings, UsageError
 from reslint.workspace.discovery import walk
@@ -45,7 +45,7 @@ class MergeBase(NamedTuple):
         return {path for path in self.paths if not is_same(path)}
 
     def analyse(self, paths: Iterable[str], progress: Progress | None = None) -> Analysis:
-        return Analysis(self.repository.naming(filter(self.repository.exists, paths)), self.settings, progress)
+        return analyse(self.repository.naming(filter(self.repository.exists, paths)), self.settings, progress)
 
 
 def merge_base(repository: Repository, settings: Settings, ref: str) -> MergeBase:

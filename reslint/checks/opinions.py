@@ -31,7 +31,7 @@ def _on_limit(
 
 
 def cpu_limit_set(admitted: AdmittedWorkload) -> Iterator[Finding]:
-    period = admitted.settings.cgroup.period
+    period = admitted.profile.cgroup.period
     for name, resources in _blocks(admitted):
         limit = resources.limits.get(CPU)
         if limit and (quota := cpu_quota(limit.quantity.milli, period)):

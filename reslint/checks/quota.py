@@ -119,7 +119,7 @@ def _share(admitted: AdmittedWorkload, key: str) -> str:
     text = f"{admitted.meta.kind} {admitted.meta.name} takes {counted(pods, 'pod')}"
     if not key.endswith("pods"):
         text += f" × {at_least(key, each)} = {at_least(key, each * pods)}"
-    if admitted.workload.scale.per_node and admitted.settings.node_count is None:
+    if admitted.workload.scale.per_node and admitted.profile.node_count is None:
         return f"{text} (one node is counted; give --nodes)"
     scaler = admitted.autoscaler
     return f"{text} (the minimum of {short_title(scaler)})" if scaler and _is_held_up(admitted) else text

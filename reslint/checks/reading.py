@@ -155,7 +155,7 @@ def _describe(flaw: MisplacedField) -> tuple[str, str, bool]:
 
 
 def field_too_new(admitted: AdmittedWorkload) -> Iterator[Finding]:
-    version, pod = admitted.settings.version, admitted.workload.pod
+    version, pod = admitted.profile.version, admitted.workload.pod
     if version >= POD_LEVEL_RESOURCES_SINCE:
         return
 

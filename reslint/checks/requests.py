@@ -52,7 +52,7 @@ def has_refused_limit_range(admitted: AdmittedWorkload) -> bool:
 
 def no_rival_default(admitted: AdmittedWorkload) -> tuple[str, ...]:
     """What a finding on an absent value assumes of the LimitRanges that have alternatives."""
-    return tuple(f"{name} supplies no default" for name in admitted.scope.undecided if name.startswith("LimitRange "))
+    return tuple(f"{one} supplies no default" for one in admitted.scope.undecided if one.record is LimitRange)
 
 
 def lacks_limit(admitted: AdmittedWorkload, container: Container, resource: str) -> bool:

@@ -61,7 +61,7 @@ class Rule(NamedTuple):
     on_render: Check | None = None  # a RenderedSource
     on_suppression: Check | None = None  # a SuppressionInUse
     on_quota: CheckOnMany | None = None  # a QuotaCharges
-    on_environment: CheckOnMany | None = None  # a WholeEnvironment
+    on_environment: CheckOnMany | None = None  # an Environment
 
     options: tuple[Option, ...] = ()
     opt_in: bool = False

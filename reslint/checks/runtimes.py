@@ -126,7 +126,7 @@ def stated_throttling(admitted: AdmittedWorkload, threads_per_core: float) -> It
         cores = limit.quantity.value
         if threads.number <= max(threads_per_core, 1) * cores:
             continue
-        cgroup = container_cgroup(admitted.pod, container, admitted.settings.cgroup)
+        cgroup = container_cgroup(admitted.pod, container, admitted.profile.cgroup)
         running, frozen = throttling(cgroup.quota or 0, cgroup.period, threads.number)
         message = (
             f"{quoted(threads.setting.written)} allows {threads.number:,} {threads.noun} under a CPU limit of "

@@ -38,11 +38,6 @@ class RenderedSource(NamedTuple):
     repository: Repository
 
 
-class WholeEnvironment(NamedTuple):
-    name: str
-    workloads: Sequence[AdmittedWorkload]
-
-
 class SuppressionInUse(NamedTuple):
     """A comment or an annotation, after every finding has been held against it."""
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from reslint.commands.terminal import emit, notice, notices, progress, wants_colour
-from reslint.engine.analysis import Analysis
+from reslint.engine.analysis import Analysis, analyse
 from reslint.engine.report import Report, check, fold
 from reslint.finding import RANK, Level
 from reslint.output.check.formats import render
@@ -32,7 +32,7 @@ def run_check(request: CheckRequest) -> int:
     _refuse_contradictions(request)
     settings, analysis = request.project.settings, request.project.analysis
     notices(request.project.notices)
-    if analysis.unmatched and not any(admitted.usage for admitted in analysis.all_workloads):
+    if analysis.measurements.unmatched and not any(admitted.usage for admitted in analysis.all_workloads):
         notice("no pod in the usage files matches a workload; `reslint size` lists them")
     report = _report(request, analysis)
     if request.fix or request.diff:
@@ -40,7 +40,7 @@ def run_check(request: CheckRequest) -> int:
 
         def recheck(contents: Mapping[str, bytes]) -> Report:
             edited = analysis.repository.with_edits(contents)
-            return _report(request, Analysis(edited, settings, progress))
+            return _report(request, analyse(edited, settings, progress))
 
         if request.diff:
             return fixing.show_fixes(report, recheck, request.unsafe_fixes, request.output)

@@ -66,7 +66,7 @@ def node(
     analysis = project.analysis
     notices(coverage_notices(coverage_of(project)))
     choice = _choice(analysis, names, units)
-    chosen = _node(settings.nodes, node_name, choice.units)
+    chosen = _node(settings.nodes if node_name else choice.profile.pools or settings.nodes, node_name)
     placement = Placement(chosen, _replicas([*choice.workloads, *choice.daemon_sets], replicas), settings.cgroup)
     loads = _loads(placement, busy)
     if settings.usage and placement.running and not any(placed.admitted.usage for placed in placement.running):
@@ -98,9 +98,8 @@ def _choice(analysis: Analysis, names: Sequence[str], patterns: Sequence[str]) -
     return choose(analysis.workloads, set(with_names(analysis.workloads, names)), asked)
 
 
-def _node(nodes: Sequence[NodeSpec], name: str | None, units: Sequence[Unit]) -> NodeSpec:
-    wanted = name or next((unit.node for unit in units if unit.node), None)
-    chosen = next((found for found in nodes if found.name == wanted), None)
+def _node(nodes: Sequence[NodeSpec], name: str | None) -> NodeSpec:
+    chosen = next((found for found in nodes if found.name == name), None)
     if name and chosen is None:
         raise UsageError(f"--node-name {name}: there is no such node{nearest(name, (found.name for found in nodes))}")
     if chosen is None:

@@ -67,7 +67,6 @@ def size(
 
     CPU is requested at typical use; memory at the peak plus headroom, with an equal limit.
     """
-    from reslint.engine.measurements import measure
     from reslint.sizing.model import Model
     from reslint.sizing.report import size_report
 
@@ -79,11 +78,9 @@ def size(
         raise UsageError("standard input cannot be changed: use --diff")
     if math.isnan(cpu_percentile + memory_headroom):
         raise UsageError("--cpu-percentile and --memory-headroom take a number")
+    project.settings = project.settings._replace(usage=usage_files)
     analysis = project.analysis
-    settings = analysis.settings._replace(usage=usage_files)
-    measurements = measure(analysis.repository, settings, analysis.units, analysis.all_workloads)
-    for admitted, measured in measurements.by_workload.items():
-        admitted.usage = measured
+    measurements = analysis.measurements
     notices(coverage_notices(coverage_of(project, *measurements.caveats)))
     unmatched = measurements.unmatched
     model = Model(analysis)

@@ -3,52 +3,67 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import Final
 
+from reslint.engine.measurements import Measurements, measure
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.contents import Contents, match_and_admit
+from reslint.model.environment import Environment, environments, with_daemon_sets
 from reslint.model.loader import Loader, Progress
 from reslint.model.namespaces import DeployedNamespace, deployed_namespaces
-from reslint.model.scope import Matcher
+from reslint.model.scope import Scope
 from reslint.model.search import load_with_supporting
-from reslint.model.units import Source, Unit
+from reslint.model.units import Loaded, Source, Unit
 from reslint.render.base import Render, Traced, is_rendered
 from reslint.settings import Settings
 from reslint.span import Span
+from reslint.usage.series import UsageData
 from reslint.workspace.repository import Repository, is_within
 from reslint.workspace.workers import usable_cores
 
 
+def analyse(
+    repository: Repository, settings: Settings, progress: Progress | None = None, measured: UsageData | None = None
+) -> "Analysis":
+    """Reads, renders, matches and admits. `measured` stands for the usage files of the settings."""
+    loader = Loader(repository, settings, progress)
+    load_with_supporting(loader)
+    loaded = loader.result()
+    contents = match_and_admit(loaded, settings)
+    measurements = measure(repository, settings, loaded.units, contents.workloads, measured)
+    usage = measurements.by_workload
+    workloads = [
+        admitted.but(usage=usage[admitted]) if admitted in usage else admitted for admitted in contents.workloads
+    ]
+    if settings.nodes:
+        workloads = with_daemon_sets(workloads)
+    return Analysis(repository, settings, loaded, contents._replace(workloads=workloads), measurements)
+
+
 class Analysis:
-    def __init__(self, repository: Repository, settings: Settings, progress: Progress | None = None) -> None:
-        self.settings = settings
-        self.repository = repository
-        loader = Loader(self.repository, settings, progress)
-        load_with_supporting(loader)
-        loaded = loader.result()
-        self.units = loaded.units
-        self.context = loaded.context
-        self.matcher = Matcher(loaded, settings.namespace)
+    """The result of `analyse`. It never changes; its other properties are views that are computed when first used."""
+
+    def __init__(
+        self, repository: Repository, settings: Settings, loaded: Loaded, contents: Contents, measurements: Measurements
+    ) -> None:
+        self.settings: Final = settings
+        self.repository: Final = repository
+        self.units: Final = loaded.units
+        self.context: Final = loaded.context
+        self.measurements: Final = measurements
         self.renders = {source.path: source.render for unit in self.units for source in unit.sources if source.render}
-        # With those that were loaded only as context.
-        self.all_workloads = [
-            AdmittedWorkload(workload, manifest, source, unit, self.matcher.scope(unit, source, workload), settings)
-            for unit, source, manifest in self.manifests()
-            for workload in manifest.workloads
-        ]
-        if settings.nodes:
-            from reslint.model.daemon_sets import attach_daemon_sets
-
-            attach_daemon_sets(self.all_workloads)
-        # The pods in the usage files that belong to no workload.
-        self.unmatched: list[str] = []
-        if settings.usage:
-            from reslint.usage.matching import attach_usage
-
-            self.unmatched = attach_usage(settings.usage, self.all_workloads)
+        # These include the workloads that were loaded only because they share a quota or a node with named ones.
+        self.all_workloads: Final = contents.workloads
+        self._contents: Final = contents
 
     def manifests(self) -> Iterator[tuple[Unit, Source, Manifest]]:
-        return ((unit, source, manifest) for unit in self.units for source, manifest in unit.manifests())
+        return iter(self._contents.manifests)
+
+    def policies_at(self, unit: Unit, source: Source, namespace: str | None) -> Scope:
+        """The LimitRanges and quotas that apply at the place where one of them is."""
+        return self._contents.policies[unit, source, namespace]
 
     def is_named(self, source: Source, meta: Meta) -> bool:
         return any(map(self.repository.is_named, source.inputs_of(meta)))
@@ -57,6 +72,11 @@ class Analysis:
     def workloads(self) -> list[AdmittedWorkload]:
         """Those that the named files hold or bear on."""
         return [admitted for admitted in self.all_workloads if any(map(self.repository.is_named, admitted.inputs()))]
+
+    @cached_property
+    def environments(self) -> list[Environment]:
+        """Those that the named workloads are in. Where none is declared, enough guesses to hold every unit."""
+        return environments(self.all_workloads, self.workloads)
 
     @cached_property
     def deployed_namespaces(self) -> list[DeployedNamespace]:

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from reslint.checks.reading import fault_in_rule
 from reslint.checks.rule import Attributed, Check, CheckOnMany, Rule
-from reslint.checks.subjects import AutoscalerAmongTargets, PolicyAmongPeers, RenderedSource, WholeEnvironment
+from reslint.checks.subjects import AutoscalerAmongTargets, PolicyAmongPeers, RenderedSource
 from reslint.engine.analysis import Analysis
 from reslint.engine.precedence import without_consequences
 from reslint.engine.selection import Chosen, Selection
@@ -72,12 +72,12 @@ class Runner:
         unit, source, manifest, _ = subject
         supporting = manifest.supporting
         if isinstance(supporting, LimitRange | ResourceQuota):
-            peers = self._analysis.matcher.policies(unit, source, subject.namespace)
+            peers = self._analysis.policies_at(unit, source, subject.namespace)
             yield from self._on_one(subject, lambda rule: rule.on_policy, PolicyAmongPeers(supporting, peers))
         elif isinstance(supporting, HorizontalAutoscaler | VerticalAutoscaler):
             targets = self._targets[id(supporting)]
             neighbours = self._neighbours(unit, subject.namespace)
-            is_complete = unit.is_environment or source.render is not None
+            is_complete = unit.environment is not None or source.render is not None
             among = AutoscalerAmongTargets(supporting, manifest, targets, neighbours, is_complete)
             yield from self._on_one(subject, lambda rule: rule.on_autoscaler, among)
 
@@ -131,16 +131,10 @@ class Runner:
         return Subject(next(units, first.unit), source, manifest)
 
     def _on_environments(self) -> Iterator[Found]:
-        members: dict[Unit, list[AdmittedWorkload]] = defaultdict(list)
-        for admitted in self._analysis.all_workloads:
-            if admitted.unit.is_environment:
-                members[admitted.unit].append(admitted)
-        for unit, workloads in members.items():
-            if not self._named.isdisjoint(workloads):
-                first = workloads[0]
-                whole = Subject(unit, first.source, Manifest(Meta("", "", span=first.meta.span)))
-                environment = WholeEnvironment(unit.name, workloads)
-                yield from self._on_many(whole, workloads, lambda rule: rule.on_environment, environment)
+        for environment in self._analysis.environments if self._analysis.settings.nodes else ():
+            first = environment.workloads[0]
+            whole = Subject(first.unit, first.source, Manifest(Meta("", "", span=first.meta.span)))
+            yield from self._on_many(whole, environment.workloads, lambda rule: rule.on_environment, environment)
 
     def _on_many(
         self,

@@ -1,28 +1,36 @@
 """A workload in its namespace: what applies to it there, and the pod that results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Final
 
 from reslint.finding import ObjectRef
 from reslint.kube import quota
-from reslint.kube.admission import admit
+from reslint.kube.admission import Admission, admit
 from reslint.kube.autoscaling import HorizontalAutoscaler
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.measured import Measured
 from reslint.kube.mesh import injected_proxy
 from reslint.kube.objects import ConfigMap, Namespace, PriorityClass, RuntimeClass
+from reslint.kube.pod import Container, Pod
+from reslint.kube.priority import priority
 from reslint.kube.qos import QoS, qos_class
 from reslint.kube.quantity import Quantity
 from reslint.kube.quota import ResourceQuota
+from reslint.kube.refusal import Refusal
 from reslint.kube.totals import totals
 from reslint.kube.workload import PodCounts, Workload, pod_counts
 from reslint.manifest.records import Manifest
+from reslint.model.cluster import ClusterProfile
 from reslint.model.scope import Scope
 from reslint.model.units import Source, Unit
-from reslint.settings import NodeSpec, Settings
+from reslint.settings import NodeSpec
 
 
 class AdmittedWorkload:
+    """It never changes once it is made: `but` gives a changed copy."""
+
     def __init__(
         self,
         workload: Workload,
@@ -30,43 +38,107 @@ class AdmittedWorkload:
         source: Source,
         unit: Unit,
         scope: Scope,
-        settings: Settings,
+        profile: ClusterProfile,
         *,
+        live_pods: Sequence[Workload] = (),
+        usage: Mapping[str, Measured] | None = None,
+        daemon_sets: Sequence["AdmittedWorkload"] = (),
         inject: bool = True,
     ) -> None:
-        self.workload = workload
-        self.manifest = manifest
-        self.source = source
-        self.unit = unit
-        self.scope = scope
-        self.settings = settings
-        self.meta = workload.meta
-        # Set by the analysis: what each container was measured to use, and the DaemonSets beside it on a node.
-        self.usage: Mapping[str, Measured] = {}
-        self.daemon_sets: Sequence[AdmittedWorkload] = ()
-        self.namespace = unit.namespace_of(source, workload.meta)
-        self.proxy = injected_proxy(workload.pod, scope.first(Namespace)) if inject else None
-        # `pod` has every default, and the proxy. `workload.pod` is as written.
-        self.pod, self.refusals = admit(
-            workload.pod,
-            scope.all(LimitRange),
-            scope.first(RuntimeClass),
-            scope.first(PriorityClass),
-            proxy=self.proxy,
-            # Until 1.34 a StatefulSet's template went unchecked.
-            in_template=workload.validates_template
-            and (self.meta.kind != "StatefulSet" or settings.version >= (1, 34)),
-            version=settings.version,
-        )
+        self.workload: Final = workload
+        self.manifest: Final = manifest
+        self.source: Final = source
+        self.unit: Final = unit
+        self.scope: Final = scope
+        self.profile: Final = profile
+        # In an export of a cluster, the Pods that it controls.
+        self.live_pods: Final = live_pods
+        # What each container was measured to use.
+        self.usage: Final[Mapping[str, Measured]] = usage or {}
+        # The DaemonSets that share its node. They are looked for only where the cluster's nodes are known.
+        self.daemon_sets: Final = daemon_sets
+        self.meta: Final = workload.meta
+        self.namespace: Final = unit.namespace_of(source, workload.meta)
+        self._inject: Final = inject
 
     def but(
-        self, *, workload: Workload | None = None, scope: Scope | None = None, inject: bool = True
+        self,
+        *,
+        workload: Workload | None = None,
+        scope: Scope | None = None,
+        usage: Mapping[str, Measured] | None = None,
+        daemon_sets: Sequence["AdmittedWorkload"] | None = None,
+        inject: bool = True,
     ) -> "AdmittedWorkload":
         """The same, with something changed."""
-        changed, scope = workload or self.workload, self.scope if scope is None else scope
-        other = AdmittedWorkload(changed, self.manifest, self.source, self.unit, scope, self.settings, inject=inject)
-        other.usage, other.daemon_sets = self.usage, self.daemon_sets
-        return other
+        return AdmittedWorkload(
+            workload or self.workload,
+            self.manifest,
+            self.source,
+            self.unit,
+            self.scope if scope is None else scope,
+            self.profile,
+            live_pods=self.live_pods,
+            usage=self.usage if usage is None else usage,
+            daemon_sets=self.daemon_sets if daemon_sets is None else daemon_sets,
+            inject=inject,
+        )
+
+    @cached_property
+    def proxy(self) -> Container | None:
+        return injected_proxy(self.workload.pod, self.scope.first(Namespace)) if self._inject else None
+
+    @cached_property
+    def _admission(self) -> Admission:
+        version = self.profile.version
+        # Until 1.34 a StatefulSet's template went unchecked.
+        is_validated = self.workload.validates_template and (self.meta.kind != "StatefulSet" or version >= (1, 34))
+        return admit(
+            self.workload.pod,
+            self.scope.all(LimitRange),
+            self.scope.first(RuntimeClass),
+            self.scope.first(PriorityClass),
+            proxy=self.proxy,
+            in_template=is_validated,
+            version=version,
+        )
+
+    @cached_property
+    def pod(self) -> Pod:
+        """With every default, and the proxy. `workload.pod` is as written."""
+        return self._admission.pod
+
+    @property
+    def refusals(self) -> tuple[Refusal, ...]:
+        return self._admission.refusals
+
+    @property
+    def environment(self) -> str | None:
+        """The name of its environment, if one is declared."""
+        return self.unit.environment.name if self.unit.environment else None
+
+    @property
+    def identity(self) -> Hashable:
+        """What its alternatives share. An object with a generated name has no alternatives."""
+        return (self.meta.kind, self.meta.name) if self.meta.has_fixed_name else (self.unit, id(self.workload))
+
+    @property
+    def is_daemon_set(self) -> bool:
+        """It keeps one pod on every node. A BroadcastJob does not, since its pods finish."""
+        scale = self.workload.scale
+        return scale.per_node and not scale.intermittent and self.meta.kind != "BroadcastJob"
+
+    @property
+    def priority(self) -> int | None:
+        """None where the pod names a PriorityClass that was not found."""
+        return priority(self.pod, self.scope.first(PriorityClass))
+
+    @property
+    def bound_pods(self) -> Mapping[str, int] | None:
+        """How many of its pods are bound to each node, by the node's name. None if the scheduler is to choose."""
+        if self.live_pods:
+            return Counter(pod.node_name for pod in self.live_pods if pod.node_name) or None
+        return {self.workload.node_name: self.counts.steady} if self.workload.node_name else None
 
     @property
     def ref(self) -> ObjectRef:
@@ -121,12 +193,12 @@ class AdmittedWorkload:
     def counts(self) -> PodCounts:
         scaler = self.autoscaler
         bounds = (scaler.min_replicas, scaler.max_replicas or 0) if scaler else None
-        return pod_counts(self.workload.scale, bounds, self.settings.node_count or 1)
+        return pod_counts(self.workload.scale, bounds, self.profile.node_count or len(self.live_pods) or 1)
 
     @property
     def nodes(self) -> list[NodeSpec]:
         """The nodes that it may run on: its environment's, or else all that were given."""
-        return [node for node in self.settings.nodes if node.name == self.unit.node] or list(self.settings.nodes)
+        return list(self.profile.pools)
 
     @property
     def assumptions(self) -> list[str]:
@@ -156,6 +228,8 @@ class AdmittedWorkload:
     def inputs(self) -> Iterator[str]:
         """The files that bear on it. Naming one of them selects the workload."""
         yield from self.source.inputs_of(self.manifest.meta)
+        if self.source.render is None:
+            yield from (pod.meta.span.path for pod in self.live_pods)
         for match in self.scope.matches:
             if not isinstance(match.object, Namespace) or self.proxy:
                 yield from match.source.inputs_of(match.object.meta)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest, Mode, unreadable
 from reslint.model.files import read_files
-from reslint.model.units import Loaded, Source, Unit
+from reslint.model.units import DeclaredEnvironment, Loaded, Source, Unit
 from reslint.render.base import Render, RenderError
 from reslint.render.layout import Layout
 from reslint.settings import EnvironmentConfig, Settings
@@ -162,7 +162,7 @@ class Loader:
                 folders[path].append(Source(path, [flaw]))
         units += (Unit(name, sources, namespace) for name, sources in folders.items())
         units += (
-            Unit(e.name, members[e.name], e.namespace or namespace, is_environment=True, node=e.node)
+            Unit(e.name, members[e.name], e.namespace or namespace, DeclaredEnvironment(e.name))
             for e in self.settings.environments
             if e.name in members
         )

@@ -1,7 +1,7 @@
-"""Which workloads share a namespace, and what they take of its quotas. Alternatives are never added up."""
+"""The namespaces of each environment, and what their workloads are charged by quotas."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -9,17 +9,18 @@ from reslint.kube.quantity import ZERO, Format, Quantity
 from reslint.kube.quota import ResourceQuota, canonical_key, covers, is_pod_key
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.alternatives import are_copies
+from reslint.model.environment import by_namespace
 from reslint.model.scope import Match
-from reslint.model.units import Source, Unit
+from reslint.model.units import Company, Unit
 
 Stage = Literal["steady", "autoscaled", "peak"]
 STAGES: tuple[Stage, ...] = ("steady", "autoscaled", "peak")
-Usage = dict[str, Quantity]
+Charges = dict[str, Quantity]
 
 
-def usage(workloads: Iterable[AdmittedWorkload], stage: Stage) -> Usage:
+def charged(workloads: Iterable[AdmittedWorkload], stage: Stage) -> Charges:
     """What the pods of these workloads are charged, by canonical quota key. Refused pods take nothing."""
-    # Plain integers, since this runs for every key of every workload.
+    # The sums are plain integers for speed, since this runs for every key of every workload.
     nanos: dict[str, int] = defaultdict(int)
     formats: dict[str, Format] = {}
     for admitted in workloads:
@@ -33,6 +34,10 @@ def usage(workloads: Iterable[AdmittedWorkload], stage: Stage) -> Usage:
     return {key: Quantity(total, formats[key]) for key, total in nanos.items()}
 
 
+Usage = Charges
+usage = charged
+
+
 class QuotaCharges:
     """One quota, and the workloads that it is charged for."""
 
@@ -43,17 +48,17 @@ class QuotaCharges:
         self.keys = [key for key in quota.hard if is_pod_key(key)]
 
     def only(self, members: list[AdmittedWorkload]) -> "QuotaCharges":
-        """For some of its members. With all of them it is itself, and keeps the sums that it has made."""
+        """The charges for some of its members. For all of them it returns itself, so its sums are not made again."""
         return self if len(members) == len(self.members) else QuotaCharges(self.match, self.quota, members)
 
-    def used(self, stage: Stage) -> Usage:
-        """By the quota's own keys."""
-        return self.own_keys(usage(self.members, stage))
+    def used(self, stage: Stage) -> Charges:
+        """What is charged at this stage, by the keys as the quota spells them."""
+        return self.own_keys(charged(self.members, stage))
 
-    def own_keys(self, used: Usage) -> Usage:
+    def own_keys(self, used: Charges) -> Charges:
         return {key: used.get(canonical_key(key), ZERO) for key in self.keys}
 
-    def exceeded(self, used: Usage) -> list[str]:
+    def exceeded(self, used: Charges) -> list[str]:
         return [key for key in self.keys if used[key] > self.quota.hard[key].quantity]
 
     @cached_property
@@ -63,9 +68,9 @@ class QuotaCharges:
         return QuotaCharges(self.match, self.quota, [a for a in certain if any(q is self.quota for q in a.quotas)])
 
     @cached_property
-    def always_used(self) -> Usage:
-        """At rest, without what only runs now and then."""
-        return self.own_keys(usage((a for a in self.members if not a.workload.scale.intermittent), "steady"))
+    def always_used(self) -> Charges:
+        """What is charged at rest, leaving out what runs only now and then."""
+        return self.own_keys(charged((a for a in self.members if not a.workload.scale.intermittent), "steady"))
 
     @cached_property
     def _headroom(self) -> list[tuple[str, str, int]]:
@@ -84,7 +89,7 @@ class QuotaCharges:
 
 
 class DeployedNamespace(NamedTuple):
-    """One namespace, with one choice among the alternatives of its workloads."""
+    """One namespace of one environment."""
 
     name: str | None
     units: list[Unit]
@@ -93,11 +98,10 @@ class DeployedNamespace(NamedTuple):
     # The file that this choice is made for, where one folder holds several alternatives.
     variant: str | None = None
 
-
-def _home(admitted: AdmittedWorkload) -> str | None:
-    """The namespace that it names, or else that of a quota that it is assumed to go with."""
-    quotas = (m.namespace for m in admitted.scope.matches if isinstance(m.object, ResourceQuota) and m.namespace)
-    return admitted.namespace or next(quotas, None)
+    @property
+    def environment(self) -> str | None:
+        """The name of its environment, if one is declared."""
+        return self.workloads[0].environment if self.workloads else None
 
 
 def deployed_namespaces(
@@ -105,92 +109,41 @@ def deployed_namespaces(
 ) -> list[DeployedNamespace]:
     """Those that hold one of the named workloads, or a copy of it."""
     named = set(named)
-    groups: dict[tuple[str | None, Unit | None], list[AdmittedWorkload]] = defaultdict(list)
-    for admitted in workloads:
-        name = _home(admitted)
-        groups[name, admitted.unit if name is None or admitted.unit.is_environment else None].append(admitted)
+    wanted = {(admitted.unit, admitted.namespace, admitted.identity) for admitted in named}
     found: list[DeployedNamespace] = []
-    for (name, _), members in groups.items():
-        seen: dict[object, DeployedNamespace] = {}
-        wanted = {(admitted.unit, _identity(admitted)) for admitted in members if admitted in named}
-        choices = list(_choices(members)) if wanted else []
+    for name, choices in by_namespace(workloads, named):
+        distinct: dict[object, DeployedNamespace] = {}
         for chosen, home, variant in choices:
-            if named.isdisjoint(chosen) and (variant or wanted.isdisjoint((a.unit, _identity(a)) for a in chosen)):
+            holds_copy = variant is None and any((a.unit, a.namespace, a.identity) in wanted for a in chosen)
+            if named.isdisjoint(chosen) and not holds_copy:
                 continue
             units = list(dict.fromkeys(admitted.unit for admitted in chosen))
             deployed = DeployedNamespace(name, units, chosen, _quota_charges(name, chosen, home), variant)
             # Folders that are copies of each other give the same figures, and are listed once.
-            first = seen.setdefault(_figures(deployed) if len(choices) > 1 else None, deployed)
-            first.units[:] = dict.fromkeys((*first.units, *units))
-        found += seen.values()
-    return sorted(found, key=lambda deployed: (deployed.name or "", [unit.name for unit in deployed.units]))
+            figures = _figures(deployed) if len(choices) > 1 else None
+            first = distinct.get(figures, deployed)
+            distinct[figures] = first._replace(units=list(dict.fromkeys((*first.units, *units))))
+        found += distinct.values()
+    return sorted(found, key=_order)
 
 
-def _identity(admitted: AdmittedWorkload) -> object:
-    return (admitted.meta.kind, admitted.meta.name) if admitted.meta.has_fixed_name else id(admitted)
+def _order(deployed: DeployedNamespace) -> tuple[str, list[str], str]:
+    return deployed.name or "", [unit.name for unit in deployed.units], deployed.environment or ""
 
 
 def _figures(deployed: DeployedNamespace) -> object:
     rendered = frozenset(admitted.source for admitted in deployed.workloads if admitted.source.render)
-    workloads = frozenset((_identity(a), a.counts, frozenset(a.charge.items())) for a in deployed.workloads)
+    workloads = frozenset((a.identity, a.counts, frozenset(a.charge.items())) for a in deployed.workloads)
     return rendered, workloads, tuple(id(charges.quota) for charges in deployed.quota_charges)
 
 
-def _families(unit: Unit) -> set[str]:
-    return {source.render.family for source in unit.sources[:1] if source.render}
-
-
-def _choices(members: list[AdmittedWorkload]) -> Iterator[tuple[list[AdmittedWorkload], Unit | None, str | None]]:
-    """For each unit with alternatives: its own workloads, and those elsewhere that have none."""
-    copies: dict[object, list[AdmittedWorkload]] = defaultdict(list)
-    by_unit: dict[Unit, list[AdmittedWorkload]] = defaultdict(list)
-    by_family: dict[str, set[Unit]] = defaultdict(set)
-    for admitted in members:
-        copies[_identity(admitted)].append(admitted)
-        by_unit[admitted.unit].append(admitted)
-    for unit in by_unit:
-        for family in _families(unit):
-            by_family[family].add(unit)
-    contested = {admitted.unit for same in copies.values() if len(same) > 1 for admitted in same}
-    contested.update(*(units for units in by_family.values() if len(units) > 1))
-    if not contested:
-        yield members, None, None
-        return
-    undisputed = [same[0] for same in copies.values() if are_copies([admitted.workload for admitted in same])]
-    for unit, own in by_unit.items():
-        if unit in contested:
-            taken = set(map(_identity, own))
-            siblings = set().union(*(by_family[family] for family in _families(unit)))
-            elsewhere = [a for a in undisputed if _identity(a) not in taken and a.unit not in siblings]
-            for chosen, variant in _within_unit(own):
-                yield chosen + elsewhere, unit, variant
-
-
-def _within_unit(own: list[AdmittedWorkload]) -> Iterator[tuple[list[AdmittedWorkload], str | None]]:
-    copies: dict[object, list[AdmittedWorkload]] = defaultdict(list)
-    for admitted in own:
-        copies[_identity(admitted)].append(admitted)
-    settled = []
-    rivals: dict[Source, dict[object, AdmittedWorkload]] = defaultdict(dict)
-    for identity, same in copies.items():
-        if are_copies([(a.workload, [id(m.object) for m in a.scope.matches]) for a in same]):
-            settled.append(same[0])
-        else:
-            for admitted in same:
-                rivals[admitted.source][identity] = admitted
-    if not rivals:
-        yield settled, None
-    for source, chosen in rivals.items():
-        yield settled + list(chosen.values()), None if source.render else source.path
-
-
-def _quota_charges(name: str | None, chosen: Sequence[AdmittedWorkload], home: Unit | None) -> list[QuotaCharges]:
+def _quota_charges(name: str | None, chosen: Sequence[AdmittedWorkload], home: Company | None) -> list[QuotaCharges]:
     matches: dict[int, Match] = {}
     for admitted in chosen:
         for match in admitted.scope.matches:
             if isinstance(match.object, ResourceQuota) and not match.refused:
                 matches.setdefault(id(match.object), match)
-    own = {quota.meta.name: quota for a in chosen if a.unit is home for quota in a.scope.all(ResourceQuota)}
+    own = {quota.meta.name: quota for a in chosen if a.unit.company == home for quota in a.scope.all(ResourceQuota)}
     quota_charges = []
     for match in matches.values():
         quota = match.object

@@ -1,26 +1,22 @@
-"""Which policies, autoscalers and ConfigMaps apply to a workload, and how sure that is.
+"""Which supporting objects apply to a workload, and how sure that is.
 
-docs/matching.md states the rules that this implements.
+`links` says by which names objects meet, and docs/matching.md states the rules of distance that are coded here.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from enum import Enum
 from typing import NamedTuple, TypeVar
 
-from reslint.kube.autoscaling import HorizontalAutoscaler, Target, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange, validate_limit_range
-from reslint.kube.objects import Namespace, PriorityClass
 from reslint.kube.quota import ResourceQuota, validate_quota
 from reslint.kube.workload import Workload
-from reslint.manifest.policies import CLUSTER_WIDE_KINDS
 from reslint.manifest.records import Manifest, SupportingObject
 from reslint.model.alternatives import are_copies
-from reslint.model.units import Loaded, Source, Unit
+from reslint.model.links import LINKS, POLICIES, UNNAMED, Link, Name, covered_namespace, link_of
+from reslint.model.units import Company, Loaded, Source, Unit
 
 T = TypeVar("T")
-_ANY = "\0any"
-_ELSEWHERE, _CONTEXT = "elsewhere", "context"
-_DEFAULT_PRIORITY = ("PriorityClass", None)
 
 
 class Match(NamedTuple):
@@ -29,16 +25,26 @@ class Match(NamedTuple):
     namespace: str | None
     # The API server refuses it, so it does not take effect.
     refused: bool = False
-    # From the config's `context`: never reported on.
+    # It comes from the config's `context`, and is never reported on.
     is_context: bool = False
     # Set where the match is only likely.
     assumption: str | None = None
 
 
+class Undecided(NamedTuple):
+    """An object with alternatives, none of which is known to be the one that applies."""
+
+    record: type
+    kind: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
 class Scope(NamedTuple):
     matches: tuple[Match, ...] = ()
-    # Objects that have alternatives, none of which is known to be the one that applies.
-    undecided: tuple[str, ...] = ()
+    undecided: tuple[Undecided, ...] = ()
 
     def all(self, kind: type[T]) -> list[T]:
         return [match.object for match in self.matches if isinstance(match.object, kind) and not match.refused]
@@ -51,15 +57,184 @@ class Scope(NamedTuple):
         return self._replace(matches=tuple(match for match in self.matches if id(match) not in gone))
 
 
-def _keys(thing: SupportingObject) -> Iterator[Hashable]:
-    if isinstance(thing, LimitRange | ResourceQuota):
-        yield "policy"
-    elif isinstance(thing, HorizontalAutoscaler | VerticalAutoscaler):
-        yield thing.target
-    else:
-        yield thing.meta.kind, thing.meta.name
-        if isinstance(thing, PriorityClass) and thing.global_default:
-            yield _DEFAULT_PRIORITY
+class _Shelf(Enum):
+    """Parts of the index that are not a source, a unit, an environment or a namespace."""
+
+    OTHER_UNITS = 1
+    CONTEXT = 2
+    ANY_NAMESPACE = 3
+
+
+class _Asker(NamedTuple):
+    """Where the workload is that an object is looked up for."""
+
+    unit: Unit
+    source: Source
+    namespace: str | None
+
+
+class _Tier(NamedTuple):
+    """Candidates at one distance from the workload."""
+
+    candidates: list[Match]
+    is_sure: bool
+
+
+class Matcher:
+    def __init__(self, loaded: Loaded, default_namespace: str | None = None) -> None:
+        # For each name that is known, the objects by where they lie and by their namespace.
+        self._index: dict[Link, dict[Name, dict[tuple[object, object], list[Match]]]] = defaultdict(dict)
+        self._namespaces: dict[Unit, set[str]] = defaultdict(set)
+        self._workloads: dict[tuple[Source | Company | None, Name], list[Workload]] = defaultdict(list)
+        self._companies: dict[Source, set[Company]] = defaultdict(set)
+        self._found: dict[tuple[Link, Name, _Asker], Scope] = {}
+        for unit in loaded.units:
+            for source, manifest in unit.manifests():
+                self._add_from_unit(unit, source, manifest)
+        for source in loaded.literal:
+            for manifest in source.manifests:
+                for namespace in source.namespaces_of(manifest.meta):
+                    self._add(manifest, source, namespace or default_namespace, [_Shelf.OTHER_UNITS])
+        for source in loaded.context:
+            for manifest in source.manifests:
+                self._add(manifest, source, manifest.meta.namespace, [_Shelf.CONTEXT])
+        self._links = [link for link in LINKS if link in self._index]
+
+    def _add_from_unit(self, unit: Unit, source: Source, manifest: Manifest) -> None:
+        thing = manifest.supporting
+        if not manifest.workloads and thing is None:
+            return
+        self._companies[source].add(unit.company)
+        namespace = unit.namespace_of(source, manifest.meta)
+        if named := namespace if thing is None else covered_namespace(thing, namespace):
+            self._namespaces[unit].add(named)
+        for workload in manifest.workloads:
+            for holder in (unit.company, source):
+                self._workloads[holder, Name(workload.meta.name, workload.meta.kind)].append(workload)
+        places: list[object] = [(unit, source), unit.company]
+        if unit.lends(source):
+            places.append(_Shelf.OTHER_UNITS)
+        self._add(manifest, source, namespace, places)
+
+    def _add(self, manifest: Manifest, source: Source, namespace: str | None, places: list[object]) -> None:
+        if (thing := manifest.supporting) is None:
+            return
+        link = link_of(thing)
+        if link.lives_in == "cluster":
+            namespace = None
+        match = Match(thing, source, namespace, _is_refused(manifest), is_context=_Shelf.CONTEXT in places)
+        for name in link.known_as(thing):
+            shelves = self._index[link].setdefault(name, defaultdict(list))
+            for place in places:
+                shelves[place, namespace].append(match)
+                shelves[place, _Shelf.ANY_NAMESPACE].append(match)
+
+    def _agreed_namespace(self, unit: Unit) -> str | None:
+        """The namespace of a unit whose objects name only one."""
+        named = self._namespaces.get(unit, ())
+        return next(iter(named)) if len(named) == 1 else None
+
+    def policies(self, unit: Unit, source: Source, namespace: str | None) -> Scope:
+        """The LimitRanges and ResourceQuotas that apply at this place."""
+        return self._find(POLICIES, UNNAMED, _Asker(unit, source, namespace))
+
+    def scope(self, unit: Unit, source: Source, workload: Workload) -> Scope:
+        if not self._links:
+            return Scope()
+        asker = _Asker(unit, source, unit.namespace_of(source, workload.meta))
+        likely_namespace = asker.namespace or self._agreed_namespace(unit)
+        found = [
+            self._find(link, name, asker)
+            for link in self._links
+            for name in link.asked_by(workload, likely_namespace)
+            if name in self._index[link]
+        ]
+        if len(found) == 1:
+            return found[0]
+        matches = tuple(match for scope in found for match in scope.matches)
+        return Scope(matches, tuple(undecided for scope in found for undecided in scope.undecided))
+
+    def _find(self, link: Link, name: Name, asker: _Asker) -> Scope:
+        if (link, name, asker) not in self._found:
+            self._found[link, name, asker] = self._nearest(link, name, asker)
+        return self._found[link, name, asker]
+
+    def _nearest(self, link: Link, name: Name, asker: _Asker) -> Scope:
+        """Of objects that share a kind and a name, the nearest applies. If the nearest differ, none does."""
+        chosen: dict[tuple[str, str], Match | Undecided] = {}
+        for candidates, is_sure in self._tiers(link, name, asker):
+            namesakes = defaultdict(list)
+            for match in candidates:
+                if self._reaches(match, name, asker, is_sure):
+                    namesakes[match.object.meta.kind, match.object.meta.name].append(match)
+            for identity, rivals in namesakes.items():
+                if identity in chosen:
+                    continue
+                match = rivals[0]
+                if not are_copies([rival.object for rival in rivals]):
+                    chosen[identity] = Undecided(type(match.object), *identity)
+                elif is_sure:
+                    chosen[identity] = match
+                else:
+                    chosen[identity] = match._replace(assumption=_assumption(match, asker.namespace))
+        return Scope(
+            tuple(found for found in chosen.values() if isinstance(found, Match)),
+            tuple(found for found in chosen.values() if isinstance(found, Undecided)),
+        )
+
+    def _tiers(self, link: Link, name: Name, asker: _Asker) -> Iterator[_Tier]:
+        """The objects that are known by this name, the nearest first."""
+        unit, source, namespace = asker
+        shelves = self._index.get(link, {}).get(name, {})
+
+        def at(place: object, named: object) -> list[Match]:
+            return shelves.get((place, named), [])
+
+        own, company, is_declared = (unit, source), unit.company, unit.environment is not None
+        if link.lives_in == "cluster":
+            yield _Tier(at(own, None), is_sure=True)
+            yield _Tier(at(company, None), is_sure=is_declared)
+            yield _Tier(at(_Shelf.CONTEXT, None), is_sure=True)
+            yield _Tier(at(_Shelf.OTHER_UNITS, None), is_sure=False)
+            return
+        yield _Tier(at(own, namespace), is_sure=True)
+        if namespace or is_declared:
+            yield _Tier(at(company, namespace), is_sure=True)
+        if namespace:
+            # Where the repository has another version of an object, that is about to replace the cluster's.
+            newer = [] if is_declared else at(_Shelf.OTHER_UNITS, namespace)
+            yield _Tier([match for match in at(_Shelf.CONTEXT, namespace) if not _has_rival(match, newer)], True)
+        yield _Tier(at(_Shelf.CONTEXT, None), is_sure=True)
+        # From here on, only one of the two names a namespace, or the object lies in another unit.
+        agreed = self._agreed_namespace(unit)
+        if name != UNNAMED:
+            other_side = None if namespace else _Shelf.ANY_NAMESPACE
+            yield _Tier(at(own, other_side), is_sure=False)
+            yield _Tier(at(company, other_side), is_sure=False)
+        elif agreed and namespace:
+            # A policy with no namespace never reaches into another plain file.
+            yield _Tier(at(company if is_declared else own, None), is_sure=False)
+        elif agreed:
+            yield _Tier(at(company, agreed), is_sure=False)
+        if namespace:
+            yield _Tier(at(_Shelf.OTHER_UNITS, namespace), is_sure=False)
+
+    def _reaches(self, match: Match, name: Name, asker: _Asker, is_sure: bool) -> bool:
+        if match.source is asker.source:
+            return True
+        if asker.source.is_made_from(match.source):
+            return False
+        if not link_of(match.object).names_workload:
+            return True
+        # An autoscaler stays with the target in its own file, and a guess needs a single candidate.
+        if (match.source, name) in self._workloads:
+            return False
+        if is_sure:
+            return True
+        homes = self._companies.get(match.source, set())
+        if asker.unit.company in homes:
+            return are_copies(self._workloads[asker.unit.company, name])
+        return not any((home, name) in self._workloads for home in homes)
 
 
 def _is_refused(manifest: Manifest) -> bool:
@@ -69,164 +244,10 @@ def _is_refused(manifest: Manifest) -> bool:
     return isinstance(thing, ResourceQuota) and (manifest.is_malformed or any(validate_quota(thing)))
 
 
-def config_map_names(workload: Workload) -> list[str]:
-    pod = workload.pod
-    names = [volume.config_map for volume in pod.volumes]
-    for container in pod.containers:
-        names += (source.config_map for source in container.env_from)
-        names += (variable.config_map_key[0] for variable in container.env if variable.config_map_key)
-    return list(dict.fromkeys(filter(None, names)))
-
-
-class Matcher:
-    def __init__(self, loaded: Loaded, namespace: str | None = None) -> None:
-        # By what is looked for, where it lies (a source, a unit, elsewhere, the context) and its namespace.
-        self._index: dict[tuple[Hashable, object, str | None], list[Match]] = defaultdict(list)
-        self._keys: set[Hashable] = set()
-        self._namespaces: dict[Unit, set[str]] = defaultdict(set)
-        self._workloads: dict[tuple[object, Target], list[Workload]] = defaultdict(list)
-        self._units: dict[Source, Unit] = {}
-        self._policies: dict[tuple[Unit, Source, str | None], Scope] = {}
-        for unit in loaded.units:
-            for source, manifest in unit.manifests():
-                self._add_to_unit(unit, source, manifest)
-        for where, sources in ((_ELSEWHERE, loaded.literal), (_CONTEXT, loaded.context)):
-            for source in sources:
-                for manifest in source.manifests:
-                    named = manifest.meta.namespace or (namespace if where == _ELSEWHERE else None)
-                    self._add(manifest, source, named, [where])
-
-    def _add_to_unit(self, unit: Unit, source: Source, manifest: Manifest) -> None:
-        if not manifest.workloads and manifest.supporting is None:
-            return
-        self._units[source] = unit
-        namespace = unit.namespace_of(source, manifest.meta)
-        named = manifest.meta.name if isinstance(manifest.supporting, Namespace) else namespace
-        if named and manifest.meta.kind not in ("RuntimeClass", "PriorityClass"):
-            self._namespaces[unit].add(named)
-        for workload in manifest.workloads:
-            for where in (unit, source):
-                self._workloads[where, Target(workload.meta.kind, workload.meta.name)].append(workload)
-        is_literal = source.render is None and not unit.is_environment
-        self._add(manifest, source, namespace, [(unit, source), unit, *([_ELSEWHERE] if is_literal else [])])
-
-    def _add(self, manifest: Manifest, source: Source, namespace: str | None, places: list[object]) -> None:
-        if manifest.supporting is None:
-            return
-        if manifest.meta.kind in CLUSTER_WIDE_KINDS:
-            namespace = None
-        match = Match(manifest.supporting, source, namespace, _is_refused(manifest), places == [_CONTEXT])
-        for key in _keys(manifest.supporting):
-            self._keys.add(key)
-            for where in places:
-                self._index[key, where, namespace].append(match)
-                self._index[key, where, _ANY].append(match)
-
-    def agreed_namespace(self, unit: Unit) -> str | None:
-        """The namespace of a unit whose objects name only one."""
-        named = self._namespaces.get(unit, ())
-        return next(iter(named)) if len(named) == 1 else None
-
-    def policies(self, unit: Unit, source: Source, namespace: str | None) -> Scope:
-        """The LimitRanges and ResourceQuotas."""
-        if (unit, source, namespace) not in self._policies:
-            self._policies[unit, source, namespace] = self._find("policy", unit, source, namespace)
-        return self._policies[unit, source, namespace]
-
-    def scope(self, unit: Unit, source: Source, workload: Workload) -> Scope:
-        if not self._keys:
-            return Scope()
-        namespace, pod = unit.namespace_of(source, workload.meta), workload.pod
-        keys: list[Hashable] = [
-            Target(workload.meta.kind, workload.meta.name),
-            ("Namespace", namespace or self.agreed_namespace(unit)),
-            ("RuntimeClass", pod.runtime_class),
-            ("PriorityClass", pod.priority_class),  # With no name, this is the global default.
-            *(("ConfigMap", name) for name in config_map_names(workload)),
-        ]
-        found = [self.policies(unit, source, namespace)]
-        found += (self._find(key, unit, source, namespace) for key in keys if key in self._keys)
-        if len(found) == 1:
-            return found[0]
-        return Scope(sum((scope.matches for scope in found), ()), sum((scope.undecided for scope in found), ()))
-
-    def _find(self, key: Hashable, unit: Unit, source: Source, namespace: str | None) -> Scope:
-        """Of objects that share a kind and a name, the nearest applies, unless the nearest differ."""
-        chosen: dict[tuple[str, str], Match | None] = {}
-        for candidates, is_sure in self._tiers(key, unit, source, namespace):
-            rivals = defaultdict(list)
-            for match in candidates:
-                if self._reaches(match, key, unit, source, is_sure):
-                    rivals[match.object.meta.kind, match.object.meta.name].append(match)
-            for name, (match, *others) in rivals.items():
-                if name in chosen:
-                    continue
-                if not are_copies([rival.object for rival in (match, *others)]):
-                    chosen[name] = None
-                elif is_sure:
-                    chosen[name] = match
-                else:
-                    chosen[name] = match._replace(assumption=_assumption(match, namespace))
-        return Scope(
-            tuple(filter(None, chosen.values())),
-            tuple(f"{kind} {name}" for (kind, name), match in chosen.items() if match is None),
-        )
-
-    def _tiers(
-        self, key: Hashable, unit: Unit, source: Source, namespace: str | None
-    ) -> Iterator[tuple[list[Match], bool]]:
-        """Candidates, the nearest first, and whether a match among them is sure."""
-
-        def at(where: object, named: str | None) -> list[Match]:
-            return self._index.get((key, where, named), [])
-
-        own = (unit, source)
-        if isinstance(key, tuple) and not isinstance(key, Target) and key[0] in CLUSTER_WIDE_KINDS:
-            yield at(own, None), True
-            yield at(unit, None), unit.is_environment
-            yield at(_CONTEXT, None), True
-            yield at(_ELSEWHERE, None), False
-            return
-        yield at(own, namespace), True
-        if namespace or unit.is_environment:
-            yield at(unit, namespace), True
-        if namespace:
-            # The repository's own version of a policy is about to replace the cluster's.
-            newer = [] if unit.is_environment else at(_ELSEWHERE, namespace)
-            yield [match for match in at(_CONTEXT, namespace) if not _has_rival(match, newer)], True
-        yield at(_CONTEXT, None), True
-        agreed = self.agreed_namespace(unit)
-        if key != "policy":
-            yield at(own, None if namespace else _ANY), False
-            yield at(unit, None if namespace else _ANY), False
-        elif agreed and namespace:
-            # A policy with no namespace never reaches into another plain file.
-            yield at(unit if unit.is_environment else own, None), False
-        elif agreed:
-            yield at(unit, agreed), False
-        if namespace:
-            yield at(_ELSEWHERE, namespace), False
-
-    def _reaches(self, match: Match, key: Hashable, unit: Unit, source: Source, is_sure: bool) -> bool:
-        if match.source is source:
-            return True
-        # The render has its own version of this file's objects, or has removed them.
-        if source.render and match.source.render is None and match.source.path in source.render.inputs:
-            return False
-        if not isinstance(key, Target):
-            return True
-        # An autoscaler stays with the target beside it, and a guess needs a single candidate.
-        home = self._units.get(match.source)
-        if (match.source, key) in self._workloads:
-            return False
-        if home is not unit:
-            return is_sure or (home, key) not in self._workloads
-        return is_sure or are_copies(self._workloads[unit, key])
-
-
 def _has_rival(match: Match, others: list[Match]) -> bool:
-    namesakes = (other.object for other in others if other.object.meta[:2] == match.object.meta[:2])
-    return not are_copies([match.object, *namesakes])
+    meta = match.object.meta
+    namesakes = [other.object for other in others if other.object.meta.name == meta.name]
+    return not are_copies([match.object, *(other for other in namesakes if other.meta.kind == meta.kind)])
 
 
 def _assumption(match: Match, namespace: str | None) -> str:
@@ -234,6 +255,6 @@ def _assumption(match: Match, namespace: str | None) -> str:
     title = f"{meta.kind} {meta.name}"
     if match.namespace and not namespace:
         return f"this goes to namespace {match.namespace}, with {title}"
-    if meta.kind in CLUSTER_WIDE_KINDS or match.namespace:
+    if match.namespace or link_of(match.object).lives_in == "cluster":
         return f"{title} is applied to the same cluster"
     return f"{title} is applied to the same namespace"

@@ -1,24 +1,27 @@
 """Loading what the named files are judged with, and no more.
 
-A run on one file must find what a full run finds, without reading the repository. Objects meet only by
-folder or by name, so a search for names finds every file that could matter. It may find too many: whether
-an object does apply is for `scope` to say.
+A run on one file must find what a full run finds, without reading the whole repository. Objects meet only by
+folder or by the names in `links`, so a search of the text for those names finds every file that could matter.
+It may find too many: whether an object does apply is for `scope` to say.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
-from reslint.kube.limitrange import LimitRange
-from reslint.kube.objects import Namespace, PriorityClass
 from reslint.kube.quota import ResourceQuota
 from reslint.manifest.policies import SUPPORTING_KINDS
-from reslint.manifest.records import Manifest
+from reslint.manifest.records import Manifest, SupportingObject
+from reslint.model.links import LINKS, UNNAMED, covered_namespace, link_of
 from reslint.model.loader import Loader
-from reslint.model.scope import config_map_names
+from reslint.model.owners import owner_names
 from reslint.model.units import Source
 from reslint.workspace.repository import STDIN, folder_of
 
-_POLICY_KINDS = ("LimitRange", "ResourceQuota", "Namespace")
+# With more words than this to search for, loading everything is quicker.
+_MOST_WORDS = 200
+# A file with none of these holds no object that covers a whole namespace.
+_NAMESPACE_WIDE_WORDS = [word for link in LINKS if link.covers_namespace for word in link.file_words]
 
 
 def load_with_supporting(loader: Loader) -> None:
@@ -30,131 +33,169 @@ def load_with_supporting(loader: Loader) -> None:
     templates = [path for path in repository.files if path.endswith(".tpl") and repository.is_named(path)]
     loader.load([*named, *templates, *([STDIN] if repository.has_stdin else [])])
     if len(named) < len(repository.manifests):
-        # They take their share of every node.
         if loader.settings.nodes:
+            # DaemonSets take their share of every node.
             loader.load(repository.mentioning(["DaemonSet"]))
         _Search(loader).run()
 
 
+class _Seen(NamedTuple):
+    """An object that is loaded, with what the search needs to know of it."""
+
+    manifest: Manifest
+    namespace: str | None
+    # None for a rendered object, which meets nothing by its folder.
+    folder: str | None
+    is_named: bool
+
+
 class _Search:
+    """Takes turns at loading what supports the workloads in focus, and at widening the focus, until nothing is new."""
+
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         self._repository = loader.repository
-        # Workloads in these namespaces or folders, or of these names, may be reported on or summed.
+        # Workloads in these namespaces or folders, or that use these names, may be reported on or summed.
         self._namespaces: set[str] = set()
         self._folders: set[str] = set()
-        self._words: set[str] = set()
+        self._names: set[str] = set()
         self._searched: set[str] = set()
-        self._texts: dict[str, str] | None = None
+        # The text of each file that may hold a supporting object and is not loaded yet.
+        self._candidates: dict[str, str] | None = None
 
     def run(self) -> None:
-        size = -1
-        while size != (size := sum(1 for _ in self._loader.manifests()) + len(self._words) + len(self._folders)):
-            focus = [pair for pair in self._loader.manifests() if self._is_in_focus(*pair)]
+        before = None
+        while before != (now := self._progress()):
+            before = now
+            focus = [seen for seen in self._loaded() if self._is_in_focus(seen)]
             self._load_supporting(focus)
             self._widen(focus)
 
-    def _namespace(self, source: Source, manifest: Manifest) -> str | None:
-        if isinstance(manifest.supporting, Namespace):
-            return manifest.meta.name
-        render, namespace = source.render, manifest.meta.namespace
-        if render and namespace in (None, render.unnamed_namespace):
-            namespace = render.namespace
-        return namespace or self._loader.settings.namespace
+    def _progress(self) -> tuple[int, int, int]:
+        return sum(1 for _ in self._loader.manifests()), len(self._names), len(self._folders)
 
-    def _is_named(self, source: Source, manifest: Manifest) -> bool:
-        return any(map(self._repository.is_named, source.inputs_of(manifest.meta)))
+    def _loaded(self) -> Iterator[_Seen]:
+        for source, manifest in self._loader.manifests():
+            if manifest.workloads or manifest.supporting is not None:
+                yield from self._see(source, manifest)
 
-    def _is_in_focus(self, source: Source, manifest: Manifest) -> bool:
-        if not manifest.workloads and manifest.supporting is None:
-            return False
-        if self._is_named(source, manifest):
-            return True
-        return bool(manifest.workloads) and (
-            self._namespace(source, manifest) in self._namespaces
-            or (source.render is None and folder_of(source.path) in self._folders)
-            or not self._words.isdisjoint(_names_in(manifest))
+    def _see(self, source: Source, manifest: Manifest) -> Iterator[_Seen]:
+        """The object, once for each namespace that it is applied to."""
+        folder = folder_of(source.path) if source.render is None else None
+        is_named = any(map(self._repository.is_named, source.inputs_of(manifest.meta)))
+        for own in source.namespaces_of(manifest.meta):
+            namespace = own or self._loader.settings.namespace
+            if manifest.supporting is not None:
+                namespace = covered_namespace(manifest.supporting, namespace) or namespace
+            yield _Seen(manifest, namespace, folder, is_named)
+
+    def _is_in_focus(self, seen: _Seen) -> bool:
+        if seen.is_named or not seen.manifest.workloads:
+            return seen.is_named
+        return (
+            seen.namespace in self._namespaces
+            or seen.folder in self._folders
+            or not self._names.isdisjoint(_words_of(seen.manifest))
         )
 
-    def _load_supporting(self, focus: list[tuple[Source, Manifest]]) -> None:
+    def _load_supporting(self, focus: list[_Seen]) -> None:
         if not focus:
             return
-        if self._texts is None:
-            self._texts = {
-                path: self._repository.text_or_empty(path) for path in self._repository.mentioning(SUPPORTING_KINDS)
-            }
-        namespaces = set(filter(None, (self._namespace(*pair) for pair in focus)))
-        namespaces.update(filter(None, (environment.namespace for environment in self._loader.settings.environments)))
-        names = {name for _, manifest in focus for name in _names_in(manifest)}
-        folders = {folder_of(source.path) for source, _ in focus if source.render is None}
-        take_all = len(names) > 200 or self._loader.settings.namespace is not None
-        found = []
-        for path, text in self._texts.items():
-            is_policy = any(kind in text for kind in _POLICY_KINDS)
-            if (
-                take_all
-                or (is_policy and (folder_of(path) in folders or any(name in text for name in namespaces)))
-                or any(name in text for name in names)
-            ):
-                found.append(path)
-        self._texts = {path: self._texts[path] for path in self._texts.keys() - found}
-        # Only literal objects reach across units, so nothing is rendered for context.
-        self._loader.load_literal(found)
-        self._loader.load(
-            path for path in found if self._loader.layout.mode_of(path) and not self._loader.layout.renders_of(path)
-        )
+        loader, settings = self._loader, self._loader.settings
+        if self._candidates is None:
+            paths = self._repository.mentioning(SUPPORTING_KINDS)
+            self._candidates = {path: self._repository.text_or_empty(path) for path in paths}
+        namespaces = {seen.namespace for seen in focus if seen.namespace}
+        namespaces.update(environment.namespace for environment in settings.environments if environment.namespace)
+        words = {word for seen in focus for word in _words_of(seen.manifest)}
+        folders = {seen.folder for seen in focus}
 
-    def _widen(self, focus: list[tuple[Source, Manifest]]) -> None:
+        def may_support(path: str, text: str) -> bool:
+            if any(word in text for word in words):
+                return True
+            if not any(word in text for word in _NAMESPACE_WIDE_WORDS):
+                return False
+            if folder_of(path) in folders or any(namespace in text for namespace in namespaces):
+                return True
+            # A kustomization may put the object in a namespace that its own file does not name.
+            return bool(namespaces) and loader.layout.holds_literal_objects(path)
+
+        takes_all = len(words) > _MOST_WORDS or settings.namespace is not None
+        found = [path for path, text in self._candidates.items() if takes_all or may_support(path, text)]
+        for path in found:
+            del self._candidates[path]
+        # Only objects that are written out reach across units, so nothing is rendered to find one.
+        loader.load_literal(found)
+        loader.load(path for path in found if loader.layout.mode_of(path) and not loader.layout.renders_of(path))
+
+    def _widen(self, focus: list[_Seen]) -> None:
         """Loads the workloads that a named object affects, that a quota sums, or that make a guess unsafe."""
-        workloads = [(source, manifest) for source, manifest in focus if manifest.workloads]
-        namespaces = {self._namespace(*pair) for pair in workloads}
-        names = {manifest.meta.name for _, manifest in workloads}
-        by_folder: dict[str, set[str | None]] = {}
-        for source, manifest in focus:
-            if source.render is None:
-                by_folder.setdefault(folder_of(source.path), set()).add(self._namespace(source, manifest))
-        everything = False
-        context = ((source, manifest) for source in self._loader.context for manifest in source.manifests)
-        for source, manifest in (*self._loader.manifests(), *context):
-            thing = manifest.supporting
-            if thing is None:
+        workloads = [seen for seen in focus if seen.manifest.workloads]
+        workload_names = {seen.manifest.meta.name for seen in workloads}
+        namespaces = {seen.namespace for seen in workloads}
+        by_folder: dict[str, set[str | None]] = defaultdict(set)
+        for seen in focus:
+            if seen.folder is not None:
+                by_folder[seen.folder].add(seen.namespace)
+        for seen in workloads:
+            self._names.update(owner_names(seen.manifest.meta))
+        context = (
+            seen
+            for source in self._loader.context
+            for manifest in source.manifests
+            for seen in self._see(source, manifest)
+        )
+        needs_everything = False
+        for seen in (*self._loaded(), *context):
+            if (thing := seen.manifest.supporting) is None:
                 continue
-            namespace, is_named = self._namespace(source, manifest), self._is_named(source, manifest)
-            folder = folder_of(source.path) if source.render is None else None
-            if isinstance(thing, LimitRange | ResourceQuota | Namespace):
-                is_summed = isinstance(thing, ResourceQuota) and (namespace in namespaces or folder in by_folder)
-                if namespace and (is_named or is_summed):
-                    self._namespaces.add(namespace)
-                    everything |= namespace == self._loader.settings.namespace
-                if is_summed and not namespace:
-                    self._namespaces.update(filter(None, namespaces))
-                # Whether the folder agrees on a namespace takes all of its files.
-                is_guess = any((other is None) != (namespace is None) for other in by_folder.get(folder or "", ()))
-                if folder and (is_guess or is_named or is_summed or (namespace in self._namespaces)):
-                    self._folders.add(folder)
-            elif isinstance(thing, HorizontalAutoscaler | VerticalAutoscaler):
-                if is_named or thing.target.name in names:
-                    self._words.add(thing.target.name)
-            elif is_named:
-                self._words.add(thing.meta.name)
-                everything |= isinstance(thing, PriorityClass) and thing.global_default
-        self._load_wider(everything)
+            link = link_of(thing)
+            if link.covers_namespace:
+                needs_everything |= self._widen_to_namespace(seen, thing, namespaces, by_folder)
+                continue
+            for name in link.known_as(thing):
+                if name == UNNAMED:
+                    needs_everything |= seen.is_named
+                elif seen.is_named or (link.names_workload and name.text in workload_names):
+                    self._names.add(name.text)
+        self._load_wider(needs_everything)
 
-    def _load_wider(self, everything: bool) -> None:
-        rest = [path for path in self._repository.manifests if not self._loader.is_loaded(path)]
-        words = (self._namespaces | self._words) - self._searched - {""}
+    def _widen_to_namespace(
+        self, seen: _Seen, thing: SupportingObject, namespaces: set[str | None], by_folder: dict[str, set[str | None]]
+    ) -> bool:
+        """Returns whether the object covers workloads that no search can find, since they name no namespace."""
+        namespace, folder = seen.namespace, seen.folder
+        is_summed = isinstance(thing, ResourceQuota) and (namespace in namespaces or folder in by_folder)
+        is_wanted = seen.is_named or is_summed
+        if namespace and is_wanted:
+            self._namespaces.add(namespace)
+        if is_summed and not namespace:
+            self._namespaces.update(filter(None, namespaces))
+        if folder is not None:
+            # To tell whether a folder agrees on one namespace takes all of its files.
+            is_guess = any((other is None) != (namespace is None) for other in by_folder.get(folder, ()))
+            if is_guess or is_wanted or namespace in self._namespaces:
+                self._folders.add(folder)
+        return is_wanted and namespace is not None and namespace == self._loader.settings.namespace
+
+    def _load_wider(self, needs_everything: bool) -> None:
+        loader = self._loader
+        rest = [path for path in self._repository.manifests if not loader.is_loaded(path)]
+        words = (self._namespaces | self._names) - self._searched - {""}
         self._searched |= words
-        if everything or len(words) > 200:
-            self._loader.load(rest)
+        if needs_everything or len(words) > _MOST_WORDS:
+            loader.load(rest)
             return
-        in_folders = [path for path in rest if folder_of(path) in self._folders and self._loader.layout.mode_of(path)]
-        self._loader.load([*in_folders, *self._repository.mentioning(words, rest)])
+        in_folders = [path for path in rest if folder_of(path) in self._folders and loader.layout.mode_of(path)]
+        loader.load([*in_folders, *self._repository.mentioning(words, rest)])
 
 
-def _names_in(manifest: Manifest) -> Iterable[str]:
-    """The names by which this object and others find each other."""
-    names = [manifest.meta.name]
+def _words_of(manifest: Manifest) -> Iterator[str]:
+    """Words that stand in the file of any object that this one meets, apart from those that cover a namespace."""
+    if manifest.meta.name:
+        yield manifest.meta.name
     for workload in manifest.workloads:
-        names += (workload.pod.runtime_class or "", workload.pod.priority_class or "globalDefault")
-        names += config_map_names(workload)
-    return filter(None, names)
+        for link in LINKS:
+            if not link.covers_namespace:
+                for name in link.asked_by(workload, None):
+                    yield from link.file_words if name == UNNAMED else filter(None, [name.text])

@@ -1,11 +1,20 @@
 """Units: the sets of manifests that get applied together."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest
 from reslint.render.base import Render
+
+
+class DeclaredEnvironment(NamedTuple):
+    """The config or GitOps objects say that some units run together, and with no others."""
+
+    name: str
+    origin: Literal["config", "flux", "argocd", "helmfile"] = "config"
+    # What has to hold for its units to be all that it has, where some of it could not be resolved.
+    assumes: tuple[str, ...] = ()
 
 
 class Source:
@@ -18,6 +27,8 @@ class Source:
         self.failed = False
         # A patch or a values file, checked as it is written besides being rendered.
         self.is_input = False
+        # For a file that Kustomize takes objects from: the namespace that each build sets, or None if it sets none.
+        self.set_namespaces: tuple[str | None, ...] = (None,)
 
     def inputs_of(self, meta: Meta) -> Iterable[str]:
         if self.render is None:
@@ -29,6 +40,20 @@ class Source:
             return self.path
         return self.render.entry if self.failed else self.render.file_of(meta)
 
+    def namespace_of(self, meta: Meta) -> str | None:
+        render = self.render
+        if render is not None and meta.namespace in (None, render.unnamed_namespace):
+            return render.namespace
+        return meta.namespace
+
+    def namespaces_of(self, meta: Meta) -> list[str | None]:
+        """Every namespace that the object ends up in. Kustomize's `namespace` replaces the object's own."""
+        return list(dict.fromkeys(namespace or self.namespace_of(meta) for namespace in self.set_namespaces))
+
+    def is_made_from(self, other: "Source") -> bool:
+        """Whether this is a render of the other file. It then has its own version of that file's objects, or none."""
+        return self.render is not None and other.render is None and other.path in self.render.inputs
+
 
 class Unit:
     def __init__(
@@ -36,33 +61,36 @@ class Unit:
         name: str,
         sources: list[Source],
         namespace: str | None = None,
-        *,
-        is_environment: bool = False,
-        node: str | None = None,
+        environment: DeclaredEnvironment | None = None,
     ) -> None:
         self.name = name
         self.sources = sources
         # For objects that name none.
         self.namespace = namespace
-        # The user has said that all of these sources go together, and with no others.
-        self.is_environment = is_environment
-        self.node = node
+        self.environment = environment
+
+    @property
+    def company(self) -> "Company":
+        """What its objects are known to be applied with: its environment, or else only the unit itself."""
+        return self.environment or self
+
+    def lends(self, source: Source) -> bool:
+        """Whether the objects of one of its sources are likely to meet the workloads of other units."""
+        return self.environment is None and source.render is None
 
     def manifests(self) -> Iterator[tuple[Source, Manifest]]:
         return ((source, manifest) for source in self.sources for manifest in source.manifests)
 
     def namespace_of(self, source: Source, meta: Meta) -> str | None:
-        render = source.render
-        if render is None:
-            return meta.namespace or self.namespace
-        if meta.namespace in (None, render.unnamed_namespace):
-            return render.namespace or self.namespace
-        return meta.namespace
+        return source.namespace_of(meta) or self.namespace
+
+
+Company = DeclaredEnvironment | Unit
 
 
 class Loaded(NamedTuple):
     units: list[Unit]
-    # Policies written in files that only Kustomize applies. They can match objects of other units.
+    # Supporting objects written in files that only Kustomize applies. They can match workloads of other units.
     literal: list[Source]
     # The config's `context`.
     context: list[Source]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from reslint.engine.analysis import Analysis
+from reslint.engine.analysis import Analysis, analyse
 from reslint.kube.quantity import Quantity
 from reslint.kube.resources import SIDES
 from reslint.manifest.read import ManifestReader
@@ -69,7 +69,7 @@ def _other_sources(analysis: Analysis, files: Collection[str]) -> dict[str, Sour
             if not repository.is_git:
                 paths.add(os.path.commonpath([repository.absolute(path) for path in render.inputs]))
     wider = Repository(sorted(paths), settings) if paths else None
-    return _sources(Analysis(wider, settings)) if wider and wider.root == repository.root else {}
+    return _sources(analyse(wider, settings)) if wider and wider.root == repository.root else {}
 
 
 class Rehearsal:

@@ -7,6 +7,7 @@ from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.resources import COMPUTE
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.environment import can_run_together
 from reslint.model.namespaces import deployed_namespaces
 from reslint.sizing.effects import Effect, effects
 from reslint.sizing.model import Model, Problem
@@ -71,13 +72,7 @@ def size_report(
 
 def _totals(analysis: Analysis, sized: Mapping[AdmittedWorkload, Sized]) -> Iterator[Total]:
     """Alternatives, such as two overlays, are never added together."""
-    namespaces: dict[tuple[str, str], list[str | None]] = {}
-    for admitted in sized:
-        namespaces.setdefault((admitted.meta.kind, admitted.meta.name), []).append(admitted.namespace)
-    families = {a.source.render.family: a.source for a in sized if a.source.render}
-    has_alternatives = any(
-        len(same) > 1 and (None in same or len(set(same)) < len(same)) for same in namespaces.values()
-    ) or any(families[a.source.render.family] is not a.source for a in sized if a.source.render)
+    has_alternatives = not can_run_together(list(sized))
     if sized and not has_alternatives:
         yield _total("", sized.values())
     for deployed in deployed_namespaces(analysis.all_workloads, sized) if has_alternatives else ():

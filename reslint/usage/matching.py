@@ -8,7 +8,6 @@ from typing import NamedTuple
 from reslint.kube.measured import Measured
 from reslint.model.admitted import AdmittedWorkload
 from reslint.usage.pod_names import LONGEST_NAME, is_cut_short, is_ending, stem
-from reslint.usage.read import read_usage_files
 from reslint.usage.series import MEASURES, Measure, Owner, Series, Unmatched, UsageData
 
 _NO_WORKLOAD = "no workload has pods of this name"
@@ -18,14 +17,6 @@ class MatchedUsage(NamedTuple):
     # For each workload that was measured, the usage of its containers by name.
     by_workload: Mapping[AdmittedWorkload, Mapping[str, Measured]]
     unmatched: Sequence[Unmatched]
-
-
-def attach_usage(files: Sequence[str], workloads: Sequence[AdmittedWorkload]) -> list[str]:
-    """Sets the `usage` of each workload, and returns the pods that matched nothing. Raises `UsageError`."""
-    matched = match_usage(read_usage_files(files), workloads)
-    for admitted, usage in matched.by_workload.items():
-        admitted.usage = usage
-    return [str(left.owner) for left in matched.unmatched if left.container is None]
 
 
 def match_usage(data: UsageData, workloads: Sequence[AdmittedWorkload]) -> MatchedUsage:
@@ -95,7 +86,7 @@ def _candidates(owner: Owner, by_stem: dict[str, list[AdmittedWorkload]]) -> tup
     """One workload with all its alternatives, or else why there is none."""
     reason = _NO_WORKLOAD if owner.kind is None else "no workload has this name"
     for named in filter(None, _by_name(owner, by_stem)):
-        namespace = owner.namespace or named[0].settings.namespace
+        namespace = owner.namespace or named[0].unit.namespace
         found = [admitted for admitted in named if namespace and admitted.namespace == namespace]
         found = found or [admitted for admitted in named if not (admitted.namespace and owner.namespace)]
         if not found:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from reslint.checks.runtimes import Heap, heaps
-from reslint.engine.analysis import Analysis
+from reslint.engine.analysis import analyse
 from reslint.settings import Settings
 from reslint.workspace.repository import Repository
 from tests.checks.support import check, container, init, only, pod, rules
@@ -219,7 +219,7 @@ def test_the_default_heap(project):
 def test_heaps(project):
     unlimited = container("cache", "", "args: [memcached, -m64]")
     project.write("app.yaml", app(env(MEM=downward(), JAVA_OPTS="-Xmx$(MEM)m"), others=unlimited))
-    (admitted,) = Analysis(Repository(["."], Settings()), Settings()).workloads
+    (admitted,) = analyse(Repository(["."], Settings()), Settings()).workloads
     assert [heaps(admitted, one) for one in admitted.pod.containers] == [
         [Heap("JVM", "-Xmx$(MEM)m", 2**30, 2**30)],
         [Heap("memcached", "-m64", 2**26, None)],

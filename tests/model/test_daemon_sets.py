@@ -1,4 +1,4 @@
-from reslint.engine.analysis import Analysis
+from reslint.engine.analysis import analyse
 from reslint.settings import EnvironmentConfig, Settings
 from reslint.workspace.repository import Repository
 from tests.node_support import asking, daemon_set, node
@@ -10,7 +10,7 @@ SETTINGS = Settings(nodes=(node("cpu=4,memory=8Gi"),))
 def beside(name="api", settings=SETTINGS):
     """For each workload of this name, the CPU requests of its DaemonSets."""
     named = (
-        admitted for admitted in Analysis(Repository(["."], settings), settings).workloads if admitted.meta.name == name
+        admitted for admitted in analyse(Repository(["."], settings), settings).workloads if admitted.meta.name == name
     )
     return [sorted(other.requests["cpu"].milli for other in admitted.daemon_sets) for admitted in named]
 

@@ -60,8 +60,8 @@ def _pod(admitted: AdmittedWorkload, threads: int) -> dict[str, object]:
         "overhead": quantities({name: value.quantity for name, value in pod.overhead.items()}),
         "pods": admitted.counts._asdict(),
         "assumes": admitted.assumptions,
-        "undecided": admitted.scope.undecided,
-        "cgroup": _files(pod_cgroup(pod, admitted.settings.cgroup)),
+        "undecided": list(map(str, admitted.scope.undecided)),
+        "cgroup": _files(pod_cgroup(pod, admitted.profile.cgroup)),
         "containers": [_container(admitted, container, threads) for container in pod.containers],
         "autoscalers": [
             {
@@ -79,7 +79,7 @@ def _pod(admitted: AdmittedWorkload, threads: int) -> dict[str, object]:
 
 def _container(admitted: AdmittedWorkload, container: Container, threads: int) -> dict[str, object]:
     pod, node = admitted.pod, next(iter(admitted.nodes), None)
-    cgroup = container_cgroup(pod, container, admitted.settings.cgroup)
+    cgroup = container_cgroup(pod, container, admitted.profile.cgroup)
     period = throttling(cgroup.quota, cgroup.period, threads) if cgroup.quota else None
     room = allocatable(node).quantities() if node else {}
     read = {v.name: read_field(v.resource_field, pod, container, room) for v in container.env if v.resource_field}

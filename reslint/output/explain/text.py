@@ -161,7 +161,7 @@ def _qos(admitted: AdmittedWorkload) -> Section:
 
 
 def _cgroups(admitted: AdmittedWorkload) -> Section:
-    pod, options, node = admitted.pod, admitted.settings.cgroup, next(iter(admitted.nodes), None)
+    pod, options, node = admitted.pod, admitted.profile.cgroup, next(iter(admitted.nodes), None)
     cgroups = [("(pod)", pod_cgroup(pod, options))]
     cgroups += ((container.name, container_cgroup(pod, container, options)) for container in pod.containers)
     scores = [oom_score_adj(pod, container, node.memory if node else None) for container in pod.containers]
@@ -176,7 +176,7 @@ def _cgroups(admitted: AdmittedWorkload) -> Section:
 
 def _periods(admitted: AdmittedWorkload, threads: int) -> Section:
     for container in admitted.pod.running():
-        cgroup = container_cgroup(admitted.pod, container, admitted.settings.cgroup)
+        cgroup = container_cgroup(admitted.pod, container, admitted.profile.cgroup)
         if cgroup.quota:
             running, frozen = throttling(cgroup.quota, cgroup.period, threads)
             quota, period = decimal(cgroup.quota, 1000), decimal(cgroup.period, 1000)

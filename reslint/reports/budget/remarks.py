@@ -48,7 +48,7 @@ def caveats(deployed: DeployedNamespace) -> Iterator[str]:
         {
             "Refused, so not counted (`reslint check` says why)": [a for a in workloads if not a.creates_pods],
             "Counted on one node (give --nodes)": [
-                a for a in counted if a.workload.scale.per_node and not a.settings.node_count
+                a for a in counted if a.workload.scale.per_node and not a.profile.node_count
             ],
             "Counted as one run, though runs may overlap": [a for a in counted if a.workload.scale.overlaps],
             "Counted too low, as some values are unknown": [
@@ -69,7 +69,7 @@ def caveats(deployed: DeployedNamespace) -> Iterator[str]:
     if assumed := list(dict.fromkeys(titles)):
         yield f"Assumed to apply: {listing_of_some(assumed, _MOST_NAMED)}."
     for name in dict.fromkeys(name for admitted in workloads for name in admitted.scope.undecided):
-        if not name.startswith("ConfigMap "):
+        if name.record is not ConfigMap:
             yield f"{name} is written in several ways that differ, so none is applied."
 
 

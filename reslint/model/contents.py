@@ -1,0 +1,45 @@
+"""From loaded units to their workloads, each with what applies to it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from reslint.manifest.records import Manifest
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.cluster import profile_of
+from reslint.model.links import POLICIES
+from reslint.model.owners import Ownership
+from reslint.model.scope import Matcher, Scope
+from reslint.model.units import Loaded, Source, Unit
+from reslint.settings import Settings
+
+
+class Contents(NamedTuple):
+    # Every object, apart from those that have finished and those that their owner stands for.
+    manifests: list[tuple[Unit, Source, Manifest]]
+    workloads: list[AdmittedWorkload]
+    # For the place and namespace of each LimitRange and quota, all that apply there.
+    policies: Mapping[tuple[Unit, Source, str | None], Scope]
+
+
+def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
+    matcher = Matcher(loaded, settings.namespace)
+    manifests = []
+    workloads = []
+    policies = {}
+    for unit in loaded.units:
+        profile = profile_of(settings, unit.environment.name if unit.environment else None)
+        ownership = Ownership(unit)
+        for source, manifest in unit.manifests():
+            if not ownership.counts(manifest):
+                continue
+            manifests.append((unit, source, manifest))
+            live_pods = ownership.live_pods(manifest)
+            for workload in manifest.workloads:
+                scope = matcher.scope(unit, source, workload)
+                workloads.append(
+                    AdmittedWorkload(workload, manifest, source, unit, scope, profile, live_pods=live_pods)
+                )
+            if isinstance(manifest.supporting, POLICIES.records):
+                namespace = unit.namespace_of(source, manifest.meta)
+                policies[unit, source, namespace] = matcher.policies(unit, source, namespace)
+    return Contents(manifests, workloads, policies)

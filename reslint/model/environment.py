@@ -1,0 +1,205 @@
+"""What runs together. Alternatives of one workload never do, so they are never added up.
+
+The config or GitOps objects may declare an environment, and then its units run together and with no others.
+Among all other units, `guesses` tells the alternatives apart.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from reslint.kube.quota import ResourceQuota
+from reslint.model import guesses
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.alternatives import are_copies
+from reslint.model.cluster import ClusterProfile
+from reslint.model.guesses import NamespaceChoice, are_alternatives, grouped
+from reslint.model.units import Company, DeclaredEnvironment, Source, Unit
+
+
+class Environment(NamedTuple):
+    """One consistent choice among alternatives, and the cluster that it runs on."""
+
+    # None where it is a guess.
+    declared: DeclaredEnvironment | None
+    profile: ClusterProfile
+    units: list[Unit]
+    workloads: list[AdmittedWorkload]
+    # DaemonSets that share the nodes, from units or files that were not asked for. They are not in `workloads`.
+    daemon_sets: list[AdmittedWorkload]
+    # Units that were left out as alternatives of the chosen ones.
+    other_units: list[Unit]
+    # Workloads of the chosen units that lost to one of the same name, which differs.
+    other_workloads: list[AdmittedWorkload]
+
+    @property
+    def name(self) -> str | None:
+        return self.declared.name if self.declared else None
+
+
+def environments(everything: Sequence[AdmittedWorkload], named: Sequence[AdmittedWorkload]) -> list[Environment]:
+    """Each declared environment that holds a named workload, whole; then guesses that hold the other named ones."""
+    wanted = {admitted.unit.environment for admitted in named} - {None}
+    declared = grouped((a for a in everything if a.unit.environment in wanted), lambda a: a.environment or "")
+    found = [_taking(own, own[0].profile) for _, own in sorted(declared.items())]
+    undeclared = [admitted for admitted in named if admitted.unit.environment is None]
+    by_unit = grouped(undeclared, lambda admitted: admitted.unit)
+    left = set(by_unit)
+    while left:
+        found.append(_choose(by_unit, left, (), undeclared[0].profile))
+        left.difference_update(found[-1].units)
+    return found
+
+
+def one_environment(
+    named: Sequence[AdmittedWorkload], wanted: Collection[AdmittedWorkload], asked: Sequence[Unit] = ()
+) -> Environment:
+    """Of the named workloads, the wanted ones and the DaemonSets, for a view that puts them side by side.
+
+    It takes the units that are asked for, or else each unit, whole, that is no alternative of one before it.
+    """
+    by_unit = grouped((a for a in named if a in wanted or a.is_daemon_set), lambda admitted: admitted.unit)
+    return _choose(by_unit, {admitted.unit for admitted in wanted}, asked, ClusterProfile())
+
+
+def _choose(
+    by_unit: dict[Unit, list[AdmittedWorkload]], first: set[Unit], asked: Sequence[Unit], profile: ClusterProfile
+) -> Environment:
+    """Goes through the units, those in `first` before the rest, and takes each that fits with what it has."""
+    rest = sorted(by_unit.keys() - asked, key=lambda unit: (unit not in first, guesses.preference(unit, by_unit[unit])))
+    units: list[Unit] = []
+    other_units = []
+    taken = _Taken()
+    origins: set[str] = set()
+    declared: set[DeclaredEnvironment | None] = set()
+    for unit in (*asked, *rest):
+        own = by_unit.get(unit, [])
+        own_origins = guesses.origins(own)
+        if unit not in asked:
+            is_rival = unit.environment is None and (bool(origins & own_origins) or any(map(taken.rival_of, own)))
+            if is_rival or declared - {unit.environment}:
+                other_units.append(unit)
+                continue
+            if asked:
+                continue
+        units.append(unit)
+        origins |= own_origins
+        declared.add(unit.environment)
+        taken.add(own)
+    chosen = [admitted for unit in units for admitted in by_unit.get(unit, [])]
+    return _taking(chosen, chosen[0].profile if chosen else profile, other_units)._replace(units=units)
+
+
+def _taking(
+    candidates: Sequence[AdmittedWorkload], profile: ClusterProfile, other_units: Sequence[Unit] = ()
+) -> Environment:
+    """The environment of these workloads. Of those that are the same object, the first counts."""
+    taken = _Taken()
+    workloads, other_workloads, daemon_sets = [], [], []
+    for admitted in candidates:
+        if (rival := taken.rival_of(admitted)) is None:
+            taken.add([admitted])
+            workloads.append(admitted)
+        elif not are_copies([rival.workload, admitted.workload]):
+            other_workloads.append(admitted)
+    left_out = set(other_units)
+    for admitted in dict.fromkeys(other for own in workloads for other in own.daemon_sets):
+        if admitted.unit not in left_out and taken.rival_of(admitted) is None:
+            taken.add([admitted])
+            daemon_sets.append(admitted)
+    units = list(dict.fromkeys(admitted.unit for admitted in candidates))
+    declared = units[0].environment if units else None
+    return Environment(declared, profile, units, workloads, daemon_sets, list(other_units), other_workloads)
+
+
+class _Taken:
+    def __init__(self) -> None:
+        self._by_identity: dict[object, list[AdmittedWorkload]] = defaultdict(list)
+
+    def rival_of(self, admitted: AdmittedWorkload) -> AdmittedWorkload | None:
+        return next(
+            (other for other in self._by_identity[admitted.identity] if are_alternatives(admitted, other)), None
+        )
+
+    def add(self, workloads: Iterable[AdmittedWorkload]) -> None:
+        for admitted in workloads:
+            self._by_identity[admitted.identity].append(admitted)
+
+
+def can_run_together(workloads: Sequence[AdmittedWorkload]) -> bool:
+    """Whether one total may cover them all."""
+    declared = {admitted.unit.environment for admitted in workloads}
+    if declared == {None}:
+        return not guesses.has_alternatives(workloads)
+    objects = {(admitted.namespace, admitted.identity) for admitted in workloads}
+    return len(declared) <= 1 and len(objects) == len(workloads)
+
+
+def surely_together(one: AdmittedWorkload, other: AdmittedWorkload) -> bool:
+    """Whether the two are sure to go to one cluster."""
+    if one.unit.company != other.unit.company:
+        return False
+    if one.unit.environment is not None or one.source is other.source:
+        return True
+    return one.namespace is not None and one.namespace == other.namespace
+
+
+def by_namespace(
+    everything: Iterable[AdmittedWorkload], named: Collection[AdmittedWorkload]
+) -> Iterator[tuple[str | None, list[NamespaceChoice]]]:
+    """For each namespace that holds a named workload, the sets of workloads that may run in it together.
+
+    Each declared environment has namespaces of its own, and so has each unit whose workloads name none.
+    """
+
+    def place(admitted: AdmittedWorkload) -> tuple[str | None, Company | None]:
+        namespace = _likely_namespace(admitted)
+        is_shared = namespace is not None and admitted.unit.environment is None
+        return namespace, None if is_shared else admitted.unit.company
+
+    for (namespace, _), members in grouped(everything, place).items():
+        if any(admitted in named for admitted in members):
+            yield namespace, list(guesses.choices_in_namespace(members))
+
+
+def _likely_namespace(admitted: AdmittedWorkload) -> str | None:
+    """The namespace that it names, or else that of a quota that it is assumed to go with."""
+    quotas = (m.namespace for m in admitted.scope.matches if isinstance(m.object, ResourceQuota) and m.namespace)
+    return admitted.namespace or next(quotas, None)
+
+
+def with_daemon_sets(workloads: Sequence[AdmittedWorkload]) -> list[AdmittedWorkload]:
+    """The same workloads, each knowing the DaemonSets that share its node."""
+    daemon_sets = [admitted for admitted in workloads if admitted.is_daemon_set]
+    if not daemon_sets:
+        return list(workloads)
+    by_company = grouped(daemon_sets, lambda admitted: admitted.unit.company)
+    lent = list(guesses.undisputed(admitted for admitted in daemon_sets if admitted.unit.lends(admitted.source)))
+    found: dict[tuple[Unit, Source], list[AdmittedWorkload]] = {}
+    result = []
+    for admitted in workloads:
+        unit, source = admitted.unit, admitted.source
+        if (unit, source) not in found:
+            found[unit, source] = _nearest(source, by_company[unit.company], [] if unit.environment else lent)
+        beside = found[unit, source]
+        if admitted.is_daemon_set:
+            beside = [other for other in beside if not are_alternatives(admitted, other)]
+        result.append(admitted.but(daemon_sets=beside))
+    return result
+
+
+def _nearest(
+    source: Source, in_company: list[AdmittedWorkload], elsewhere: list[AdmittedWorkload]
+) -> list[AdmittedWorkload]:
+    """Of alternatives the nearest counts: in the same file or render, then in the unit, then elsewhere."""
+
+    def unless_nearer(candidates: Iterable[AdmittedWorkload], nearer: list[AdmittedWorkload]) -> list[AdmittedWorkload]:
+        return [admitted for admitted in candidates if not any(are_alternatives(admitted, other) for other in nearer)]
+
+    in_source = [admitted for admitted in in_company if admitted.source is source]
+    chosen = [
+        *guesses.undisputed(in_source),
+        *unless_nearer(guesses.undisputed(in_company), in_source),
+        *unless_nearer((admitted for admitted in elsewhere if not source.is_made_from(admitted.source)), in_company),
+    ]
+    return [admitted for admitted in chosen if admitted.creates_pods]

@@ -1,0 +1,120 @@
+"""By which names each kind of supporting object meets a workload.
+
+Matching (`scope`) and loading (`search`) both read `LINKS`, so a further kind needs only a row here and a reader
+in `manifest`. An object meets a workload if it is known by a name that the workload asks for.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, NamedTuple
+
+from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
+from reslint.kube.limitrange import LimitRange
+from reslint.kube.objects import ConfigMap, Namespace, PriorityClass, RuntimeClass
+from reslint.kube.quota import ResourceQuota
+from reslint.kube.workload import Workload
+from reslint.manifest.records import SupportingObject
+
+
+class Name(NamedTuple):
+    """What an object is looked up by. Its text stands in the files of both the object and the workload."""
+
+    text: str
+    # Set where objects of several kinds may have this name, as the targets of autoscalers do.
+    kind: str = ""
+
+
+# The name of an object that applies to workloads which do not name it, such as a LimitRange.
+UNNAMED = Name("")
+
+
+def _own_name(thing: SupportingObject) -> Iterable[Name]:
+    return (Name(thing.meta.name),) if thing.meta.name else ()
+
+
+def _unnamed(*_: object) -> Iterable[Name]:
+    return (UNNAMED,)
+
+
+class Link(NamedTuple):
+    # The types of the records that this row is for.
+    records: tuple[type, ...]
+    # The names that a workload asks for, given its namespace if that is known.
+    asked_by: Callable[[Workload, str | None], Iterable[Name]]
+    # The names by which one of the records is known.
+    known_as: Callable[[Any], Iterable[Name]] = _own_name
+    # Whether the object lives in a namespace or in the whole cluster.
+    lives_in: Literal["namespace", "cluster"] = "namespace"
+    # It bears on every workload of one namespace: the one that it lives in, or the one that it is.
+    covers_namespace: bool = False
+    # One of these words stands in every file that holds an object which no workload names.
+    file_words: tuple[str, ...] = ()
+    # The object names the workload, and not the other way round.
+    names_workload: bool = False
+
+
+def _targeted(workload: Workload, _namespace: str | None) -> Iterable[Name]:
+    return (Name(workload.meta.name, workload.meta.kind),)
+
+
+def _target_of(autoscaler: HorizontalAutoscaler | VerticalAutoscaler) -> Iterable[Name]:
+    return (Name(autoscaler.target.name, autoscaler.target.kind),)
+
+
+def _names(*texts: str | None) -> Iterable[Name]:
+    return [Name(text) for text in dict.fromkeys(texts) if text]
+
+
+def _priority_class_names(priority_class: PriorityClass) -> Iterable[Name]:
+    return (*_own_name(priority_class), *([UNNAMED] if priority_class.global_default else []))
+
+
+def _config_maps(workload: Workload, _namespace: str | None) -> Iterable[Name]:
+    names = [volume.config_map for volume in workload.pod.volumes]
+    for container in workload.pod.containers:
+        names += (source.config_map for source in container.env_from)
+        names += (variable.config_map_key[0] for variable in container.env if variable.config_map_key)
+    return _names(*names)
+
+
+POLICIES = Link(
+    (LimitRange, ResourceQuota),
+    asked_by=_unnamed,
+    known_as=_unnamed,
+    covers_namespace=True,
+    file_words=("LimitRange", "ResourceQuota"),
+)
+
+LINKS = (
+    POLICIES,
+    Link((HorizontalAutoscaler, VerticalAutoscaler), asked_by=_targeted, known_as=_target_of, names_workload=True),
+    Link(
+        (Namespace,),
+        asked_by=lambda _, namespace: _names(namespace),
+        lives_in="cluster",
+        covers_namespace=True,
+        file_words=("Namespace",),
+    ),
+    Link((RuntimeClass,), asked_by=lambda workload, _: _names(workload.pod.runtime_class), lives_in="cluster"),
+    Link(
+        (PriorityClass,),
+        asked_by=lambda workload, _: _names(workload.pod.priority_class) or (UNNAMED,),
+        known_as=_priority_class_names,
+        lives_in="cluster",
+        file_words=("globalDefault",),
+    ),
+    Link((ConfigMap,), asked_by=_config_maps),
+)
+
+_BY_RECORD = {record: link for link in LINKS for record in link.records}
+
+
+def link_of(thing: SupportingObject) -> Link:
+    return _BY_RECORD[type(thing)]
+
+
+def covered_namespace(thing: SupportingObject, lives_in: str | None) -> str | None:
+    """The namespace that an object belongs to, given the one that it is applied to. A Namespace belongs to itself."""
+    link = link_of(thing)
+    if link.lives_in == "namespace":
+        return lives_in
+    return thing.meta.name if link.covers_namespace else None
