@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from reslint.engine.analysis import analyse
-from reslint.engine.report import check
+from reslint.engine.check import check
 from reslint.finding import Finding
 from reslint.settings import RuleChoice, Settings
 from reslint.workspace.repository import Repository

@@ -81,6 +81,8 @@ class Finding(NamedTuple):
     severity: Level = "warning"
     object: ObjectRef | None = None
     units: tuple[str, ...] = ()
+    # Where the check found it, before it was traced from rendered text to a file.
+    origin: Span | None = None
     # The template that a `# Source:` comment names, in output that Helm has already rendered.
     template: str | None = None
 

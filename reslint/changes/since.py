@@ -6,8 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from reslint.changes.merge_base import merge_base
-from reslint.engine.baseline import Entry, entries_of
-from reslint.engine.report import Report, check
+from reslint.engine.analysis import Analysis
+from reslint.engine.baseline import Entry, entries_of, subtract
+from reslint.engine.check import check
+from reslint.engine.folding import fold
+from reslint.engine.known import without_baseline
+from reslint.engine.result import CheckResult
 from reslint.finding import Finding
 from reslint.manifest.read import ManifestReader
 from reslint.model.loader import Progress
@@ -15,15 +19,30 @@ from reslint.settings import Settings
 from reslint.workspace.repository import Repository
 
 
-def earlier_entries(report: Report, settings: Settings, ref: str, progress: Progress | None = None) -> list[Entry]:
-    repository = report.repository
+def new_findings(
+    analysis: Analysis, baseline: str | None = None, since: str | None = None, progress: Progress | None = None
+) -> CheckResult:
+    """The check, without what the baseline at this path lists, and without what the merge base with `since` had."""
+    whole = check(analysis)
+    result = without_baseline(whole, analysis, baseline) if baseline else whole
+    if not since:
+        return result
+    # The merge base is held against all findings, not against those that the baseline leaves. Otherwise a fault that
+    # both know would be counted off twice, and would hide a new one of its kind.
+    recent = set(subtract(whole, _earlier_entries(whole, analysis, since, progress))[0].occurrences)
+    new = [finding for finding in result.occurrences if finding in recent]
+    return result._replace(occurrences=new, baselined=len(whole.findings) - len(fold(new)))
+
+
+def _earlier_entries(result: CheckResult, analysis: Analysis, ref: str, progress: Progress | None) -> list[Entry]:
+    repository, settings = analysis.repository, analysis.settings
     base = merge_base(repository, settings, ref)
-    if not report.occurrences:
+    if not result.occurrences:
         return []
     # Only the files that have findings today need their past; and those that an object may have moved out of.
-    current = {span.path for finding in report.occurrences for span in (finding.span, *finding.anchors)}
-    earlier = check(base.analyse(sorted(current | base.changed(repository)), progress))
-    return entries_of(_followed(earlier.occurrences, report.occurrences, earlier.repository, repository, settings))
+    current = {span.path for finding in result.occurrences for span in (finding.span, *finding.anchors)}
+    past = base.analyse(sorted(current | base.changed(repository)), progress)
+    return entries_of(_followed(check(past).occurrences, result.occurrences, past.repository, repository, settings))
 
 
 def _followed(

@@ -4,9 +4,10 @@ import os
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from reslint.changes.since import new_findings
 from reslint.commands.terminal import emit, notice, notices, progress, wants_colour
 from reslint.engine.analysis import Analysis, analyse
-from reslint.engine.report import Report, check, fold
+from reslint.engine.report import Report
 from reslint.finding import RANK, Level
 from reslint.output.check.formats import render
 from reslint.project import Project
@@ -80,20 +81,5 @@ def _refuse_contradictions(request: CheckRequest) -> None:
 
 
 def _report(request: CheckRequest, analysis: Analysis) -> Report:
-    """Without what a baseline or the merge base has."""
-    settings = analysis.settings
-    whole = report = check(analysis)
-    baseline = None if request.write_baseline or request.no_baseline else request.baseline or settings.baseline
-    if baseline:
-        from reslint.commands.baselines import apply_baseline
-
-        report = apply_baseline(whole, analysis, baseline)
-    if request.since:
-        from reslint.changes.since import earlier_entries
-        from reslint.engine.baseline import subtract
-
-        # Each is set against all findings. In turn, an old fault that both know would hide a second one.
-        since = set(subtract(whole, earlier_entries(whole, settings, request.since, progress))[0].occurrences)
-        new = [finding for finding in report.occurrences if finding in since]
-        report = report._replace(occurrences=new, baselined=len(whole.findings) - len(fold(new)))
-    return report
+    baseline = None if request.write_baseline or request.no_baseline else request.baseline or analysis.settings.baseline
+    return Report(analysis.repository, *new_findings(analysis, baseline, request.since, progress))

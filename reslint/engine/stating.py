@@ -55,6 +55,7 @@ def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Ite
             object=ref if meta.kind or finding.container else None,
             units=(unit.name,),
             anchors=tuple(anchors),
+            origin=finding.span,
             template=None if source.render else meta.source,
         )
         yield subject, complete

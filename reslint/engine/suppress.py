@@ -6,7 +6,7 @@ from reslint.checks.registry import RULES
 from reslint.checks.subjects import SuppressionInUse
 from reslint.engine.analysis import Analysis
 from reslint.engine.selection import Chosen, Selection
-from reslint.engine.subjects import Found, Subject
+from reslint.engine.subjects import Subject
 from reslint.finding import Finding
 from reslint.span import Span
 from reslint.suppressions import Suppression, from_annotations, from_comments
@@ -32,8 +32,7 @@ class Suppressor:
         for workload in subject.manifest.workloads if subject.manifest.meta.kind != "Pod" else ():
             yield from from_annotations(workload.pod.annotations)
 
-    def covers(self, found: Found) -> bool:
-        subject, finding = found
+    def covers(self, subject: Subject, finding: Finding) -> bool:
         places = (finding.span, *finding.anchors, *(one.span for one in finding.related if one.interchangeable))
         covering = [one for span in places for one in self._comments_in(span.path) if span.line in one.lines]
         covering += (one for one in self._annotations_of(subject) if one.container in (None, finding.container))

@@ -24,8 +24,12 @@ _BARE_POD_SPEC = re.compile(r"(?:\A|\n)containers:[ \t]*\n")
 _CONTENT = re.compile(r"containers:| hard:|type: (?:Container|Pod)\b")
 _TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
 _TOP_TYPE_KEY = re.compile(r"(?:\A|\n)(?:kind|apiVersion):")
-# The key of any list of containers, or of requests or limits. A claim for storage has `requests` too, and is left out.
-_RESOURCE_KEY = re.compile(r"""(?:[cC]ontainers|\brequests|\blimits)["']?[ \t]*:(?!\s*storage:)""")
+_CONTAINERS_KEY = re.compile(r"""[cC]ontainers["']?[ \t]*:""")
+_SIDE_KEY = re.compile(r"""(?<![\w-])(?:requests|limits)["']?[ \t]*:(?!\s*storage:)""")
+_KEY = re.compile(r"""(\w+)["']?[ \t]*:\s""")
+_RESOURCE_NAME = re.compile(r"""(?<![\w-])(?:cpu|memory|ephemeral-storage|hugepages-\w+|gpu)["']?[ \t]*:""")
+# How many characters may lie between a key and the one that tells what it is.
+_NEARBY = 200
 # Above this, a list's items are read one by one and let go.
 _LONG_DOCUMENT = 500_000
 _POD_SPEC_FIELDS = frozenset(
@@ -177,9 +181,24 @@ def _broken(document: Document, kind: str, error: ParseError, mode: Mode) -> Ite
         yield from _template(document, path, kind, index)
 
 
+def _may_set_resources(text: str) -> bool:
+    """For a template, which cannot be parsed. A storage claim has `requests` too, and an API gateway `limits`."""
+    return bool(_CONTAINERS_KEY.search(text)) or any(
+        _RESOURCE_NAME.search(text, side.end(), side.end() + _NEARBY)
+        or _follows_resources(text[max(side.start() - _NEARBY, 0) : side.start()])
+        for side in _SIDE_KEY.finditer(text)
+    )
+
+
+def _follows_resources(before: str) -> bool:
+    """Whether the last key in this text is `resources`."""
+    keys = _KEY.findall(before)
+    return bool(keys) and keys[-1].lower().endswith("resources")
+
+
 def _template(document: Document, path: str, kind: str, index: int) -> Iterator[Manifest]:
     text = document.text
-    if _RESOURCE_KEY.search(text) or kind in ("LimitRange", "ResourceQuota"):
+    if _may_set_resources(text) or kind in ("LimitRange", "ResourceQuota"):
         line, column = document.line + text.count("\n", 0, index), index - text.rfind("\n", 0, index)
         span = Span(path, line, column, line, column + 2)
         yield Manifest(Meta(kind, "", span=span), flaws=(Unfilled(span, "this manifest is a template"),))

@@ -53,3 +53,19 @@ def test_a_workload_indented_under_its_first_line_is_not_passed_over(project):
     first, *rest = deployment().splitlines(keepends=True)
     project.write("a.yaml", first + "".join(f"    {line}" for line in rest))
     assert project.found() == ["invalid-yaml@a.yaml:2"]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_noted"),
+    [
+        ("  limits:\n    per-minute: {{ rate }}\n", False),
+        ("  rate-limits:\n  - requests: {{ rate }}\n    unit: second\n", False),
+        ("  resources:\n    requests:\n      storage: {{ size }}\n", False),
+        ("  limits:\n    memory: {{ size }}\n", True),
+        ("  resources:\n    limits: {{ limits }}\n", True),
+    ],
+)
+def test_limits_in_a_template_are_noted_only_if_they_are_resources(project, body, is_noted):
+    head = "apiVersion: example.com/v1\nkind: Gateway\n{% if enabled %}\nspec:\n"
+    project.write("gateway.yaml.j2", head + body + "{% endif %}\n")
+    assert project.rules() == ["unrendered-template"] * is_noted

@@ -1,0 +1,55 @@
+"""Showing one finding for a line, however many overlays or values files reach it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from reslint.checks.registry import RULES, owners_of
+from reslint.finding import RANK, Finding, Related
+from reslint.span import Span
+
+
+def place_key(finding: Finding) -> object:
+    """Equal for findings that one edit would mend."""
+    # The second test stands in until renderers say that a tool is missing.
+    if finding.shared_cause or finding.message.endswith("is not on PATH"):
+        return finding.rule, finding.shared_cause or finding.message
+    # An approximate place, such as a template's first line, may stand for several objects.
+    if finding.span.approximate and finding.object:
+        return finding.rule, finding.span, finding.object.kind, finding.object.name, finding.container, finding.fields
+    is_one_of_several = RULES[finding.rule].several_at_one_place
+    return finding.rule, finding.span, finding.fields if is_one_of_several or not finding.object else ()
+
+
+def fold(occurrences: Iterable[Finding]) -> list[Finding]:
+    """The findings to show, in a fixed order."""
+    folded: dict[object, Finding] = {}
+    for finding in _without_owned_absences(list(occurrences)):
+        key = place_key(finding)
+        folded[key] = _joined(folded[key], finding) if key in folded else finding
+    return sorted(folded.values(), key=lambda finding: (finding.span, finding.rule, finding.message))
+
+
+def _joined(first: Finding, second: Finding) -> Finding:
+    graver, other = (second, first) if RANK[second.severity] > RANK[first.severity] else (first, second)
+    related = graver.related
+    # Overlays may lack different values, and the one message must not speak for all.
+    if graver.absent and other.fields != graver.fields and other.units != graver.units:
+        related += (Related(f"in {', '.join(other.units)}: {other.message}", other.span),)
+    return graver._replace(units=tuple(sorted({*first.units, *second.units})), related=related)
+
+
+def _without_owned_absences(occurrences: list[Finding]) -> list[Finding]:
+    """An absent value may be an error in one overlay and only unwise in another. It is still one line to add."""
+    absences: dict[tuple[Span, str | None, str], dict[tuple[object, ...], Finding]] = defaultdict(dict)
+    for finding in occurrences:
+        if finding.absent:
+            absences[finding.span, finding.container, finding.rule][finding.fields, finding.severity] = finding
+
+    def is_owned(finding: Finding) -> bool:
+        return any(
+            RANK[owner.severity] >= RANK[finding.severity] and not set(owner.fields).isdisjoint(finding.fields)
+            for rule in owners_of(finding.rule)
+            for owner in absences.get((finding.span, finding.container, rule), {}).values()
+        )
+
+    return [finding for finding in occurrences if not (finding.absent and is_owned(finding))]

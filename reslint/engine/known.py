@@ -1,0 +1,70 @@
+"""`--baseline` and `--write-baseline`: holding a result against a baseline's file, and making that file."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reslint.engine import baseline_file
+from reslint.engine.analysis import Analysis
+from reslint.engine.baseline import Entry, entries_of, subtract
+from reslint.engine.result import CheckResult
+from reslint.engine.selection import Selection
+from reslint.span import STDIN
+
+
+class BaselineUpdate(NamedTuple):
+    # What to write to the file.
+    text: str
+    # How many findings of this run it lists, and how many entries it keeps on what this run did not judge.
+    listed: int
+    kept: int
+    # The result as it is once the file is written.
+    result: CheckResult
+
+
+def without_baseline(result: CheckResult, analysis: Analysis, path: str) -> CheckResult:
+    entries = _rebased(baseline_file.read(path), _home(analysis), analysis.repository.root)
+    result, unmatched = subtract(result, entries)
+    stale = filter(_was_judged(result, analysis), unmatched)
+    return result._replace(stale=tuple(map(str, stale)))
+
+
+def updated_baseline(result: CheckResult, analysis: Analysis, path: str) -> BaselineUpdate:
+    """It lists this run's findings, and keeps the entries on files and rules that this run did not judge."""
+    home, root = _home(analysis), analysis.repository.root
+    current = entries_of(result.occurrences)
+    found = {(entry.about, entry.fields) for entry in current}
+    was_judged = _was_judged(result, analysis)
+    earlier = _rebased(baseline_file.read_for_update(path), home, root)
+    kept = [entry for entry in earlier if not was_judged(entry) and (entry.about, entry.fields) not in found]
+    text = baseline_file.dump(_rebased([*current, *kept], root, home))
+    return BaselineUpdate(text, len(result.findings), len(kept), subtract(result, current)[0])
+
+
+def _was_judged(result: CheckResult, analysis: Analysis) -> Callable[[Entry], bool]:
+    """Tells whether this run would have found an entry's finding, if it were still there."""
+    repository = analysis.repository
+    selection = Selection(analysis)
+    rules = selection.conclusive(selection.anywhere())
+
+    def was_judged(entry: Entry) -> bool:
+        if not (repository.has_stdin if entry.path == STDIN else repository.is_named(entry.path)):
+            return False
+        if not repository.exists(entry.path):
+            return repository.is_deleted(entry.path)
+        return entry.rule in rules and entry.path not in result.unjudged
+
+    return was_judged
+
+
+def _home(analysis: Analysis) -> str:
+    """What paths in the file are relative to. Outside git, a config keeps that the same from every folder."""
+    repository = analysis.repository
+    return repository.root if repository.is_git else analysis.settings.config_folder or repository.root
+
+
+def _rebased(entries: list[Entry], old: str, new: str) -> list[Entry]:
+    def move(path: str) -> str:
+        return path if path == STDIN else os.path.relpath(os.path.join(old, path), new).replace(os.sep, "/")
+
+    return entries if old == new else [entry._replace(path=move(entry.path)) for entry in entries]

@@ -1,0 +1,30 @@
+"""What a check leaves behind: plain data, with no hold on the files."""
+
+from typing import NamedTuple
+
+from reslint.engine.folding import fold
+from reslint.finding import Finding
+
+
+class CheckResult(NamedTuple):
+    # One for each unit that reaches a line. `findings` folds them.
+    occurrences: list[Finding]
+    files: int = 0
+    workloads: int = 0
+    # Workloads that are patches or fragments, of which only the values were checked.
+    partial: int = 0
+    not_checked: int = 0
+    suppressed: int = 0
+    # Known from a baseline or from an earlier commit.
+    baselined: int = 0
+    fixed: int = 0
+    # Entries of the baseline that match nothing any more.
+    stale: tuple[str, ...] = ()
+    # Files on which there is no full verdict, since they or their renders could not be read.
+    unjudged: frozenset[str] = frozenset()
+    # reslint itself failed on some input. No suppression or baseline hides that.
+    has_fault: bool = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        return fold(self.occurrences)
