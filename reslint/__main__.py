@@ -35,7 +35,14 @@ def _occupy_closed_streams() -> None:
             os.set_inheritable(number, True)
 
 
+def _restart_in_utf8() -> None:
+    """Names of files and arguments stand in manifests too, as UTF-8. Python fixes their encoding when it starts."""
+    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and sys.executable:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+
 def main() -> NoReturn:
+    _restart_in_utf8()
     # A run makes many small objects and next to no cycles; looking for them is wasted time.
     gc.set_threshold(200_000, 50, 100)
     _occupy_closed_streams()

@@ -1,6 +1,5 @@
 """Changing files: only the bytes concerned, never half-written, and never over someone else's change."""
 
-import contextlib
 import os
 import re
 import stat
@@ -12,6 +11,7 @@ from reslint.finding import Finding
 from reslint.manifest.encoding import detect_encoding, split_lines
 from reslint.span import Span
 from reslint.workspace.repository import STDIN, Repository, Unreadable
+from reslint.workspace.writing import write_atomically
 
 # To a patch, only a newline ends a line.
 _PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -112,27 +112,3 @@ def apply(change: Change, repository: Repository) -> str | None:
     except OSError as error:
         return (error.strerror or "it cannot be written").lower()
     return None
-
-
-def write_atomically(path: str, data: bytes) -> None:
-    """Keeps the mode, the owner and any symbolic link to the file. Raises `OSError`."""
-    status = os.stat(path) if os.path.exists(path) else None
-    if status and not stat.S_ISREG(status.st_mode):  # Such as /dev/stdout.
-        with open(path, "wb") as file:
-            file.write(data)
-        return
-    path = os.path.realpath(path)
-    temporary = os.path.join(os.path.dirname(path), f".reslint-{os.urandom(6).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
-            if status:
-                with contextlib.suppress(OSError, AttributeError):
-                    os.chown(temporary, status.st_uid, status.st_gid)
-                os.chmod(temporary, stat.S_IMODE(status.st_mode))
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, path)
-    finally:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(temporary)

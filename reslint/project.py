@@ -13,6 +13,7 @@ from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.model.loader import Progress
 from reslint.settings import RuleChoice, Settings, UsageError
 from reslint.workspace.repository import Repository
+from reslint.workspace.user_files import is_stream, is_user_file, read_user_bytes
 
 
 class Options(NamedTuple):
@@ -64,6 +65,8 @@ class Project:
         """The config, with the options over it."""
         settings = Settings()
         options = self.options
+        if (options.config, *options.values, *options.node, *options.usage, *set(self.paths)).count("-") > 1:
+            raise UsageError("`-` is given more than once, and standard input can be read only once")
         if config := None if options.no_config else options.config or find_config(self.paths):
             from reslint.config.read import read_config
 
@@ -71,11 +74,20 @@ class Project:
         return _with_options(settings, options)
 
     @cached_property
-    def analysis(self) -> Analysis:
+    def repository(self) -> Repository:
         settings = self.settings
         stdin = self._read_stdin() if "-" in self.paths else None
-        repository = Repository(list(map(_folder_of_config, self.paths)), settings, stdin)
-        return analyse(repository, settings, self.progress)
+        # A pipe can be read only once, so it is kept as a file that is not on disk.
+        piped = {
+            name: self._read_stdin() if path == "-" else read_user_bytes(path)
+            for path, name in zip(self.options.values, settings.values, strict=True)
+            if is_stream(path)
+        }
+        return Repository(list(map(_folder_of_config, self.paths)), settings, stdin, unsaved=piped)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.repository, self.settings, self.progress)
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
@@ -110,7 +122,7 @@ def _with_options(settings: Settings, options: Options) -> Settings:
     if options.node or options.kubernetes_version:
         settings = _with_cluster(settings, options)
     for path in options.values:
-        if not os.path.isfile(path):
+        if not is_user_file(path):
             raise UsageError(f"--values {path}: no such file")
     cgroup = settings.cgroup._replace(period=options.cpu_period or settings.cgroup.period)
     if options.weight_conversion:
@@ -118,7 +130,10 @@ def _with_options(settings: Settings, options: Options) -> Settings:
     return settings._replace(
         rule_flags=rule_flags,
         namespace=options.namespace or settings.namespace,
-        values=tuple(map(os.path.realpath, options.values)),
+        values=tuple(
+            os.path.realpath(f"<values {number}>" if is_stream(path) else path)
+            for number, path in enumerate(options.values, 1)
+        ),
         set=options.set,
         usage=options.usage,
         allow_remote=options.allow_remote,
@@ -134,6 +149,7 @@ def _with_cluster(settings: Settings, options: Options) -> Settings:
 
     if options.node:
         settings = settings._replace(nodes=resolve_nodes(options.node, settings.nodes))
+        settings = settings._replace(read_from=(*settings.read_from, *filter(os.path.isfile, options.node)))
     if options.kubernetes_version:
         settings = settings._replace(kubernetes_version=parse_version(options.kubernetes_version))
     return settings

@@ -122,6 +122,8 @@ class Settings(NamedTuple):
     rule_flags: RuleChoice = RuleChoice()
     fail_on: Level | Literal["never"] = "warning"
     config_folder: str | None = None
+    # The files that these settings were read from: the config, and descriptions of nodes.
+    read_from: tuple[str, ...] = ()
     baseline: str | None = None
     exclude: tuple[str, ...] = ()
     namespace: str | None = None

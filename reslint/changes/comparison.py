@@ -9,6 +9,7 @@ from reslint.kube.quantity import ZERO
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import DeployedNamespace, Usage, deployed_namespaces, usage
 from reslint.span import Span
+from reslint.workspace.paths import is_within
 
 T = TypeVar("T")
 
@@ -116,6 +117,13 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
         for _, source, manifest in analysis.manifests()
         if manifest.omissions
     }
+    # Nor has a folder that one side cannot see into.
+    gaps = [*before.repository.gaps, *after.repository.gaps]
+    unjudged.update(
+        admitted.source.path
+        for admitted in (*before.all_workloads, *after.all_workloads)
+        if any(is_within(path, gap) for gap in gaps for path in admitted.inputs())
+    )
     keys: list[Callable[[AdmittedWorkload], Hashable]] = [
         lambda admitted: (admitted.unit.name, admitted.source.path, admitted.ref),
         lambda admitted: (admitted.unit.name, admitted.ref),
@@ -182,9 +190,14 @@ def _namespace_changes(
         lambda deployed: (deployed.name, deployed.units[0].name),
         lambda deployed: deployed.name or id(deployed),
     ]
-    old, new = (
-        deployed_namespaces((a for a in side.all_workloads if a not in lost), named) for side in (before, after)
-    )
-    changes = (_namespace_change(*pair, unjudged) for pair in _pair(old, new, keys))
+    sides = [[admitted for admitted in side.all_workloads if admitted not in lost] for side in (before, after)]
+    # A namespace is paired whole, though it may hold a named workload on one side only.
+    old, new = (deployed_namespaces(workloads, workloads) for workloads in sides)
+    wanted = {frozenset(one.workloads) for workloads in sides for one in deployed_namespaces(workloads, named)}
+
+    def is_wanted(one: DeployedNamespace | None) -> bool:
+        return one is not None and (frozenset(one.workloads) in wanted or not named.isdisjoint(one.workloads))
+
+    changes = (_namespace_change(*pair, unjudged) for pair in _pair(old, new, keys) if any(map(is_wanted, pair)))
     changed = [change for change in changes if change.quotas or difference(change.before, change.after)]
     return sorted(changed, key=lambda change: (change.deployed.name or "", change.deployed.units[0].name))

@@ -75,7 +75,9 @@ def with_project(command: CommandFunction) -> CommandFunction:
     def gather(paths: tuple[str, ...], **arguments: Any) -> Any:
         options = Options(**{field: arguments.pop(field) for field in Options._fields if field in arguments})
         stdin = sys.stdin.buffer if sys.stdin else None
-        return command(project=Project(paths, options, stdin=stdin, progress=progress), **arguments)
+        project = Project(paths, options, stdin=stdin, progress=progress)
+        click.get_current_context().obj = project
+        return command(project=project, **arguments)
 
     for option in reversed(_SHARED):
         gather = option(gather)

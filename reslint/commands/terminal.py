@@ -7,12 +7,13 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 
-from reslint.manifest.documents import sniff_kinds, split_documents
+import click
+
 from reslint.output.escape import harmless, printable
 from reslint.output.printout import Printout
+from reslint.project import Project
 from reslint.settings import UsageError
-from reslint.workspace.repository import is_manifest_name
-from reslint.workspace.user_files import read_user_file
+from reslint.workspace.repository import Repository
 
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 # One of these is set where a runner reads the log and obeys commands in it.
@@ -35,13 +36,24 @@ def emit(printout: Printout, output: str | None = None) -> None:
     if output is None or output == "-":
         _write_to_stdout(data)
         return
-    from reslint.edits import write_atomically
+    from reslint.workspace.outputs import write_output
 
-    _protect_manifest(output, data)
     try:
-        write_atomically(output, data)
-    except OSError as error:
-        raise UsageError(f"{output} cannot be written: {(error.strerror or '').lower()}") from None
+        write_output(output, data, _repository_of_run())
+    except BrokenPipeError:
+        raise ClosedPipe from None
+
+
+def _repository_of_run() -> Repository | None:
+    """It comes from the running command, so that no command can forget to protect its inputs."""
+    command = click.get_current_context(silent=True)
+    project = command.find_object(Project) if command else None
+    if project is None:
+        return None
+    try:
+        return project.repository
+    except UsageError:  # `diff` takes paths that are gone.
+        return project.of_paths(["."]).repository
 
 
 def _encoded(printout: Printout, output: str | None) -> bytes:
@@ -86,19 +98,6 @@ def _write_to_stdout(data: bytes) -> None:
         raise ClosedPipe from None
     except OSError as error:
         raise UsageError(f"standard output: {(error.strerror or '').lower()}") from None
-
-
-def _protect_manifest(path: str, data: bytes) -> None:
-    """`--sarif app.yaml` is easily typed by someone who takes the option for a switch."""
-
-    def kinds(text: str) -> set[str]:
-        return {kind for document in split_documents(text) for kind in sniff_kinds(document.text)}
-
-    if os.path.isfile(path) and is_manifest_name(path):
-        held = kinds(read_user_file(path))
-        # A suggested quota may replace a quota.
-        if held and not held <= kinds(data.decode(errors="replace")):
-            raise UsageError(f"{path} holds Kubernetes objects, and the report would overwrite them")
 
 
 def notice(message: str) -> None:

@@ -1,6 +1,5 @@
 """Nodes and versions, as a flag or the config gives them."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 
@@ -12,7 +11,7 @@ from reslint.manifest.nodes import Place
 from reslint.manifest.parse import ParseError, parse
 from reslint.settings import KubernetesVersion, NodeSpec, UsageError
 from reslint.suggestions import nearest
-from reslint.workspace.user_files import read_user_file
+from reslint.workspace.user_files import is_user_file, read_user_file
 
 KEYS = ("cpu", "memory", "platform", "max-pods", "reserved-cpu", "reserved-memory")
 _LABEL = "label."
@@ -30,7 +29,7 @@ def resolve_nodes(descriptions: Sequence[str], configured: Sequence[NodeSpec]) -
     for description in descriptions:
         if named := [node for node in configured if node.name == description]:
             nodes += named
-        elif os.path.isfile(description):
+        elif is_user_file(description):
             nodes += nodes_in_file(description)
         elif "=" in description:
             nodes.append(_described(description))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NoReturn, cast
 
 from reslint.checks.registry import RULES, contradiction
@@ -28,10 +29,12 @@ from reslint.settings import (
 )
 from reslint.span import Span, Text
 from reslint.suggestions import nearest
+from reslint.workspace.filesystem import Disk, FileSystem
 from reslint.workspace.git import find_root
+from reslint.workspace.git_files import working_tree
+from reslint.workspace.paths import KUSTOMIZATION_NAMES, is_within
 from reslint.workspace.patterns import is_valid
-from reslint.workspace.repository import KUSTOMIZATION_NAMES
-from reslint.workspace.user_files import read_user_file
+from reslint.workspace.user_files import is_stream, read_user_file
 
 
 def _where(span: Span) -> str:
@@ -43,7 +46,7 @@ def _fail(span: Span, message: str) -> NoReturn:
 
 
 def read_config(path: str, *, cached: bool = True) -> Settings:
-    shown = os.path.relpath(path)
+    shown = path if is_stream(path) else os.path.relpath(path)
     text = read_user_file(shown)
     try:
         documents = parse_file(text, shown)
@@ -57,13 +60,13 @@ def read_config(path: str, *, cached: bool = True) -> Settings:
     # A config of another name, such as ci/reslint.yaml, is not at the top of what it describes.
     folder = os.path.realpath(os.path.dirname(os.path.abspath(path)) if os.path.basename(path) in NAMES else ".")
     if not roots:
-        return Settings(config_folder=folder)
+        return Settings(config_folder=folder, read_from=(path,))
     version = roots[0].located("version") if isinstance(roots[0], Mapping) else None
     if version and version.value.isdigit() and version.value != "1":
         _fail(version.span, f"this config has version {version.value}, and this reslint reads version 1")
     _validate(roots[0], text, cached)
     assert isinstance(roots[0], Mapping)
-    return _Reader(folder).settings(roots[0])
+    return _Reader(folder, path).settings(roots[0])
 
 
 def _validate(root: Node, text: str, cached: bool) -> None:
@@ -152,18 +155,31 @@ def _workload_kind(node: Mapping) -> WorkloadKind:
 
 
 class _Reader:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, config: str) -> None:
         self._folder = folder
+        self._read_from = [config]
         self._root = find_root(folder)
+
+    @cached_property
+    def _working_tree(self) -> FileSystem:
+        return working_tree(self._root) if self._root else Disk(self._folder)
+
+    def _exists(self, path: str) -> bool:
+        """What a sparse checkout or a missing submodule leaves off the disk is no mistake in the config."""
+        if os.path.exists(path):
+            return True
+        tree = self._working_tree
+        relative, gaps = tree.relative(path), tree.listing.gaps if tree.listing else {}
+        return tree.type_of(relative) is not None or any(is_within(relative, gap) for gap in gaps)
 
     def _path(self, text: Text, *holding: str, must_exist: bool = True) -> str:
         """A path that exists, in the repository. With `holding`, a folder that has one of those files."""
         path = os.path.realpath(os.path.join(self._folder, text.value.replace("\0", "")))
         if self._root and not (path + os.sep).startswith(self._root + os.sep):
             _fail(text.span, f"{text.value} lies outside the repository")
-        if must_exist and not os.path.exists(path):
+        if must_exist and not self._exists(path):
             _fail(text.span, f"{text.value} does not exist")
-        if holding and not any(os.path.exists(os.path.join(path, name)) for name in holding):
+        if holding and not any(self._exists(os.path.join(path, name)) for name in holding):
             _fail(text.span, f"{text.value} is not a folder with a {holding[0]}")
         return path
 
@@ -182,6 +198,7 @@ class _Reader:
             overrides=tuple(map(_override, root.mappings("overrides"))),
             fail_on=cast(Level, root.text("fail-on") or "warning"),
             config_folder=self._folder,
+            read_from=tuple(self._read_from),
             baseline=os.path.relpath(self._path(baseline, must_exist=False)) if baseline else None,
             exclude=_patterns(root, "exclude"),
             namespace=root.text("namespace") or None,
@@ -204,6 +221,7 @@ class _Reader:
         if file := node.located("file"):
             if len(node.values) > 1:
                 _fail(file.span, "`file` gives the whole node, so it takes no other keys")
+            self._read_from.append(self._path(file))
             return [found._replace(name=name) for found in nodes_in_file(os.path.relpath(self._path(file)))]
         fields = {key: text.value for key, text in node.entries().items() if node.get(key)}
         return [node_of_fields(name, fields, _where(listed.keys[name].span))._replace(labels=_labels(node))]

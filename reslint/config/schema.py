@@ -94,7 +94,7 @@ def schema() -> Schema:
         "weight-conversion": _about("The container runtime's.", {"enum": ["quadratic", "linear"]}),
     }
     top = {
-        "version": _about("Of this format.", {"enum": [1]}),
+        "version": _about("Of this format.", {"enum": [1, "1"]}),
         **choice,
         "fail-on": _about("The lowest level that gives exit code 1.", {"enum": list(FAIL_ON)}),
         "baseline": _about("A file from --write-baseline.", _TEXT),

@@ -1,7 +1,7 @@
 """Checking the config against its schema, with each mistake at its line."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from jsonschema import Draft7Validator, ValidationError
 
@@ -39,7 +39,7 @@ def _explain(error: ValidationError, root: Node) -> Iterator[tuple[Span, str]]:
             problem = f"there is no rule `{key}`" if path[-1:] == ("rules",) else f"{name} has no key `{key}`"
             yield node.keys[key].span, problem + nearest(key, known)
     elif error.validator == "enum" and isinstance(expected, list):
-        names = [str(option) for option in expected if option is not False]
+        names = list(dict.fromkeys(str(option) for option in expected if option is not False))
         if len(names) > 10:
             yield span, f"there is no rule `{error.instance}`{nearest(str(error.instance), names)}"
         else:
@@ -50,6 +50,15 @@ def _explain(error: ValidationError, root: Node) -> Iterator[tuple[Span, str]]:
     elif error.validator == "type":
         types = expected if isinstance(expected, list) else [expected]
         item = "each item of " if path and isinstance(path[-1], int) else ""
-        yield span, f"{item}{name} must be {' or '.join(_TYPES.get(str(one), 'true or false') for one in types)}"
+        wanted = " or ".join(_TYPES.get(str(one), "true or false") for one in types)
+        yield span, f"{item}{name} must be {wanted}{_about_quotes(error.instance, types)}"
     else:
         yield span, f"{name}: {error.message}"
+
+
+def _about_quotes(value: object, types: Collection[object]) -> str:
+    """A hint for when the value looks right, and only its quotes, or the lack of them, give it another type."""
+    if isinstance(value, str):
+        is_number = value.replace(".", "", 1).isdigit() and ("integer" in types or "number" in types)
+        return "; remove the quotes" if is_number or (value in ("true", "false") and "boolean" in types) else ""
+    return "; put it in quotes" if isinstance(value, int | float) and "string" in types else ""

@@ -26,6 +26,10 @@ def notices(analysis: Analysis) -> Iterator[str]:
     repository, settings = analysis.repository, analysis.settings
     for span, cause in broken_context(analysis):
         yield f"{repository.shown(span.path)}:{span.line}: this part of the context was left out: {cause}"
+    # A folder that is named gets a finding. Any other could still hold a policy for the named files.
+    if unseen := [path for path in repository.gaps if not repository.is_named(path)] if repository.is_git else []:
+        others = f" and {len(unseen) - 1:,} more" if unseen[1:] else ""
+        yield f"no policy in {repository.shown(unseen[0])}{others} was applied: {repository.gaps[unseen[0]].cause}"
     # As when the command before the pipe has failed.
     if repository.has_stdin and not any(
         sniff_kinds(one.text) for one in split_documents(repository.text_or_empty(STDIN))

@@ -1,12 +1,15 @@
 """Reading many files into manifests, on several cores when that pays."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from reslint.manifest.documents import Document, split_documents
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest, Mode, unreadable
 from reslint.span import Span
-from reslint.workspace.repository import Repository, Unreadable
+from reslint.workspace.filesystem import Unreadable
+from reslint.workspace.repository import Repository
 from reslint.workspace.workers import parallel_map, usable_cores
 
 # About what a worker reads in the time that it takes to start one and collect from it, several times over.
@@ -16,43 +19,61 @@ _BATCH = 16_000_000
 # A long file is shared out in runs of documents of this size.
 _RUN = 16_000
 
-# Some documents of one file, and that file's index.
-_Task = tuple[int, list[Document] | str]
+
+class _Task(NamedTuple):
+    """A whole file's text, or some of its documents."""
+
+    path: str
+    mode: Mode
+    part: list[Document] | str
 
 
 def read_files(
     repository: Repository, reader: ManifestReader, files: Sequence[tuple[str, Mode]], workers: int | None = None
 ) -> list[list[Manifest]]:
-    results: list[list[Manifest]] = [[] for _ in files]
-    tasks: list[_Task] = []
+    found: dict[tuple[str, Mode], list[Manifest]] = {}
+    waiting: dict[tuple[str, Mode], str] = {}
     size = 0
 
-    def read(task: _Task) -> list[Manifest]:
-        index, part = task
-        documents = split_documents(part) if isinstance(part, str) else part
-        return [manifest for document in documents for manifest in reader.read_document(document, *files[index])]
+    def key(file: tuple[str, Mode]) -> Hashable:
+        return file, repository.settings.workload_kinds
 
     def flush() -> None:
+        tasks = [_Task(path, mode, part) for (path, mode), text in waiting.items() for part in _parts(text)]
         count = min(workers or usable_cores(), size // _CHARACTERS_FOR_A_WORKER, len(tasks))
-        for (index, _), manifests in zip(tasks, parallel_map(read, tasks, count), strict=True):
-            results[index] += manifests
-        tasks.clear()
+        for task, manifests in zip(tasks, parallel_map(partial(_read, reader), tasks, count), strict=True):
+            found[task.path, task.mode] += manifests
+        for file, text in waiting.items():
+            repository.parsed.keep(key(file), text, found[file])
+        waiting.clear()
 
-    for index, (path, _) in enumerate(files):
+    for file in dict.fromkeys(files):
+        path, _mode = file
         try:
             text = repository.read_text(path)
         except Unreadable as error:
             # git lists a tracked file even after it is deleted.
-            results[index] += [unreadable(Span(path), error.cause, error.remedy)] if repository.exists(path) else []
+            found[file] = [unreadable(Span(path), error.cause, error.remedy)] if repository.exists(path) else []
             continue
-        tasks += [(index, text)] if len(text) < _CHARACTERS_FOR_A_WORKER else ((index, run) for run in _runs(text))
+        if isinstance(known := repository.parsed.recall(key(file), text), list):
+            found[file] = known
+            continue
+        found[file], waiting[file] = [], text
         size += len(text)
-        del text
         if size > _BATCH:
             flush()
             size = 0
     flush()
-    return results
+    return [list(found[file]) for file in files]
+
+
+def _read(reader: ManifestReader, task: _Task) -> list[Manifest]:
+    documents = split_documents(task.part) if isinstance(task.part, str) else task.part
+    return [manifest for document in documents for manifest in reader.read_document(document, task.path, task.mode)]
+
+
+def _parts(text: str) -> Sequence[list[Document] | str]:
+    return [text] if len(text) < _CHARACTERS_FOR_A_WORKER else _runs(text)
 
 
 def _runs(text: str) -> list[list[Document]]:

@@ -3,27 +3,20 @@
 import contextlib
 import hashlib
 import os
-import sys
 import time
 from collections.abc import Iterable
 
 from reslint import __version__
+from reslint.workspace.folders import cache_folder
 
 _KEPT_FOR = 30 * 24 * 3600  # seconds since an entry was written
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
-def cache_folder() -> str:
-    if chosen := os.environ.get("RESLINT_CACHE_DIR"):
-        return chosen
-    default = os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
-    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or default, "reslint")
-
-
 def digest(parts: Iterable[str | bytes]) -> str:
     hashed = hashlib.sha256(__version__.encode())
     for part in parts:
-        data = os.fsencode(part)
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
         hashed.update(b"%d:" % len(data))
         hashed.update(data)
     return hashed.hexdigest()

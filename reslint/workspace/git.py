@@ -51,7 +51,7 @@ def list_index(root: str) -> list[str]:
 
 def grep(root: str, words: Iterable[str], patterns: Sequence[str]) -> list[str]:
     """The tracked files that hold one of the words, and those in UTF-16, which git cannot search."""
-    escaped = ("".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) for word in words)
+    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogatepass")) for word in words)
     expression = "|".join((*escaped, r"\xff\xfe", r"\xfe\xff"))
     options = ("-l", "-z", "-a", "-P", "--no-color", "--no-textconv", "--no-recurse-submodules")
     return split_names(git(root, "grep", *options, "-e", expression, "--", *patterns, also_ok=1))

@@ -50,7 +50,7 @@ class Repository:
         """`paths` and the keys of `unsaved` are as the user writes them. An unsaved file need not be on disk."""
         self.opened_at = time.time_ns()
         self.parsed = parsed or ParseCache()
-        self._settings = settings
+        self.settings = settings
         self._stdin = stdin
         contents = {_locate(path): content for path, content in unsaved.items()}
         named = [_locate(path) for path in paths if path != "-"]
@@ -71,7 +71,7 @@ class Repository:
 
     def _view(self, file_system: FileSystem, named: Iterable[str]) -> None:
         self.file_system = file_system
-        self._selection = PathSelection(file_system, named, self._settings)
+        self._selection = PathSelection(file_system, named, self.settings)
         self.named_folders, self.named_files = self._selection.folders, self._selection.files
         self._lines_at_version = lru_cache(maxsize=16)(self._read_lines)
         for remembered in ("_listing", "manifests", "named_manifests"):

@@ -1,90 +1,67 @@
-"""A map over several cores.
-
-It forks, and needs no pool: a pool's imports cost a tenth of a run on 1,000 files, and one that loses a worker or
-its parent can wait for ever. Here a child that dies has its pieces done again, and an orphan ends at its first write.
-"""
+"""A map over several cores."""
 
 import contextlib
 import gc
 import os
 import signal
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from typing import BinaryIO, NoReturn, TypeVar
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# A piece's number is one byte.
-_MOST_PIECES = 200
+# Enough that a busy core or a large file holds up no other worker, and few enough that sending them costs little.
+_CHUNKS_FOR_A_WORKER = 16
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _can_fork() -> bool:
-    # A child would inherit the locks of other threads, and not the threads that release them.
-    threading = sys.modules.get("threading")
-    return hasattr(os, "fork") and (threading is None or threading.active_count() == 1)
-
-
-def _take(queue: int) -> Iterator[int]:
-    """The numbers of the pieces that no other process has taken yet."""
-    while number := os.read(queue, 1):
-        yield number[0]
-
-
-def _serve(work: Callable[[int], list[R]], queue: int, pipe: BinaryIO) -> NoReturn:
-    import pickle
-
-    try:
-        # One by one, since pickling remembers every object of a call.
-        pipe.writelines([pickle.dumps((number, work(number)), -1) for number in _take(queue)])
-        pipe.flush()
-    finally:
-        os._exit(0)
-
-
 def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
-    """In order, whatever the number of workers. `function` must not rely on changing anything."""
-    if workers < 2 or not _can_fork():
+    """In order, whatever the number of workers.
+
+    The function, the items and the results must be picklable, and the function must not rely on changing anything.
+    """
+    if workers < 2:
         return list(map(function, items))
-    import pickle
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    size = len(items) // _MOST_PIECES + 1
-    numbers = range(-(-len(items) // size))
-
-    def work(number: int) -> list[R]:
-        return list(map(function, items[number * size : (number + 1) * size]))
-
-    # Each takes a piece when it is free, so that a busy core or a large file holds up no other.
-    queue, filling = os.pipe()
-    with open(filling, "wb") as pipe:
-        pipe.write(bytes(numbers))
-    children: dict[int, BinaryIO] = {}
-    # A collection in a child would touch, and so copy, every page.
+    # Forking is quickest, but a forked child would inherit the locks of other threads and not the threads.
+    can_fork = hasattr(os, "fork") and threading.active_count() == 1
+    processes = multiprocessing.get_context("fork" if can_fork else "spawn")
+    results: list[R] = []
+    # A garbage collection in a forked child would touch, and so copy, every page of memory.
     gc.freeze()
-    try:
-        with contextlib.suppress(OSError):  # With no processes left, this one does the rest.
-            for _ in range(1, workers):
-                reading, writing = os.pipe()
-                with open(writing, "wb") as pipe:
-                    if not (child := os.fork()):
-                        os.close(reading)
-                        _serve(work, queue, pipe)
-                children[child] = open(reading, "rb")  # noqa: SIM115 (closed below)
-        done = {number: work(number) for number in _take(queue)}
-        for results in children.values():
-            with contextlib.suppress(EOFError, pickle.UnpicklingError):
-                while len(done) < len(numbers):
-                    number, piece = pickle.load(results)
-                    done[number] = piece
-    finally:
-        gc.unfreeze()
-        os.close(queue)
-        for child, results in children.items():
-            results.close()
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-    return [result for number in numbers for result in (done[number] if number in done else work(number))]
+    # If the system has no processes to give, or a worker dies, this process does what is left.
+    with contextlib.suppress(OSError, NotImplementedError, BrokenExecutor):
+        pool = None
+        try:
+            pool = ProcessPoolExecutor(workers, processes, _prepare_worker)
+            for result in pool.map(function, items, chunksize=len(items) // (workers * _CHUNKS_FOR_A_WORKER) + 1):
+                results.append(result)
+        finally:
+            gc.unfreeze()
+            if pool:
+                pool.shutdown(cancel_futures=True)
+    return results + list(map(function, items[len(results) :]))
+
+
+def _prepare_worker() -> None:
+    # Ctrl-C reaches every process of the terminal, and the parent alone should answer it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent is killed would otherwise wait for work for ever."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -205,3 +205,15 @@ def test_a_path_that_never_was(shop):
     result = shop.run("diff", "HEAD", "apj.yaml")
     assert result.code == 2
     assert "apj.yaml: no such file or folder" in result.err
+
+
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_a_namespace_is_compared_whole_when_a_named_folder_is_on_one_side_only(project, is_removed):
+    project.write("a/api.yaml", deployment(sized(3), namespace="shop"))
+    if not is_removed:
+        project.commit()
+    project.write("b/web.yaml", deployment(sized(1), name="web", namespace="shop"))
+    if is_removed:
+        project.commit()
+        project.git("rm", "-r", "b")
+    assert f": {'-' if is_removed else '+'}1 CPU" in project.run("diff", "HEAD", "b").out.partition("Namespace")[2]

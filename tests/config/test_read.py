@@ -143,3 +143,20 @@ def test_the_published_schema_is_current(project):
     printed = project.run("init", "--schema").out
     Draft7Validator.check_schema(json.loads(printed))
     assert printed == (ROOT / "docs/config.schema.json").read_text(), "reslint init --schema > docs/config.schema.json"
+
+
+def test_the_version_may_be_quoted(bare):
+    bare.write(".reslint.yaml", 'version: "1"\n')
+    assert bare.rules() == ["missing-requests"]
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ('node-count: "3"', "`node-count` must be a whole number; remove the quotes"),
+        ("namespace: 123", "`namespace` must be text; put it in quotes"),
+    ],
+)
+def test_a_mistake_that_is_only_one_of_quotes_says_so(bare, text, hint):
+    bare.write(".reslint.yaml", text)
+    assert hint in bare.run("check").err

@@ -1,5 +1,8 @@
 import pytest
 
+from reslint.settings import Settings
+from reslint.workspace.git_files import commit_tree
+from reslint.workspace.repository import Repository
 from tests.support import deployment
 
 BARE = deployment(None)
@@ -67,3 +70,42 @@ def test_outside_git_a_parent_folder_holds_the_working_directory(project, monkey
     monkeypatch.chdir("a")
     expected = ["missing-requests@../b/web.yaml:9", "missing-requests@api.yaml:9"]
     assert project.found("..") == project.found(project.path) == expected
+
+
+def test_a_second_use_sees_the_file_as_it_is_then(project):
+    project.write("api.yaml", "a: 1\n")
+    repository = Repository(["."], Settings())
+    first = repository.documents("api.yaml")
+    assert (repository.lines("api.yaml")[0], repository.documents("api.yaml") is first) == ("a: 1", True)
+    project.write("api.yaml", "a: 2\n")
+    assert (repository.lines("api.yaml")[0], repository.documents("api.yaml")[0].node.text("a")) == ("a: 2", "2")
+
+
+def test_edits_are_seen_through_links_and_change_nothing_else(project):
+    project.write("a/api.yaml", "old\n")
+    (project.path / "b").symlink_to("a")
+    original = Repository(["."], Settings())
+    edited = original.with_edits({"a/api.yaml": b"new\n"})
+    assert (edited.read_text("b/api.yaml"), edited.mentioning(["new"])) == ("new\n", ["a/api.yaml"])
+    assert original.read_text("b/api.yaml") == project.read("a/api.yaml") == "old\n"
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_an_unsaved_file_need_not_be_on_disk(project, in_git):
+    if in_git:
+        project.commit()
+    repository = Repository(["."], Settings(), unsaved={"new/api.yaml": b"a: 1\n"})
+    assert (repository.named_manifests, repository.entries("new")) == (["new/api.yaml"], {"api.yaml": "file"})
+
+
+def test_the_tree_of_a_commit_has_its_own_files_and_links(project):
+    project.write("a/api.yaml", "old\n")
+    (project.path / "b").symlink_to("a")
+    (project.path / "out.yaml").symlink_to("../elsewhere.yaml")
+    project.commit()
+    project.write("a/api.yaml", "new\n")
+    project.write("a/web.yaml", "new\n")
+    today = Repository(["."], Settings())
+    then = today.on(commit_tree(today.root, "HEAD"))
+    assert (then.read_text("b/api.yaml"), then.entries("b")) == ("old\n", {"api.yaml": "file"})
+    assert (then.exists("a/web.yaml"), then.leaves("out.yaml")) == (False, True)
