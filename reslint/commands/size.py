@@ -111,7 +111,8 @@ def size(
 
 def _write(changes: Sequence["Change"], repository: Repository) -> None:
     """All files or none: a request and its limit may stand in different ones."""
-    from reslint.edits import apply, write_atomically
+    from reslint.edits import apply
+    from reslint.workspace.writing import write_atomically
 
     for done, change in enumerate(changes):
         if reason := apply(change, repository):

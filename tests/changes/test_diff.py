@@ -216,4 +216,5 @@ def test_a_namespace_is_compared_whole_when_a_named_folder_is_on_one_side_only(p
     if is_removed:
         project.commit()
         project.git("rm", "-r", "b")
-    assert f": {'-' if is_removed else '+'}1 CPU" in project.run("diff", "HEAD", "b").out.partition("Namespace")[2]
+    [namespace] = project.json("diff", "HEAD", "b")["namespaces"]
+    assert namespace["delta"]["requests.cpu"] == ("-1" if is_removed else "1")

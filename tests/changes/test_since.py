@@ -179,3 +179,34 @@ class TestNoMergeBase:
     def test_unknown(self, project, command):
         project.commit()
         assert "git knows no commit `mian`" in project.run(*command, "mian").err
+
+
+TOO_MUCH = "{requests: {cpu: 100m, memory: 2Gi}, limits: {memory: 1Gi}}"
+
+
+def plain_folder(project):
+    project.write("a/api.yaml", deployment(TOO_MUCH))
+    project.write("a/web.yaml", deployment(sized(2), name="web"))
+    project.write("a/quota.yaml", quota("requests.cpu: 1"))
+
+
+def overlay_alone(project):
+    base(project, deployment(TOO_MUCH))
+    overlay(project, "a")
+
+
+def whole_chart(project):
+    chart(project, folder="a")
+    project.write("a/values-prod.yaml", f"resources: {TOO_MUCH}\n")
+
+
+@needs("helm", "kustomize")
+@pytest.mark.parametrize("lay_out", [plain_folder, overlay_alone, whole_chart])
+def test_an_error_stays_old_when_its_folder_is_renamed_and_is_new_in_a_copy(project, lay_out):
+    lay_out(project)
+    branch(project)
+    project.git("mv", "a", "z")
+    assert "request-exceeds-limit" in project.rules()
+    assert project.rules(*SINCE) == project.rules(*SINCE, "z") == []
+    project.git("checkout", "main", "--", "a")
+    assert "request-exceeds-limit" in project.rules(*SINCE)
