@@ -1,20 +1,19 @@
 """Changing files: only the bytes concerned, never half-written, and never over someone else's change."""
 
 import os
-import re
 import stat
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from reslint.finding import Finding
 from reslint.manifest.encoding import detect_encoding, split_lines
 from reslint.span import Span
+from reslint.unified_diff import Stretch, stretches_of, unified_diff
 from reslint.workspace.repository import STDIN, Repository, Unreadable
 from reslint.workspace.writing import write_atomically
-
-# To a patch, only a newline ends a line.
-_PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Edit(NamedTuple):
@@ -28,25 +27,20 @@ class Change(NamedTuple):
     path: str
     before: bytes
     after: bytes
-    edits: int
+    # Each edit that was made, and where its text then stands.
+    made: tuple[tuple[Edit, Span], ...]
+    # The places where the count of lines may change.
+    stretches: tuple[Stretch, ...] = ()
+
+    @property
+    def edits(self) -> int:
+        return len(self.made)
 
     def diff(self, shown: str) -> str:
-        import difflib
-
         encoding = detect_encoding(self.before)
         if encoding.codec == "utf-8":  # A patch has to match the byte order mark too.
             encoding = encoding._replace(bom=b"")
-        old, new = (_PATCH_LINE.findall(encoding.decode(data)) for data in (self.before, self.after))
-        lines = difflib.unified_diff(old, new, _patch_name(f"a/{shown}"), _patch_name(f"b/{shown}"))
-        return "".join(line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)
-
-
-def _patch_name(path: str) -> str:
-    """As git writes it: in C's quotes if need be, and ended by a tab if it holds a space."""
-    if path.isprintable() and '"' not in path and "\\" not in path:
-        return path + "\t" * (" " in path)
-    plain = set(range(32, 127)) - set(b'"\\')
-    return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'
+        return unified_diff(encoding.decode(self.before), encoding.decode(self.after), self.stretches, shown)
 
 
 def edit_within(span: Span, old: str, new: str, repository: Repository) -> Edit | None:
@@ -72,25 +66,53 @@ def plan(edits: Iterable[Edit], repository: Repository) -> list[Change]:
             before = repository.read_bytes(path)
         except Unreadable:
             continue
-        encoding = detect_encoding(before)
-        text = encoding.decode(before)
-        lines = split_lines(text)
-        starts = [0]
-        for line in lines:
-            starts.append(starts[-1] + len(line))
-        newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n" if lines else "\n"
-        pieces, position, made = [], 0, 0
-        for span, new in sorted(own):
-            if span.end_line > len(starts):
-                continue
-            start, end = starts[span.line - 1] + span.column - 1, starts[span.end_line - 1] + span.end_column - 1
-            if start >= position:
-                pieces += [text[position:start], new.replace("\n", newline)]
-                position, made = end, made + 1
-        after = encoding.encode("".join(pieces) + text[position:])
-        if after != before:
-            changes.append(Change(path, before, after, made))
+        change = _change(path, before, sorted(own))
+        if change.after != before:
+            changes.append(change)
     return changes
+
+
+class _Splice(NamedTuple):
+    """An edit, with the offsets of the text that it replaces and of the text that it puts there."""
+
+    edit: Edit
+    old: range
+    new: range
+
+
+def _change(path: str, before: bytes, edits: Sequence[Edit]) -> Change:
+    encoding = detect_encoding(before)
+    text = encoding.decode(before)
+    first_line = "".join(split_lines(text)[:1])
+    newline = first_line.removeprefix(first_line.rstrip("\r\n")) or "\n"
+    starts = _line_starts(text)
+    pieces, splices = [], []
+    position = length = 0
+    for edit in (edit for edit in edits if edit.span.end_line <= len(starts)):
+        span, new = edit.span, edit.text.replace("\n", newline)
+        old = range(starts[span.line - 1] + span.column - 1, starts[span.end_line - 1] + span.end_column - 1)
+        if old.start >= position:
+            pieces += [text[position : old.start], new]
+            length += old.start - position + len(new)
+            splices.append(_Splice(edit, old, range(length - len(new), length)))
+            position = old.stop
+    edited = "".join(pieces) + text[position:]
+    starts = _line_starts(edited)
+    made = tuple((splice.edit, _span_of(splice.new, starts, path)) for splice in splices)
+    return Change(
+        path, before, encoding.encode(edited), made, stretches_of(text, edited, [(s.old, s.new) for s in splices])
+    )
+
+
+def _line_starts(text: str) -> list[int]:
+    return list(accumulate(map(len, split_lines(text)), initial=0))
+
+
+def _span_of(offsets: range, starts: Sequence[int], path: str) -> Span:
+    line, end_line = (
+        max(bisect_right(starts, offset, hi=len(starts) - 1), 1) for offset in (offsets.start, offsets.stop)
+    )
+    return Span(path, line, offsets.start - starts[line - 1] + 1, end_line, offsets.stop - starts[end_line - 1] + 1)
 
 
 def apply(change: Change, repository: Repository) -> str | None:

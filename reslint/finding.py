@@ -85,6 +85,8 @@ class Finding(NamedTuple):
     origin: Span | None = None
     # The template that a `# Source:` comment names, in output that Helm has already rendered.
     template: str | None = None
+    # A fix that is not offered, since an alias repeats its text. `--fix` makes it only if that does no harm.
+    shared_fix: Fix | None = None
 
     @property
     def notes(self) -> list[str]:

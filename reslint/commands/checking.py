@@ -1,12 +1,12 @@
 """What `reslint check` does, apart from parsing its options."""
 
 import os
-from collections.abc import Mapping
+from functools import partial
 from typing import Literal, NamedTuple
 
 from reslint.changes.since import new_findings
 from reslint.commands.terminal import emit, notice, notices, progress, wants_colour
-from reslint.engine.analysis import Analysis, analyse
+from reslint.engine.analysis import Analysis
 from reslint.engine.report import Report
 from reslint.finding import RANK, Level
 from reslint.output.check.formats import render
@@ -39,13 +39,10 @@ def run_check(request: CheckRequest) -> int:
     if request.fix or request.diff:
         from reslint.commands import fixing
 
-        def recheck(contents: Mapping[str, bytes]) -> Report:
-            edited = analysis.repository.with_edits(contents)
-            return _report(request, analyse(edited, settings, progress))
-
+        recheck = partial(_report, request)
         if request.diff:
-            return fixing.show_fixes(report, recheck, request.unsafe_fixes, request.output)
-        report = fixing.fix_all(report, recheck, request.unsafe_fixes)
+            return fixing.show_fixes(analysis, report, recheck, request.unsafe_fixes, request.output)
+        report = fixing.fix_all(analysis, report, recheck, request.unsafe_fixes)
     if request.write_baseline:
         from reslint.commands.baselines import write_baseline
 

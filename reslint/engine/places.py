@@ -3,7 +3,7 @@
 from functools import cache
 
 from reslint.engine.analysis import Analysis
-from reslint.engine.fixes import fitted
+from reslint.engine.fixes import FixFitter
 from reslint.engine.subjects import Found
 from reslint.finding import Finding, Related
 from reslint.render.base import Traced, is_rendered
@@ -19,6 +19,8 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
     values = analysis.trace(written, lambda render, spans: render.tracer.trace(spans, words, exact=True))
     absent = analysis.locate_absent(finding.span for finding in findings if finding.absent)
     anchors = analysis.locate((span for finding in findings for span in finding.anchors), exact=False)
+
+    fitter = FixFitter(analysis.repository)
 
     @cache
     def real(path: str) -> str:
@@ -46,11 +48,10 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
             finding = finding._replace(
                 sum_of=bound._replace(span=resolve(values.get(bound.span, Traced(bound.span)).span))
             )
-        return finding._replace(
+        return fitter.fit(finding, span)._replace(
             span=resolve(span),
             related=tuple(one._replace(span=resolve(one.span)) for one in related if one.span != primary.span),
             anchors=tuple(resolve(anchors[anchor]) for anchor in finding.anchors),
-            fix=finding.fix and fitted(finding.fix, span, analysis.repository),
         )
 
     return [(subject, move(finding)) for subject, finding in found]
