@@ -46,6 +46,22 @@ class VolumeMount(NamedTuple):
     sub_path: str = ""
 
 
+class PassedSetting(NamedTuple):
+    """A field that an operator or a chart hands to the container's program: a setting, a flag or a config file."""
+
+    key: str
+    value: Text
+
+
+class OperatorSizing(NamedTuple):
+    """An operator, and not the object, decides those resources of a container that the object leaves out."""
+
+    # What has to be true of the operator's version or configuration for its values to be these.
+    assumes: str = ""
+    # Where to set them, if not in a `resources` block of the object.
+    remedy: str = ""
+
+
 class Container(NamedTuple):
     name: str
     role: Role = "app"
@@ -63,6 +79,8 @@ class Container(NamedTuple):
     injected_by: str | None = None
     # The label or annotation, of the pod or its Namespace, that asks for the injection.
     asked_at: Span | None = None
+    passed: tuple[PassedSetting, ...] = ()
+    operator_sizing: OperatorSizing | None = None
 
     def restarts_on_resize(self) -> list[str]:
         """The resources whose resize in place restarts the container."""
@@ -79,6 +97,8 @@ class Volume(NamedTuple):
     resource_fields: tuple[ResourceFieldRef, ...] = ()
     # For a generic ephemeral volume: the claim that is made with each pod.
     claim: Claim | None = None
+    # A ConfigMap's `items`: the only keys that become files, and the path of each.
+    paths: Mapping[str, str] = {}
 
 
 class Pod(NamedTuple):

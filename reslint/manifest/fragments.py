@@ -8,6 +8,7 @@ from reslint.manifest.documents import Document
 from reslint.manifest.encoding import lines_of
 from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, Sequence, children, to_data
 from reslint.manifest.parse import ParseError, parse, parse_embedded
+from reslint.manifest.passed import configured_container
 from reslint.manifest.quantities import read_resources
 from reslint.manifest.records import Block, Reader
 
@@ -55,6 +56,8 @@ def find_blocks(root: Node, document: Document, reader: Reader, skip: set[int] |
     pending: list[tuple[NodePath, Node, str | None]] = [((), root, None)]
     # The walk goes by id, so what is parsed or made on the way has to stay alive.
     made: list[Node] = []
+    # The mapping in which each `resources` block stands, by the block's id.
+    holders: dict[int, Mapping] = {}
     while pending:
         path, node, container = pending.pop()
         if isinstance(node, Scalar):
@@ -73,7 +76,11 @@ def find_blocks(root: Node, document: Document, reader: Reader, skip: set[int] |
                 continue
             if len(path) > 1 and path[-2] in _CONTAINER_LISTS:
                 container = node.text("name") or (path[-1] if isinstance(path[-1], str) else None)
+            if "resources" in node.values:
+                holders[id(node.values["resources"])] = node
             if block := _block(node, path, container, reader):
+                if block.resources and (holder := holders.get(id(node))):
+                    block = block._replace(configured=configured_container(holder, container or "", block.resources))
                 yield block
         pending += reversed([((*path, step), child, container) for step, child in children(node)])
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, RuntimeClass
+from reslint.kube.pod import Container
 from reslint.kube.quantity import Quantity
 from reslint.kube.quota import ResourceQuota
 from reslint.kube.resources import Resources
@@ -80,6 +81,8 @@ class Block(NamedTuple):
     resources: Resources | None = None
     # Tells apart the blocks of one object that belong to no container.
     path: str = ""
+    # For such a block too: its container, where the fields beside the block size a heap or a cache.
+    configured: Container | None = None
 
 
 class Manifest(NamedTuple):

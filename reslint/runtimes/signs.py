@@ -1,0 +1,41 @@
+"""A cheap test for whether any reader of this package could find something, so that most runs import none of them."""
+
+import re
+
+# Each setting that is read has one of these in its name, in its value or beside it.
+_IN_FILES = (
+    *("-Xm", "-XX:", "maxmemory", "shared_buffers", "buffer_pool_size", "buffer-pool-size", "acheSizeGB"),
+    *("limit_mib", "vm_memory_high_watermark", "memory_available_override", "worker_processes"),
+)
+_ANYWHERE = (
+    *("-X[mMXs]", "-xm", "java", "JAVA", "JVM", "_OPTS", "HEAP_SIZE", "kafka", "cp-server"),
+    *("GOM", "DOTNET_", "COMPlus_"),
+    *("(?:old|semi)[-_]space", "max[-_]heap", "NODE_OPTIONS", "redis", "valkey", "io-threads", "memcached"),
+    *("gunicorn", "GUNICORN", "WEB_CONCURRENCY", "celery", "shared-buffers", "_BUFFER", "object-store-memory"),
+)
+_SIGN = re.compile("|".join((*_IN_FILES, *_ANYWHERE)))
+_SETTING_NAME = re.compile(
+    r"-Xm[xs]|(?:max_?)?heap_?size|max_?heap|xmx|shared_buffers|huge_pages|innodb[-_]buffer[-_]pool[-_]size"
+    r"|(?:wiredTiger)?cacheSizeGB|limit_mib|maxmemory|object-store-memory",
+    re.I,
+)
+_OTHER_PROCESSES = ("AGENT", "CHILD", "CLIENT", "DRIVER", "EXECUTOR", "JOB", "RUNNER", "SLAVE", "TASK", "WORKER")
+
+
+def has_sign(text: str) -> bool:
+    return _SIGN.search(text) is not None
+
+
+def is_server_config(text: str) -> bool:
+    """Whether a file holds a setting that is read. It is quick on long texts."""
+    return any(word in text for word in _IN_FILES)
+
+
+def is_setting_name(key: str) -> bool:
+    """Whether a field with this key is itself a setting, whatever its value looks like."""
+    return _SETTING_NAME.fullmatch(key) is not None
+
+
+def is_for_another_process(name: str) -> bool:
+    """Whether a variable or a field is named for a process that runs elsewhere, such as a build agent."""
+    return any(word in name.upper() for word in _OTHER_PROCESSES)
