@@ -7,7 +7,8 @@ from typing import NamedTuple
 from reslint.manifest.documents import Document, split_documents
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest, Mode, unreadable
-from reslint.span import Span
+from reslint.model.standard_input import empty_input
+from reslint.span import STDIN, Span
 from reslint.workspace.filesystem import Unreadable
 from reslint.workspace.repository import Repository
 from reslint.workspace.workers import parallel_map, usable_cores
@@ -64,6 +65,9 @@ def read_files(
             flush()
             size = 0
     flush()
+    for path, mode in found:
+        if path == STDIN and not found[path, mode]:
+            found[path, mode] = empty_input(repository.text_or_empty(path))
     return [list(found[file]) for file in files]
 
 
