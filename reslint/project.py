@@ -10,7 +10,7 @@ from reslint.engine.analysis import Analysis, analyse
 from reslint.engine.notices import notices, unused_configs
 from reslint.engine.selection import choose
 from reslint.manifest.limits import MAX_FILE_BYTES
-from reslint.model.loader import Progress
+from reslint.render.worklist import Progress
 from reslint.settings import RuleChoice, Settings, UsageError
 from reslint.workspace.repository import Repository
 from reslint.workspace.user_files import is_stream, is_user_file, read_user_bytes
@@ -89,7 +89,7 @@ class Project:
     def analysis(self) -> Analysis:
         return analyse(self.repository, self.settings, self.progress)
 
-    @cached_property
+    @property
     def notices(self) -> tuple[str, ...]:
         """What the user should hear about the inputs, though it is no finding on a manifest."""
         chose_config = self.options.config or self.options.no_config

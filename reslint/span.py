@@ -7,6 +7,12 @@ from typing import NamedTuple
 STDIN = "<stdin>"
 
 
+class RenderedPath(str):
+    """Stands for the output of a render, as a file's path stands for its text."""
+
+    __slots__ = ()
+
+
 class Span(NamedTuple):
     """Lines and columns start at 1 and count code points; `end_column` is one past the end."""
 
@@ -17,6 +23,11 @@ class Span(NamedTuple):
     end_column: int = 1
     # Set where rendered text could not be traced to the very scalar that produced it.
     approximate: bool = False
+
+    @property
+    def is_rendered(self) -> bool:
+        """Whether it lies in rendered text, and has yet to be traced to a file."""
+        return isinstance(self.path, RenderedPath)
 
     def roughly(self) -> "Span":
         return self._replace(approximate=True)

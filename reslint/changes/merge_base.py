@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from reslint.engine.analysis import Analysis, analyse
-from reslint.model.loader import Progress
+from reslint.render.worklist import Progress
 from reslint.settings import ChartConfig, Settings, UsageError
 from reslint.workspace.discovery import walk
 from reslint.workspace.filesystem import FileSystem, Unreadable

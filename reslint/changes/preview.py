@@ -103,7 +103,7 @@ def edited_analysis(analysis: Analysis, contents: Mapping[str, bytes]) -> Analys
 
 
 def text_of(source: Source, repository: Repository) -> str:
-    return source.render.text if source.render else repository.text_or_empty(source.path)  # type: ignore[attr-defined]
+    return source.render.text if source.render else repository.text_or_empty(source.path)
 
 
 def _deployed(analysis: Analysis) -> dict[str, Source]:

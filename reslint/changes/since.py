@@ -8,7 +8,7 @@ from reslint.engine.check import check
 from reslint.engine.folding import fold
 from reslint.engine.known import without_baseline
 from reslint.engine.result import CheckResult
-from reslint.model.loader import Progress
+from reslint.render.worklist import Progress
 
 
 def new_findings(

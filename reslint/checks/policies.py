@@ -18,7 +18,6 @@ from reslint.manifest.misplaced import intended_resource
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import amount, decimal, field_name, listing, noun, quoted, shown
-from reslint.render.base import is_rendered
 from reslint.suggestions import closest
 
 
@@ -171,7 +170,7 @@ def conflicting_limit_ranges(subject: PolicyAmongPeers) -> Iterator[Finding]:
         if not isinstance(other, LimitRange) or match.refused or other is this:
             continue
         # A LimitRange that cannot see this one from its own place will not report the pair.
-        sees_this = not match.is_context and (match.source.render is not None or not is_rendered(this.meta.span))
+        sees_this = not match.is_context and (match.source.render is not None or not this.meta.span.is_rendered)
         if sees_this and other.meta.name > this.meta.name:
             continue
         clashes = [

@@ -11,7 +11,6 @@ from reslint.kube.resources import MEMORY, SIDES
 from reslint.manifest.placeholders import is_placeholder
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import quoted
-from reslint.render.base import is_rendered
 from reslint.runtimes.read import is_runtime_variable
 from reslint.runtimes.records import Fact, Mistake, Setting
 from reslint.span import Text
@@ -42,12 +41,12 @@ def mistakes(admitted: AdmittedWorkload, container: Container, facts: list[Fact]
 
 def _unquoted(container: Container, variable: EnvVar, value: Text) -> Finding:
     kind = "a boolean" if value.value.isalpha() else "a number"
-    is_own = not is_rendered(value.span) and _stands_alone(value, quotes=0)
+    is_own = not value.span.is_rendered and _stands_alone(value, quotes=0)
     return Finding(
         f"{variable.name} is {value.value} without quotes, which YAML reads as {kind}; a variable must be a string, "
         "so Kubernetes refuses the object",
         value.span,
-        f'write "{value.value}"' + ("; in a template, pipe it to `quote`" if is_rendered(value.span) else ""),
+        f'write "{value.value}"' + ("; in a template, pipe it to `quote`" if value.span.is_rendered else ""),
         container.name,
         (variable.name,),
         fix=Fix(value.value, f'"{value.value}"', safe=True) if is_own else None,
@@ -94,7 +93,7 @@ def _fix(container: Container, mistake: Mistake) -> Fix | None:
         return Fix(word, new, mistake.is_plain)
     # A value without its flag may be a limit as well, by way of a template or an anchor, or have other readers.
     is_whole, is_number = word == source.value, new.isdigit() or new.startswith("0x")
-    if is_rendered(source.span):
+    if source.span.is_rendered:
         is_quantity = any(word == value.written for side in SIDES for value in container.resources.side(side).values())
         return None if is_quantity or is_number else Fix(word, new, safe=False)
     if is_whole and not _stands_alone(source, quotes=2):

@@ -32,10 +32,10 @@ class CheckRequest(NamedTuple):
 def run_check(request: CheckRequest) -> int:
     _refuse_contradictions(request)
     settings, analysis = request.project.settings, request.project.analysis
-    notices(request.project.notices)
     if analysis.measurements.unmatched and not any(admitted.usage for admitted in analysis.all_workloads):
         notice("no pod in the usage files matches a workload; `reslint size` lists them")
     report = _report(request, analysis)
+    notices(request.project.notices)
     if request.fix or request.diff:
         from reslint.commands import fixing
 

@@ -1,7 +1,6 @@
 """What every command starts from: the named workloads, each admitted in its namespace."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Final
 
@@ -11,12 +10,14 @@ from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.contents import Contents, match_and_admit
 from reslint.model.environment import Environment, environments, with_daemon_sets
-from reslint.model.loader import Loader, Progress
+from reslint.model.loader import Loader
 from reslint.model.namespaces import DeployedNamespace, deployed_namespaces
 from reslint.model.scope import Scope
 from reslint.model.search import load_with_supporting
 from reslint.model.units import Loaded, Source, Unit
-from reslint.render.base import Render, Traced, is_rendered
+from reslint.model.variants import completing_variants
+from reslint.render.tracing import Tracing
+from reslint.render.worklist import Progress
 from reslint.settings import Settings
 from reslint.span import Span
 from reslint.usage.series import UsageData
@@ -54,6 +55,7 @@ class Analysis:
         self.context: Final = loaded.context
         self.measurements: Final = measurements
         self.renders = {source.path: source.render for unit in self.units for source in unit.sources if source.render}
+        self.tracing: Final = Tracing(loaded.renders, settings.workers or usable_cores())
         # These include the workloads that were loaded only because they share a quota or a node with named ones.
         self.all_workloads: Final = contents.workloads
         self._contents: Final = contents
@@ -84,19 +86,14 @@ class Analysis:
         return deployed_namespaces(self.all_workloads, self.workloads)
 
     @cached_property
-    def variants(self) -> dict[str, list[Source]]:
-        """For each chart, its renders with values other than its own."""
-        found = defaultdict(list)
-        for source in {source: None for unit in self.units for source in unit.sources}:
-            if source.render and source.render.is_variant:
-                found[source.render.family].append(source)
-        return found
+    def completing_variants(self) -> dict[Source, list[Source]]:
+        return completing_variants(source for unit in self.units for source in unit.sources)
 
     @cached_property
     def charts_with_chosen_values(self) -> set[str]:
         """The charts that --values or --set took the place of every other render for."""
         is_chosen = bool(self.settings.values or self.settings.set)
-        return {render.family for render in self.renders.values() if is_chosen and render.unnamed_namespace}
+        return {render.family for render in self.renders.values() if is_chosen and render.spec.tool == "helm"}
 
     @cached_property
     def unjudged(self) -> frozenset[str]:
@@ -134,34 +131,8 @@ class Analysis:
 
     def locate(self, spans: Iterable[Span | None], *, exact: bool = True) -> dict[Span, Span]:
         """Where each span lies in a real file. Ask for all at once: `exact` may cost each render a second run."""
-        wanted = list(filter(None, spans))
-        traced = self.trace(wanted, lambda render, own: render.tracer.trace(own, {}, exact))
-        return {span: traced[span].span if span in traced else span for span in wanted}
+        return self.tracing.locate(spans, exact=exact)
 
     def locate_absent(self, spans: Iterable[Span]) -> dict[Span, Span]:
         """From the names of containers to where resources that they lack would be written."""
-        wanted = list(spans)
-        traced = self.trace(wanted, lambda render, own: render.tracer.trace_absent(own))
-        return {span: traced[span].span if span in traced else span for span in wanted}
-
-    def trace(
-        self, spans: Iterable[Span], how: Callable[[Render, list[Span]], dict[Span, Traced]]
-    ) -> dict[Span, Traced]:
-        by_render: dict[Render, set[Span]] = defaultdict(set)
-        for span in filter(is_rendered, spans):
-            by_render[self.renders[span.path]].add(span)
-        if not by_render:
-            return {}
-        from concurrent.futures import ThreadPoolExecutor
-
-        from reslint.render.process import stopping_children
-
-        def attempt(render: Render) -> dict[Span, Traced]:
-            own = sorted(by_render[render])
-            try:
-                return how(render, own)
-            except Exception:  # A finding at a rough place is better than none.
-                return dict.fromkeys(own, Traced(Span(render.entry).roughly()))
-
-        with ThreadPoolExecutor(self.settings.workers or usable_cores()) as pool, stopping_children():
-            return {span: traced for found in pool.map(attempt, by_render) for span, traced in found.items()}
+        return self.tracing.locate_absent(spans)

@@ -6,16 +6,9 @@ from reslint.finding import Finding
 from reslint.model.units import Source
 
 
-def _variants(source: Source, analysis: Analysis) -> list[Source]:
-    """For a chart's default values: the renders that build on them."""
-    if source.render is None or not source.render.is_default:
-        return []
-    return analysis.variants.get(source.render.family, [])
-
-
 def is_excused(source: Source, analysis: Analysis) -> bool:
     """Default values need not render by themselves, if each variant does."""
-    variants = _variants(source, analysis) if source.failed else []
+    variants = analysis.completing_variants.get(source, []) if source.failed else []
     return bool(variants) and not any(variant.failed for variant in variants)
 
 
@@ -28,7 +21,7 @@ def without_gaps_of_defaults(found: list[Found], analysis: Analysis) -> list[Fou
     gaps = {key(subject.source, finding) for subject, finding in found if finding.absent}
 
     def is_supplied(source: Source, finding: Finding) -> bool:
-        variants = _variants(source, analysis) if finding.absent else []
+        variants = analysis.completing_variants.get(source, []) if finding.absent else []
         return bool(variants) and not any(variant.failed or key(variant, finding) in gaps for variant in variants)
 
     return [(s, f) for s, f in found if not is_excused(s.source, analysis) and not is_supplied(s.source, f)]

@@ -26,6 +26,9 @@ def notices(analysis: Analysis) -> Iterator[str]:
     repository, settings = analysis.repository, analysis.settings
     for span, cause in broken_context(analysis):
         yield f"{repository.shown(span.path)}:{span.line}: this part of the context was left out: {cause}"
+    for entry, error in analysis.tracing.faults.items():
+        failure = f"a fault in reslint while it traced the render of {repository.shown(entry)} ({error!r})"
+        yield f"{failure}: the places of its findings are approximate; RESLINT_DEBUG=1 shows where"
     # A folder that is named gets a finding. Any other could still hold a policy for the named files.
     if unseen := [path for path in repository.gaps if not repository.is_named(path)] if repository.is_git else []:
         others = f" and {len(unseen) - 1:,} more" if unseen[1:] else ""

@@ -6,7 +6,7 @@ from reslint.engine.analysis import Analysis
 from reslint.engine.fixes import FixFitter
 from reslint.engine.subjects import Found
 from reslint.finding import Finding, Related
-from reslint.render.base import Traced, is_rendered
+from reslint.render.renderer import Traced
 from reslint.span import Span
 
 
@@ -16,7 +16,7 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
     written += (related.span for finding in findings for related in finding.related)
     written += (finding.sum_of.span for finding in findings if finding.sum_of)
     words = {finding.span: finding.word for finding in findings if finding.word}
-    values = analysis.trace(written, lambda render, spans: render.tracer.trace(spans, words, exact=True))
+    values = analysis.tracing.trace(written, words)
     absent = analysis.locate_absent(finding.span for finding in findings if finding.absent)
     anchors = analysis.locate((span for finding in findings for span in finding.anchors), exact=False)
 
@@ -37,7 +37,7 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
         related = [one._replace(span=other.span) for one, other in zip(finding.related, others, strict=True)]
         # Where a values file or a patch overrides one half of a pair, that half is the change at fault.
         for index, other in enumerate(others):
-            if related[index].interchangeable and is_rendered(finding.span) and other.strength > primary.strength:
+            if related[index].interchangeable and finding.span.is_rendered and other.strength > primary.strength:
                 related[index] = Related(finding.label, primary.span, True)
                 primary, finding = other, finding._replace(fix=None, word="")
                 break

@@ -12,6 +12,7 @@ from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
 from reslint.manifest.misplaced import find_misspelt_lists, find_stray_containers
 from reslint.manifest.nodes import Mapping
+from reslint.manifest.placeholders import is_placeholder
 from reslint.manifest.pods import is_complete
 from reslint.manifest.policies import CLUSTER_WIDE_KINDS, SUPPORTING_KINDS, SUPPORTING_READERS
 from reslint.manifest.quantities import Reading
@@ -64,7 +65,8 @@ class ObjectReader:
             for template in find_templates(root, kind):
                 spec = template.node.mapping("spec")
                 reading.flaws += find_misspelt_lists(spec)
-                if is_complete(spec) or (mode == "rendered" and spec.items("containers")):
+                is_patch = mode == "plain" and _is_image_patch(root, meta, spec)
+                if (is_complete(spec) and not is_patch) or (mode == "rendered" and spec.items("containers")):
                     complete.add(id(template.node))
                     if workload := read_workload(root, meta, kind, template, reading):
                         workloads.append(workload)
@@ -89,6 +91,14 @@ class ObjectReader:
             span = root.span_of("kind") if root.get("kind") else meta.span
             reading.flaws.append(NotRead(span, cause, remedy))
         return kind
+
+
+def _is_image_patch(root: Mapping, meta: Meta, spec: Mapping) -> bool:
+    """It lacks the selector that its kind cannot do without, and its images are yet to be filled in."""
+    if meta.kind not in ("Deployment", "StatefulSet", "DaemonSet") or root.mapping("spec").get("selector"):
+        return False
+    images = [container.text("image") for container in spec.mappings("containers")]
+    return bool(images) and all(map(is_placeholder, images))
 
 
 def read_meta(root: Mapping, kind: str, version: str, document: Document) -> Meta:

@@ -75,7 +75,7 @@ class Preference(NamedTuple):
 def preference(unit: Unit, workloads: Sequence[AdmittedWorkload]) -> Preference:
     """What is declared, then a chart's own values, the topmost folder, the fullest unit, and files as written."""
     renders = [source.render for source in unit.sources if source.render]
-    is_variant = any(render.is_variant for render in renders)
+    is_variant = any(render.spec.standing == "variant" for render in renders)
     depth = 0 if unit.name == "." else unit.name.count("/") + 1
     return Preference(unit.environment is None, is_variant, depth, -len(workloads), bool(renders), unit.name)
 

@@ -118,7 +118,7 @@ class _Search:
             if folder_of(path) in folders or any(namespace in text for namespace in namespaces):
                 return True
             # A kustomization may put the object in a namespace that its own file does not name.
-            return bool(namespaces) and loader.layout.holds_literal_objects(path)
+            return bool(namespaces) and loader.plan.holds_literal_objects(path)
 
         takes_all = len(words) > _MOST_WORDS or settings.namespace is not None
         found = [path for path, text in self._candidates.items() if takes_all or may_support(path, text)]
@@ -126,7 +126,7 @@ class _Search:
             del self._candidates[path]
         # Only objects that are written out reach across units, so nothing is rendered to find one.
         loader.load_literal(found)
-        loader.load(path for path in found if loader.layout.mode_of(path) and not loader.layout.renders_of(path))
+        loader.load(path for path in found if loader.plan.mode_of(path) and not loader.plan.renders_of(path))
 
     def _widen(self, focus: list[_Seen]) -> None:
         """Loads the workloads that a named object affects, that a quota sums, or that make a guess unsafe."""
@@ -186,7 +186,7 @@ class _Search:
         if needs_everything or len(words) > _MOST_WORDS:
             loader.load(rest)
             return
-        in_folders = [path for path in rest if folder_of(path) in self._folders and loader.layout.mode_of(path)]
+        in_folders = [path for path in rest if folder_of(path) in self._folders and loader.plan.mode_of(path)]
         loader.load([*in_folders, *self._repository.mentioning(words, rest)])
 
 

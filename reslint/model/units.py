@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest
-from reslint.render.base import Render
+from reslint.render.spec import Render
 
 
 class DeclaredEnvironment(NamedTuple):
@@ -41,10 +41,7 @@ class Source:
         return self.render.entry if self.failed else self.render.file_of(meta)
 
     def namespace_of(self, meta: Meta) -> str | None:
-        render = self.render
-        if render is not None and meta.namespace in (None, render.unnamed_namespace):
-            return render.namespace
-        return meta.namespace
+        return self.render.namespace_of(meta) if self.render else meta.namespace
 
     def namespaces_of(self, meta: Meta) -> list[str | None]:
         """Every namespace that the object ends up in. Kustomize's `namespace` replaces the object's own."""
@@ -94,3 +91,5 @@ class Loaded(NamedTuple):
     literal: list[Source]
     # The config's `context`.
     context: list[Source]
+    # Every render whose text a span may lie in.
+    renders: tuple[Render, ...] = ()

@@ -10,9 +10,8 @@ from reslint.kube.quantity import InvalidQuantity, QuantityTooLarge, parse_quant
 from reslint.manifest.cursors import Cursor, RenderedText, Wanted, cursors_below
 from reslint.manifest.nodes import Scalar
 from reslint.manifest.scalars import as_sent
-from reslint.render.base import RenderError, Traced
-from reslint.render.process import ChildError
-from reslint.render.tools import ToolFailed
+from reslint.render.errors import RenderError
+from reslint.render.renderer import Traced
 from reslint.span import Span
 
 _NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
@@ -89,14 +88,14 @@ def text_candidates(pattern: str, path: str, text: str, strength: int = 0) -> It
 def resolved(probe: Probe, candidate: Candidate) -> Traced:
     """The candidate's place, or for a key, the key that stands as far above the candidate."""
     if not probe.wanted.is_key and probe.cursor is probe.wanted.cursor:
-        return Traced(candidate.span, candidate.strength)
+        return Traced(candidate.span, (candidate.strength,))
     cursor = candidate.cursor
     for _ in range(len(probe.cursor.path) - len(probe.wanted.cursor.path)):
         cursor = cursor.parent if cursor else None
     key = probe.wanted.cursor.key
     if cursor and cursor.key and key and cursor.key.text == key.text:
-        return Traced(cursor.key.span, candidate.strength)
-    return Traced(candidate.span.roughly(), candidate.strength)
+        return Traced(cursor.key.span, (candidate.strength,))
+    return Traced(candidate.span.roughly(), (candidate.strength,))
 
 
 def fresh_numbers(text: str) -> Iterator[str]:
@@ -156,7 +155,7 @@ def trace_by_markers(
         return {}
     try:
         second = RenderedText(render(edited), "")
-    except (RenderError, ToolFailed, ChildError):
+    except RenderError:
         return {}
     pattern = re.compile("|".join(marks))
     traced = {}

@@ -18,7 +18,11 @@ _stopping = threading.Event()
 
 
 class ChildError(Exception):
-    """The child did not run to its end."""
+    """The child could not be started, or did not run to its end."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause)
+        self.remedy = remedy
 
 
 class Finished(NamedTuple):

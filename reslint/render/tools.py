@@ -15,21 +15,35 @@ from reslint.render.process import ChildError, run
 
 _version_lock = threading.Lock()
 _LONGEST_CAUSE = 300
+_SUCCEEDED, _FAILED = b"=", b"!"
+_MORE_ROOM = "make room there, or name another folder in TMPDIR"
+
+
+class _Installation(NamedTuple):
+    version: str
+    # The folder that it has to be started in, if it does not start in a temporary one.
+    home: str | None
 
 
 class Tool(NamedTuple):
     program: str
     version_words: tuple[str, ...]
 
-    def version(self) -> str:
-        # The program's own word: a version manager's shim stays the same file while the version changes.
+    def installation(self) -> _Installation:
         with _version_lock:
-            return _version(self, os.stat(self.program).st_mtime_ns)
+            return _installation(self, os.stat(self.program).st_mtime_ns, os.getcwd())
 
 
 @lru_cache
-def _version(tool: Tool, _modified: int) -> str:
-    return run([tool.program, *tool.version_words], tempfile.gettempdir(), os.environ).out.decode(errors="replace")
+def _installation(tool: Tool, _modified: int, working_folder: str) -> _Installation:
+    """The program is asked for its version, since a version manager's shim stays the same file when that changes.
+
+    Such a shim picks the version by a file in or above the working directory, and may fail anywhere else.
+    """
+    command = [tool.program, *tool.version_words]
+    anywhere = run(command, tempfile.gettempdir(), os.environ)
+    here = run(command, working_folder, os.environ) if anywhere.code else anywhere
+    return _Installation(here.out.decode(errors="replace"), working_folder if anywhere.code and not here.code else None)
 
 
 def find_tool(name: str, *version_words: str) -> Tool | None:
@@ -42,10 +56,11 @@ class ToolFailed(Exception):
 
 
 class Job(NamedTuple):
-    """Paths are relative to a temporary folder, which is also the tool's working directory."""
+    """The names of files and links are relative to a temporary folder."""
 
     tool: Tool
-    words: Sequence[str]
+    # The arguments, given the way to that folder.
+    words: Callable[[str], Sequence[str]]
     files: Mapping[str, bytes]
     # Variables to set, given that folder.
     environment: Callable[[str], Mapping[str, str]]
@@ -70,7 +85,8 @@ def stage(folder: str, files: Mapping[str, bytes], links: Mapping[str, str] = {}
 
 def _key(job: Job) -> str:
     contents: Iterable[str | bytes] = (part for pair in sorted(job.files.items()) for part in pair)
-    return cache.digest((job.tool.program, job.tool.version(), *job.words, repr(sorted(job.links.items())), *contents))
+    command = job.tool.program, job.tool.installation().version, *job.words(".")
+    return cache.digest((*command, repr(sorted(job.links.items())), *contents))
 
 
 def run_job(job: Job, *, cached: bool) -> str:
@@ -78,24 +94,39 @@ def run_job(job: Job, *, cached: bool) -> str:
 
     Raises `ToolFailed` or `ChildError`.
     """
-    key = _key(job) if cached else None
-    result = cache.recall(key) if key else None
-    if result is None:
-        with tempfile.TemporaryDirectory(prefix="reslint-") as temporary:
-            folder = os.path.realpath(temporary)
-            stage(folder, job.files, job.links)
-            finished = run([job.tool.program, *job.words], folder, {**os.environ, **job.environment(folder)})
-        if finished.code not in (0, 1):
-            raise ChildError(f"{os.path.basename(job.tool.program)} ended with code {finished.code}")
-        if finished.code:
-            result = b"!" + finished.error.replace(folder + os.sep, "").replace(folder, ".").encode()
-        else:
-            result = b"=" + _without_secrets(decode(finished.out)).encode()
-        if key:
-            cache.keep(key, result)
-    if result[:1] == b"!":
+    try:
+        key = _key(job) if cached else None
+        result = cache.recall(key) if key else None
+        if result is None:
+            result = _run_on_a_copy(job)
+            if key:
+                cache.keep(key, result)
+    except OSError as error:
+        cause = f"its files could not be copied to the temporary folder: {(error.strerror or str(error)).lower()}"
+        raise ChildError(cause, _MORE_ROOM) from None
+    if result.startswith(_FAILED):
         raise ToolFailed(result[1:].decode())
     return result[1:].decode()
+
+
+def _run_on_a_copy(job: Job) -> bytes:
+    """The result as the cache keeps it: one byte for success or failure, and then what was printed."""
+    home, name = job.tool.installation().home, os.path.basename(job.tool.program)
+    with tempfile.TemporaryDirectory(prefix="reslint-") as temporary:
+        folder = os.path.realpath(temporary)
+        stage(folder, job.files, job.links)
+        command = [job.tool.program, *job.words(folder if home else ".")]
+        finished = run(command, home or folder, {**os.environ, **job.environment(folder)})
+    if finished.code == 0:
+        return _SUCCEEDED + _without_secrets(decode(finished.out)).encode()
+    printed = finished.error.replace(folder + os.sep, "").replace(folder, ".")
+    # Neither of these says anything about the input, so neither may be cached.
+    if finished.code != 1:
+        said = shortened(printed or finished.out.decode(errors="replace"))
+        raise ChildError(f"{name} ended with code {finished.code}" + (f": {said}" if said else ""))
+    if "no space left on device" in printed:
+        raise ChildError(f"{name} found the temporary folder full", _MORE_ROOM)
+    return _FAILED + (printed or finished.out.decode(errors="replace")).encode()
 
 
 def _without_secrets(text: str) -> str:

@@ -14,7 +14,6 @@ from reslint.kube.quantity import InvalidQuantity, Quantity, QuantityTooLarge, p
 from reslint.kube.resources import COMPUTE, SIDES, Side, Value
 from reslint.manifest.cursors import Cursor, cursors_below, root_cursors
 from reslint.manifest.nodes import Mapping
-from reslint.render.base import is_rendered
 from reslint.sizing.insertion import CannotInsert, Inserter, Tree
 from reslint.sizing.recommend import Resize
 from reslint.span import Span
@@ -120,7 +119,7 @@ class Places:
         scalar = _SCALAR.fullmatch(line, span.column - 1, span.end_column - 1)
         if span.approximate or span.line != span.end_line or not scalar:
             raise Unplaced(f"{value} is not written out as one value; it comes from near {self.shown(span)}")
-        if is_rendered(origin) and _parsed(scalar[3]) != value.quantity:
+        if origin.is_rendered and _parsed(scalar[3]) != value.quantity:
             raise Unplaced(f"a template makes {value} out of `{scalar[3]}` at {self.shown(span)}")
         span = self._writable(span)
         # An alias for something else than a request or a limit is beyond what a rehearsal compares.

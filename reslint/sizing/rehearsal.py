@@ -11,7 +11,7 @@ from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest
 from reslint.model.units import Source
 from reslint.phrases import field_name
-from reslint.render.base import RenderError
+from reslint.render.errors import RenderError
 from reslint.render.process import ChildError
 from reslint.render.tools import ToolFailed
 from reslint.sizing.recommend import Resize
@@ -102,7 +102,7 @@ class Rehearsal:
         where = render.name if render else self._repository.shown(source.path)
         try:
             if render:
-                text = render.rerun(texts)
+                text = render.renderer.rerun(texts)
             else:
                 text = texts.get(source.path) or self._repository.text_or_empty(source.path)
         except (RenderError, ToolFailed, ChildError):

@@ -1,16 +1,18 @@
 """A child has a limit on time and output, and nothing of it outlasts reslint. Scripts stand in for the tools."""
 
+import errno
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import time
 
 import pytest
 
-from reslint.render import process
+from reslint.render import process, tools
 from tests.render.support import base, chart
-from tests.support import RESLINT, deployment
+from tests.support import RESLINT, deployment, needs
 
 HAS_VERSION = '[ "$1" = version ] && exit\n'
 
@@ -82,7 +84,7 @@ def test_an_interrupt_leaves_no_child_and_no_file(project, programs, tool, tmp_p
         wait_for(lambda: pids.exists() and pids.read_text())
         assert list(temporary.iterdir())
         reslint.send_signal(number)
-        assert (reslint.communicate(timeout=60)[1], reslint.returncode) == (b"", 130)
+        assert (reslint.communicate(timeout=60)[1].strip(), reslint.returncode) == (b"", 130)
     wait_for(lambda: all(map(has_ended, pids.read_text().split())))
     assert list(temporary.iterdir()) == []
 
@@ -107,3 +109,28 @@ def test_slow_renders_show_a_bar_only_on_a_terminal(project, programs):
     assert b"Rendering" in os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
+
+
+def test_the_message_of_a_shim_that_fails_is_shown(project, programs, tool):
+    programs.script(tool, 'echo "No version is set for this command" >&2; exit 126')
+    [finding] = project.findings()
+    assert finding["message"].endswith("ended with code 126: No version is set for this command")
+
+
+@needs("helm", "kustomize")
+def test_a_shim_that_needs_the_working_directory_is_started_there(project, programs, tool):
+    project.write(".tool-versions", "")
+    programs.script(tool, f'[ -e .tool-versions ] || exit 126\nexec {shutil.which(tool)} "$@"')
+    summary = project.json("check")["summary"]
+    assert (summary["workloads"], summary["not_checked"]) == (1, 0)
+
+
+def test_a_full_temporary_folder_is_no_fault(project, programs, tool, monkeypatch):
+    def full(*_arguments):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    programs.script(tool, "")
+    monkeypatch.setattr(tools, "stage", full)
+    [finding] = project.findings()
+    assert "no space left on device" in finding["message"]
+    assert "TMPDIR" in finding["help"]

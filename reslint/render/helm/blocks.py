@@ -7,23 +7,23 @@ from typing import Any
 from reslint.manifest.cursors import cursors_below
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.nodes import NodePath, Scalar, Sequence, to_data
-from reslint.render.base import Traced
-from reslint.render.helm.layers import Value
+from reslint.render.helm.layers import ValuesNode
+from reslint.render.renderer import Traced
 
 
-def _lists(values: list[Value]) -> dict[NodePath, Value]:
+def _lists(values: list[ValuesNode]) -> dict[NodePath, ValuesNode]:
     """Helm replaces a list whole, so only the strongest layer's counts."""
     return {value.path: value for value in values if isinstance(value.cursor.node, Sequence)}
 
 
-def _outermost(path: NodePath, lists: Mapping[NodePath, Value]) -> Value | None:
+def _outermost(path: NodePath, lists: Mapping[NodePath, ValuesNode]) -> ValuesNode | None:
     return next((lists[path[:depth]] for depth in range(len(path)) if path[:depth] in lists), None)
 
 
-def find_blocks(values: list[Value]) -> dict[NodePath, list[Value]]:
+def find_blocks(values: list[ValuesNode]) -> dict[NodePath, list[ValuesNode]]:
     """Each block in each layer that has it. A listed container that has none is stood for by its name."""
     lists = _lists(values)
-    blocks: dict[NodePath, list[Value]] = {}
+    blocks: dict[NodePath, list[ValuesNode]] = {}
     for value in values:
         node, key, parent = value.cursor.node, value.cursor.key, value.cursor.parent
         siblings = parent.node.values if parent and isinstance(parent.node, MappingNode) else {}
@@ -37,7 +37,7 @@ def find_blocks(values: list[Value]) -> dict[NodePath, list[Value]]:
     return blocks
 
 
-def marked(values: list[Value], markers: Mapping[str, NodePath]) -> bytes:
+def marked(values: list[ValuesNode], markers: Mapping[str, NodePath]) -> bytes:
     """A values file that gives each block its marker as a memory request."""
     lists = _lists(values)
     overlay: dict[str | int, Any] = {}
@@ -53,10 +53,10 @@ def marked(values: list[Value], markers: Mapping[str, NodePath]) -> bytes:
     return json.dumps(overlay, ensure_ascii=False).encode(errors="replace")
 
 
-def place_of_block(layers: list[Value]) -> Traced:
+def place_of_block(layers: list[ValuesNode]) -> Traced:
     """The strongest layer that changes which values are set; else the chart's own block, which serves all."""
 
-    def shape(value: Value) -> set[object]:
+    def shape(value: ValuesNode) -> set[object]:
         below = cursors_below(value.cursor._replace(path=()))
         return {(cursor.path, cursor.node.is_null) for cursor in below if isinstance(cursor.node, Scalar)}
 
@@ -67,4 +67,4 @@ def place_of_block(layers: list[Value]) -> Traced:
             chosen = value
         known |= shape(value)
     key = chosen.cursor.key
-    return Traced(key.span if key and key.text != "name" else chosen.cursor.place, chosen.strength)
+    return Traced(key.span if key and key.text != "name" else chosen.cursor.place, (chosen.strength,))

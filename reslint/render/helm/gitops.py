@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from reslint.manifest.cursors import Cursor, root_cursors
 from reslint.manifest.nodes import Mapping, NodePath
-from reslint.render.base import BY_HAND, RenderError
-from reslint.render.helm.layers import Layer
+from reslint.render.errors import BY_HAND, RenderError
+from reslint.render.excerpt import Excerpt
+from reslint.render.helm.layers import Layer, file_layer
 from reslint.span import Text
 from reslint.workspace.repository import Repository, folder_of, join
 
@@ -42,8 +43,8 @@ def find_requests(repository: Repository, charts: Collection[str], among: list[s
     for path in (path for path, text in texts.items() if any(chart in text for chart in charts)):
         for node, root in _objects(repository, path, *_GROUPS):
             if node.text("kind") == "Application":
-                requests += _application(repository, node, Layer(path, root.document.line), charts)
-            elif request := _helm_release(repository, node, Layer(path, root.document.line), charts):
+                requests += _application(repository, node, Excerpt(path, root.document.line), charts)
+            elif request := _helm_release(repository, node, Excerpt(path, root.document.line), charts):
                 requests += _with_patches(repository, request, node.mapping("metadata").text("name"), texts)
     return requests
 
@@ -55,14 +56,14 @@ def _file_layers(
     for path, (written, span) in files:
         is_foreign = "://" in written or "\0" in path or repository.leaves(path)
         if not is_foreign and repository.exists(path):
-            layers.append(Layer(path))
+            layers.append(file_layer(path))
         elif is_foreign or not may_lack:
             cause = f"this release was not rendered: {written} is not in the repository"
             return layers, RenderError(span, cause, BY_HAND)
     return layers, None
 
 
-def _application(repository: Repository, node: Mapping, here: Layer, charts: Collection[str]) -> Iterator[Request]:
+def _application(repository: Repository, node: Mapping, here: Excerpt, charts: Collection[str]) -> Iterator[Request]:
     spec = node.mapping("spec")
     sources: list[tuple[NodePath, object]] = [
         (("sources", index), item) for index, item in enumerate(spec.items("sources"))
@@ -79,14 +80,14 @@ def _application(repository: Repository, node: Mapping, here: Layer, charts: Col
         layers, obstacle = _file_layers(repository, files, may_lack=helm.is_true("ignoreMissingValueFiles"))
         inline = next((key for key in ("valuesObject", "values") if helm.get(key)), None)
         for key in filter(None, (inline, "parameters" if helm.get("parameters") else None)):
-            layers.append(here._replace(path=("spec", *path, "helm", key), is_parameters=key == "parameters"))
+            layers.append(Layer(here.below("spec", *path, "helm", key), is_parameters=key == "parameters"))
         name = helm.text("releaseName") or node.mapping("metadata").text("name")
         yield Request(
             chart, here.file, name, spec.mapping("destination").text("namespace") or None, tuple(layers), (), obstacle
         )
 
 
-def _helm_release(repository: Repository, node: Mapping, here: Layer, charts: Collection[str]) -> Request | None:
+def _helm_release(repository: Repository, node: Mapping, here: Excerpt, charts: Collection[str]) -> Request | None:
     spec, metadata = node.mapping("spec"), node.mapping("metadata")
     source = spec.mapping("chart", "spec")
     chart = join(".", source.text("chart"))
@@ -102,7 +103,7 @@ def _helm_release(repository: Repository, node: Mapping, here: Layer, charts: Co
             assumes.append(f"the values in {reference.text('kind')} {reference.text('name')} change nothing here")
     if spec.get("postRenderers"):
         assumes.append("its post-renderers change nothing here")
-    layers.append(here._replace(path=("spec", "values")))
+    layers.append(Layer(here.below("spec", "values")))
     name, namespace = spec.text("releaseName") or metadata.text("name"), spec.text("targetNamespace")
     return Request(
         chart, here.file, name, namespace or metadata.text("namespace") or None, tuple(layers), tuple(assumes), obstacle
@@ -115,7 +116,7 @@ def _config_map_values(repository: Repository, reference: Mapping, folder: str) 
         return None
     name, key = reference.text("name"), reference.text("valuesKey") or "values.yaml"
     found = [
-        Layer(path, root.document.line, ("data", key))
+        Layer(Excerpt(path, root.document.line, ("data", key)))
         for path in repository.mentioning([name], [path for path in repository.manifests if folder_of(path) == folder])
         for node, root in _objects(repository, path, "ConfigMap")
         if node.mapping("metadata").text("name") == name and node.mapping("data").get(key)
@@ -126,7 +127,9 @@ def _config_map_values(repository: Repository, reference: Mapping, folder: str) 
 def _with_patches(repository: Repository, request: Request, name: str, texts: dict[str, str]) -> list[Request]:
     """A HelmRelease of the same name that names no chart is an overlay's patch: a further layer of values."""
     patched = [
-        request._replace(file=path, layers=(*request.layers, Layer(path, root.document.line, ("spec", "values"))))
+        request._replace(
+            file=path, layers=(*request.layers, Layer(Excerpt(path, root.document.line, ("spec", "values"))))
+        )
         for path, text in texts.items()
         if name in text
         for node, root in _objects(repository, path, "HelmRelease")

@@ -1,40 +1,39 @@
 """The values that a release lays over a chart's own."""
 
 import json
-from collections.abc import Callable
 from typing import NamedTuple
 
-from reslint.manifest.cursors import Cursor, cursors_below, root_cursors
-from reslint.manifest.fragments import inner_yaml
-from reslint.manifest.nodes import Mapping, NodePath, Scalar, to_data
+from reslint.manifest.cursors import Cursor, cursors_below
+from reslint.manifest.nodes import Mapping, NodePath, to_data
+from reslint.render.excerpt import Excerpt, Read
 
 
 class Layer(NamedTuple):
-    """A values file; or values within an object, given by the line that its document starts on and a path."""
+    """A values file, or values within an object."""
 
-    file: str
-    line: int | None = None
-    path: NodePath = ()
+    excerpt: Excerpt
     # Argo CD's list of names and values, each of which is a `--set`.
     is_parameters: bool = False
 
-    def cursor(self, read: Callable[[str], str]) -> Cursor | None:
-        """The values, as the root of their own paths."""
-        roots = [root for root in root_cursors(read(self.file), self.file) if self.line in (None, root.document.line)]
-        found = next((cursor for root in roots for cursor in cursors_below(root) if cursor.path == self.path), None)
-        if found is None:
-            return None
-        node, document = found.node, found.document
-        inner = inner_yaml(node, document) if isinstance(node, Scalar) else node
-        return Cursor(inner, (), None, document) if inner else None
+    @property
+    def file(self) -> str:
+        return self.excerpt.file
 
-    def as_file(self, read: Callable[[str], str]) -> bytes:
-        if self.line is None:
+    @property
+    def is_whole_file(self) -> bool:
+        return self.excerpt.line is None
+
+    def cursor(self, read: Read) -> Cursor | None:
+        """The values, as the root of their own paths."""
+        return self.excerpt.as_root(read)
+
+    def as_file(self, read: Read) -> bytes:
+        if self.is_whole_file:
             return read(self.file).encode()
         cursor = self.cursor(read)
         return json.dumps(to_data(cursor.node) if cursor else {}, ensure_ascii=False).encode(errors="replace")
 
-    def as_flags(self, read: Callable[[str], str]) -> list[str]:
+    def as_flags(self, read: Read) -> list[str]:
         cursor = self.cursor(read)
         items = [one.node for one in cursors_below(cursor) if isinstance(one.node, Mapping)] if cursor else []
         return [
@@ -43,7 +42,11 @@ class Layer(NamedTuple):
         ]
 
 
-class Value(NamedTuple):
+def file_layer(path: str) -> Layer:
+    return Layer(Excerpt(path))
+
+
+class ValuesNode(NamedTuple):
     """A node of some layer of values."""
 
     cursor: Cursor

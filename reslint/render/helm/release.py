@@ -1,72 +1,72 @@
 """Rendering one chart with one set of values."""
 
+import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from reslint.kube.objects import Meta
-from reslint.manifest.parse import LimitError, ParseError, parse_file
+from reslint.manifest.cursors import RenderedText
 from reslint.manifest.records import Mode
-from reslint.render.base import BY_HAND, NOT_ON_PATH, Render, RenderError
-from reslint.render.helm.chart import Chart, is_other_values, is_own
+from reslint.render.errors import BY_HAND, RenderError
+from reslint.render.helm.chart import ChartShelf, is_any_variant
 from reslint.render.helm.dependencies import downloaded, helm_environment
+from reslint.render.helm.failures import explain_failure, failed_template, staged_layer
 from reslint.render.helm.layers import Layer
+from reslint.render.helm.trace import HelmTracer
 from reslint.render.process import ChildError
-from reslint.render.tools import Job, ToolFailed, find_tool, run_job, shortened
-from reslint.settings import Settings
-from reslint.span import Span
-from reslint.workspace.repository import Repository, Unreadable
+from reslint.render.renderer import Renderer, Tracer, Workbench
+from reslint.render.spec import UNNAMED_NAMESPACE
+from reslint.render.tools import Job, Tool, ToolFailed, find_tool, run_job
+from reslint.span import RenderedPath, Span
 
-if TYPE_CHECKING:
-    from reslint.render.helm.trace import Tracer
-
-_MISSING = re.compile(r"missing in charts/ directory: (.+)")
-_TEMPLATE_PLACE = re.compile(r"([^\s(\"]+/templates/[^\s:\"]+)(?::([0-9]+))?(?::([0-9]+))?")
 _RELEASE_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?")
+_UNNAMED_RELEASE = "release-name"
+_TEST_HOOK = re.compile(r"""helm\.sh/hook["']?:\s*["']?test""")
 
 
-class Release(Render):
-    unnamed_namespace = "release-namespace"
-    is_for_ci = False
-    # Values files of the chart that no release is rendered with.
-    unused: tuple[str, ...] = ()
+class HelmRecipe(NamedTuple):
+    # The chart's folder.
+    chart: str
+    # The weakest first.
+    layers: tuple[Layer, ...] = ()
+    # Each is a `--set`.
+    set: tuple[str, ...] = ()
+    release_name: str = _UNNAMED_RELEASE
+    namespace: str | None = None
+    # Why it cannot be rendered, if that is known beforehand.
+    obstacle: RenderError | None = None
 
-    def __init__(
-        self,
-        chart: Chart,
-        settings: Settings,
-        layers: tuple[Layer, ...],
-        flags: tuple[str, ...] = (),
-        obstacle: RenderError | None = None,
-    ) -> None:
-        self.chart = chart
-        self.layers = layers
-        self.family = chart.folder
-        self.namespace = settings.namespace
-        self.release_name = "release-name"
-        self.text = ""
-        self._settings = settings
-        self._flags = flags
-        self._obstacle = obstacle
+    def prepare(self, bench: Workbench, path: RenderedPath) -> "HelmRenderer":
+        return HelmRenderer(self, bench, path)
+
+
+class HelmRenderer(Renderer):
+    def __init__(self, recipe: HelmRecipe, bench: Workbench, path: RenderedPath) -> None:
+        super().__init__(bench, path)
+        self.recipe = recipe
+        self.chart = bench.shared(ChartShelf).at(recipe.chart)
 
     @cached_property
     def inputs(self) -> Collection[str]:
-        own = (
-            p
-            for name, p in self.chart.files.items()
-            if is_own(name) and not (is_other_values(name) or name.startswith("ci/"))
-        )
-        return dict.fromkeys((self.entry, *(layer.file for layer in self.layers), self.chart.manifest, *own))
+        files = (layer.file for layer in self.recipe.layers if not isinstance(layer.file, RenderedPath))
+        return dict.fromkeys((*files, self.chart.manifest, *self.chart.inputs))
+
+    @property
+    def applied_files(self) -> Collection[str]:
+        return (self.chart.manifest, *self._values_files)
+
+    @property
+    def _values_files(self) -> list[str]:
+        return [layer.file for layer in self.recipe.layers if layer.is_whole_file]
 
     @cached_property
     def _shared_inputs(self) -> list[str]:
         """All but the templates, each of which affects only the objects that it makes."""
-        read = self.chart.repository.text_or_empty
-        return [path for path in self.inputs if "templates/" not in path or "define " in read(path)]
+        return [path for path in self.inputs if "templates/" not in path or "define " in self.bench.text(path)]
 
     def inputs_of(self, meta: Meta) -> Iterable[str]:
-        yield self.entry
         yield self.file_of(meta)
         yield from self._shared_inputs
 
@@ -74,124 +74,82 @@ class Release(Render):
         return self.chart.template(meta.source) or self.chart.manifest
 
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
-        yield from ((path, "values") for path in self.unused)
         for path in self.inputs if failed else ():
             if "templates/" in path:
                 yield path, "template"
-            elif path.endswith("values.yaml") or Layer(path) in self.layers:
+            elif path.endswith("values.yaml") or path in self._values_files:
                 yield path, "values"
 
-    def run(self) -> str:
-        if self._obstacle:
-            raise self._obstacle
-        try:
-            self.text = self.rerun({})
-        except ToolFailed as error:
-            raise self._failure(str(error)) from None
-        except ChildError as error:
-            raise RenderError(Span(self.chart.manifest), f"this chart was not rendered: {error}", BY_HAND) from None
-        # Values for a chart's own tests may lack what its defaults may lack, but they do have to render.
-        self.is_default |= self.is_for_ci
-        return self.text
+    def tracer(self) -> Tracer:
+        rendered = RenderedText(self.bench.text(self.path), self.path)
+        return HelmTracer(self.chart, self.recipe.layers, rendered, self.bench.text, self.rerun)
 
     def rerun(self, edited: Mapping[str, str], overlay: bytes | None = None) -> str:
-        """With new text for some files, and values over all others.
-
-        Raises `RenderError`, `ToolFailed` or `ChildError`.
-        """
-        settings, chart = self._settings, self.chart
+        """`overlay` is a values file that beats all others."""
+        if self.recipe.obstacle:
+            raise self.recipe.obstacle
         helm = find_tool("helm", "version", "--short")
         if helm is None:
-            cause = f"this chart was not rendered: helm {NOT_ON_PATH}"
-            raise RenderError(Span(chart.manifest), cause, "install Helm 3.16 or later")
-        contents = chart.contents | {
-            n: edited[p].encode() for n, p in chart.files.items() if p in edited and n in chart.contents
-        }
-        if settings.allow_remote:
-            contents |= downloaded(chart, helm)
-        files = {f"chart/{name}": data for name, data in contents.items()}
-        # Validation against a schema fetches the URLs that the schema names.
-        words = [
-            "template",
-            "--skip-tests",
-            "--skip-schema-validation",
-            f"--namespace={self.namespace or self.unnamed_namespace}",
-        ]
-        if settings.kubernetes_version:
-            words.append("--kube-version={}.{}.0".format(*settings.kubernetes_version))
-        read = self._reader(edited)
-        for number, layer in enumerate(self.layers):
-            if layer.is_parameters:
-                words += layer.as_flags(read)
-            else:
-                files[f"values/{number}.yaml"] = layer.as_file(read)
-                words.append(f"--values=values/{number}.yaml")
-        if overlay:
-            files["values/overlay.yaml"] = overlay
-            words.append("--values=values/overlay.yaml")
-        name = self.release_name if _RELEASE_NAME.fullmatch(self.release_name) else "release-name"
-        return run_job(
-            Job(helm, (*words, *self._flags, name, "./chart"), files, helm_environment), cached=settings.cache
-        )
+            cause = "this chart was not rendered: helm is not on PATH"
+            raise RenderError(Span(self.chart.manifest), cause, "install Helm 3.16 or later", "missing-tool")
+        try:
+            return self._run_without_failing_tests(self._job(helm, edited, overlay))
+        except ToolFailed as error:
+            raise explain_failure(str(error), self.chart, self.recipe.layers) from None
+        except ChildError as error:
+            cause = f"this chart was not rendered: {error}"
+            raise RenderError(Span(self.chart.manifest), cause, error.remedy or BY_HAND) from None
 
-    def _reader(self, edited: Mapping[str, str]) -> Callable[[str], str]:
-        def read(path: str) -> str:
+    def _run_without_failing_tests(self, job: Job) -> str:
+        """Helm renders a chart's tests even when it is told to skip them, and stops if one of them fails."""
+        while True:
             try:
-                return edited[path] if path in edited else self.chart.repository.read_text(path)
-            except Unreadable as error:
-                raise RenderError(Span(path), error.cause, error.remedy) from None
+                return run_job(job, cached=self.bench.settings.cache)
+            except ToolFailed as error:
+                template, _ = failed_template(str(error), self.chart) or ("", 0)
+                staged = {f"chart/{name}" for name, path in self.chart.files.items() if path == template}
+                if staged.isdisjoint(job.files) or not self._is_test(template):
+                    raise
+                job = job._replace(files={name: data for name, data in job.files.items() if name not in staged})
 
-        return read
+    def _is_test(self, template: str) -> bool:
+        text = self.bench.text(template)
+        holds_only_tests = len(_TEST_HOOK.findall(text)) >= max(len(re.findall(r"^kind:", text, re.M)), 1)
+        return "templates/tests/" in template or holds_only_tests
 
-    def _failure(self, printed: str) -> RenderError:
+    def _job(self, helm: Tool, edited: Mapping[str, str], overlay: bytes | None) -> Job:
+        recipe, settings, read = self.recipe, self.bench.settings, self.bench.reader(edited)
+        values = {}
+        # Validation against a schema fetches the URLs that the schema names.
+        flags = ["--skip-tests", "--skip-schema-validation", f"--namespace={recipe.namespace or UNNAMED_NAMESPACE}"]
+        if settings.kubernetes_version:
+            flags.append("--kube-version={}.{}.0".format(*settings.kubernetes_version))
+        for number, layer in enumerate(recipe.layers):
+            if layer.is_parameters:
+                flags += layer.as_flags(read)
+            else:
+                values[staged_layer(number)] = layer.as_file(read)
+        if overlay:
+            values["values/overlay.yaml"] = overlay
+        flags += (f"--set={assignment}" for assignment in recipe.set)
+        name = recipe.release_name if _RELEASE_NAME.fullmatch(recipe.release_name) else _UNNAMED_RELEASE
+
+        def words(folder: str) -> list[str]:
+            files = (f"--values={os.path.join(folder, path)}" for path in values)
+            return ["template", *flags, *files, name, os.path.join(folder, "chart")]
+
+        contents = self._contents(edited, values.values())
+        if settings.allow_remote:
+            contents |= downloaded(self.chart, helm)
+        return Job(helm, words, values | {f"chart/{name}": data for name, data in contents.items()}, helm_environment)
+
+    def _contents(self, edited: Mapping[str, str], values: Iterable[bytes]) -> dict[str, bytes]:
         chart = self.chart
-        if missing := _MISSING.search(printed):
-            names = list(dict.fromkeys(missing[1].split(", ")))
-            span = next((found.span for found in chart.dependencies if found.name in names), Span(chart.manifest))
-            cause = f"this chart was not rendered: its charts/ folder lacks {shortened(', '.join(names))}"
-            remedy = f"run `helm dependency build {chart.repository.shown(chart.folder)}`"
-            if not any(
-                item.text("repository").startswith("file:") for item in chart.declared if item.text("name") in names
-            ):
-                remedy += ", or pass --allow-remote"
-            return RenderError(span, cause, remedy)
-        if "unknown flag: --skip-schema-validation" in printed:
-            cause = f"this chart was not rendered: Helm 3.16 or later {NOT_ON_PATH}"
-            return RenderError(
-                Span(chart.manifest), cause, "upgrade Helm: older ones may fetch URLs that a chart names"
-            )
-        cause = ("Error: " + printed).rpartition("Error: ")[2].partition("\nUse --debug")[0]
-        # Not the values file: what stops every variant alike is one finding.
-        span = Span(chart.path("values.yaml") if cause.startswith("cannot load values.yaml") else chart.manifest)
-        for number, layer in enumerate(self.layers):
-            if f"values/{number}.yaml" in cause:
-                cause, span = cause.replace(f"values/{number}.yaml", layer.file), Span(layer.file)
-        if span.path != chart.manifest and (error := _syntax_error(chart.repository, span.path)):
-            cause = f"this chart does not render, since its values do not parse: {error.problem}"
-            return RenderError(error.span, cause, "mend the YAML")
-        if (place := _TEMPLATE_PLACE.search(cause)) and (template := chart.template(place[1])):
-            line = min(int(place[2] or 1), len(chart.repository.lines(template)))
-            span = Span(template, line, 1, line, 1)
-        remedy = "give it the values that it needs: in a values-*.yaml beside Chart.yaml, or with --values or --set"
-        if "requires kubeVersion" in cause:
-            remedy = "give the cluster's version with --kubernetes-version"
-        elif "failed parsing --set" in cause:
-            remedy = "write each as KEY=VALUE"
-        elif "execution error" not in cause and "nil pointer" not in cause:
-            remedy = f"`helm template --debug {chart.repository.shown(chart.folder)}` shows more"
-        return RenderError(span, f"this chart does not render: {shortened(cause)}", remedy)
-
-    @cached_property
-    def tracer(self) -> "Tracer":
-        from reslint.render.helm.trace import Tracer
-
-        return Tracer(self)
-
-
-def _syntax_error(repository: Repository, path: str) -> ParseError | None:
-    """Helm names the line where the broken block starts, and no column."""
-    try:
-        parse_file(repository.text_or_empty(path), path)
-    except ParseError as error:
-        return None if isinstance(error, LimitError) else error
-    return None
+        # A template can read any file of its chart. Where none does, the other variants are left out, so that a
+        # change to one of them does not outdate the cached renders of all.
+        needs_all = chart.reads_files or any(b".Files" in data for data in values)
+        return {
+            name: edited[chart.files[name]].encode() if chart.files[name] in edited else data
+            for name, data in chart.contents.items()
+            if needs_all or not is_any_variant(name)
+        }

@@ -19,6 +19,26 @@ def _key(name: str, value: str = "") -> re.Pattern[str]:
     )
 
 
+def _item_name(name: str, text: str, start: int, end: int) -> tuple[re.Match[str] | None, bool]:
+    """The `name` of an item in the list that begins after `start`, and whether it is this very name.
+
+    Only a key in the column of the list's own keys counts: a volume mount or a port may have the container's name.
+    """
+    first = re.compile(r"^[ \t]*- +", re.M).search(text, start, end)
+    if first is None:
+        return None, False
+    column = len(first[0])
+
+    def own(pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        return [found for found in pattern.finditer(text, start, end) if found.start(1) - found.start() == column]
+
+    if literal := own(_key("name", name)):
+        return literal[0], True
+    names = own(_key("name"))
+    templated = [found for found in names if "{{" in text[found.end() : end].partition("\n")[0]]
+    return next(iter(templated or names), None), False
+
+
 def place_in_template(wanted: Wanted, path: str, text: str) -> Span:
     """Follows the node's path through the template, as far as its keys are written there.
 
@@ -32,14 +52,14 @@ def place_in_template(wanted: Wanted, path: str, text: str) -> Span:
     found = kind or re.compile(r"^()\S", re.M).search(text)
     is_whole = True
     for index, step in enumerate(names):
-        name, pattern = str(step), None
+        name = str(step)
         if name.startswith("="):
-            pattern = _key("name", name[1:])
-            if not pattern.search(text, position, end):
-                pattern, is_whole = re.compile(r"^[ \t]*- (name):", re.M), False
-        elif isinstance(step, str):
-            pattern = _key(name)
-        following = pattern.search(text, position, end) if pattern else None
+            following, is_literal = _item_name(name[1:], text, position, end)
+            is_whole &= is_literal
+            pattern = following.re if following else None
+        else:
+            pattern = _key(name) if isinstance(step, str) else None
+            following = pattern.search(text, position, end) if pattern else None
         if following:
             # An item's name is matched again by the step after it.
             found, position = following, following.start() if name.startswith("=") else following.end()

@@ -1,9 +1,9 @@
 """From a place in a chart's output to the values file or the template that wrote it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from reslint.kube.quantity import split_suffix
 from reslint.kube.resources import COMPUTE, SIDES
@@ -11,9 +11,11 @@ from reslint.manifest.cursors import RenderedText, Wanted, cursors_below
 from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.nodes import NodePath, Scalar
-from reslint.render.base import RenderError, Traced
+from reslint.render.errors import RenderError
+from reslint.render.excerpt import Read
 from reslint.render.helm.blocks import find_blocks, marked, place_of_block
-from reslint.render.helm.layers import Layer, Value
+from reslint.render.helm.chart import Chart
+from reslint.render.helm.layers import Layer, ValuesNode, file_layer
 from reslint.render.helm.template_places import place_in_template
 from reslint.render.markers import (
     Candidate,
@@ -27,13 +29,8 @@ from reslint.render.markers import (
     token,
     trace_by_markers,
 )
-from reslint.render.process import ChildError
-from reslint.render.tools import ToolFailed
+from reslint.render.renderer import Traced
 from reslint.span import Span
-
-if TYPE_CHECKING:
-    from reslint.render.helm.release import Release
-
 
 # Any value is nearer to the user than a template.
 _TEMPLATE = -1000
@@ -45,24 +42,29 @@ def _is_in_place(path: NodePath) -> bool:
     return len(steps) > 1 and steps[-1] in SIDES and steps[-2].lower().endswith("resources")
 
 
-class Tracer:
-    def __init__(self, release: "Release") -> None:
-        self._release = release
-        self._chart = release.chart
-        self._read = release.chart.repository.text_or_empty
-        self._rendered = RenderedText(release.text, release.path)
+class Rerun(Protocol):
+    def __call__(self, edited: Mapping[str, str], overlay: bytes | None = None) -> str: ...
+
+
+class HelmTracer:
+    def __init__(self, chart: Chart, layers: Sequence[Layer], rendered: RenderedText, read: Read, rerun: Rerun) -> None:
+        self._chart = chart
+        self._layers = layers
+        self._rendered = rendered
+        self._read = read
+        self._rerun = rerun
 
     @cached_property
-    def _values(self) -> list[Value]:
+    def _values(self) -> list[ValuesNode]:
         """The weakest first."""
         layers = [
-            (Layer(chart.path("values.yaml")), prefix, -len(prefix))
+            (file_layer(chart.path("values.yaml")), prefix, -len(prefix))
             for chart, prefix in reversed(list(self._chart.family()))
         ]
-        layers += ((layer, (), strength) for strength, layer in enumerate(self._release.layers, 1))
+        layers += ((layer, (), strength) for strength, layer in enumerate(self._layers, 1))
         roots = ((layer.cursor(self._read), prefix, strength) for layer, prefix, strength in layers)
         return [
-            Value(cursor, prefix, strength)
+            ValuesNode(cursor, prefix, strength)
             for root, prefix, strength in roots
             if root
             for cursor in cursors_below(root)
@@ -86,12 +88,12 @@ class Tracer:
         if template := self._chart.template(source):
             return Traced(
                 place_in_template(wanted, template, self._read(template)) if wanted else Span(template).roughly(),
-                _TEMPLATE,
+                (_TEMPLATE,),
             )
         alias = (source or "").partition("/charts/")[2].partition("/")[0]
         places = [value.cursor.place for value in self._values if value.path == (alias,) and value.cursor.key]
         places += (dependency.span for dependency in self._chart.dependencies if dependency.alias == alias)
-        return Traced((places[0] if places else Span(self._chart.manifest)).roughly(), _TEMPLATE)
+        return Traced((places[0] if places else Span(self._chart.manifest)).roughly(), (_TEMPLATE,))
 
     def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
         traced = {span: self._roughly(span) for span in spans}
@@ -107,7 +109,7 @@ class Tracer:
                 {span: (probe, list(candidates(probe))) for span, probe in probes.items()},
                 self._rendered,
                 self._read,
-                self._release.rerun,
+                self._rerun,
             )
             for span, place in found.items():
                 wanted = probes.pop(span).wanted
@@ -186,7 +188,7 @@ class Tracer:
             for v in self._values
             if v.path[-2:] == wanted.cursor.path[-2:] and isinstance(v.cursor.node, Scalar) and not v.cursor.node.data
         ]
-        return Traced(found[0].cursor.place.roughly(), found[0].strength) if len(found) == 1 else None
+        return Traced(found[0].cursor.place.roughly(), (found[0].strength,)) if len(found) == 1 else None
 
     def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
         """Plants a request in every `resources` block of the values, and sees which one each container gets."""
@@ -196,8 +198,8 @@ class Tracer:
             f"{number}Ki": path for number, path in zip(fresh_numbers(self._rendered.text), blocks, strict=False)
         }
         try:
-            second = RenderedText(self._release.rerun({}, marked(self._values, markers)) if markers else "", "")
-        except (RenderError, ToolFailed, ChildError):
+            second = RenderedText(self._rerun({}, marked(self._values, markers)) if markers else "", "")
+        except RenderError:
             return traced
         for span in spans:
             wanted = self._rendered.find(span)

@@ -9,15 +9,15 @@ from reslint.manifest.parse import ParseError, parse_file
 from reslint.span import Span, Text
 
 # plugin: the configuration of a generator or a transformer, which may refer to further files.
-Role = Literal["resource", "patch", "plugin", "data"]
+FileRole = Literal["resource", "patch", "plugin", "data"]
 
-_LISTS: dict[str, Role] = {
+_LISTS: dict[str, FileRole] = {
     **dict.fromkeys(("resources", "bases", "components"), "resource"),
     **dict.fromkeys(("generators", "transformers", "validators"), "plugin"),
     **dict.fromkeys(("crds", "configurations"), "data"),
     "patchesstrategicmerge": "patch",
 }
-_HOLDERS: dict[str, Role] = {
+_HOLDERS: dict[str, FileRole] = {
     **dict.fromkeys(("patches", "patchesjson6902"), "patch"),
     **dict.fromkeys(("replacements", "openapi", "configmapgenerator", "secretgenerator"), "data"),
 }
@@ -27,7 +27,7 @@ _REMOTE = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:[:/]|[\w.-]+@[\w.-]+[:/]|(?:githu
 
 class Reference(NamedTuple):
     target: Text
-    role: Role
+    role: FileRole
 
     @property
     def is_remote(self) -> bool:
@@ -42,6 +42,7 @@ class Kustomization(NamedTuple):
     keys: dict[str, Span] = {}
     # Set if it cannot be read. It is then not built, since what it would load is unknown.
     error: ParseError | None = None
+    namespace: str | None = None
 
 
 def _fields(node: Node) -> Iterator[tuple[str, Node]]:
@@ -61,7 +62,7 @@ def _is_inline(text: str) -> bool:
     return ("\n" in text.strip() or text.lstrip().startswith("{")) and not _REMOTE.match(text)
 
 
-def _files_in(holder: Node, role: Role) -> Iterator[Reference]:
+def _files_in(holder: Node, role: FileRole) -> Iterator[Reference]:
     for key, value in _fields(holder):
         for text, span in _strings(value) if key in _FILE_KEYS else ():
             if key != "paths" or not _is_inline(text):
@@ -112,4 +113,6 @@ def _read(text: str, path: str) -> Kustomization | None:
             # Once, `patches` was a list of paths.
             references += (Reference(target, "patch") for target in _strings(value) if key == "patches")
     keys = {key.casefold(): node.span for root in roots for key, node in root.keys.items() if root.get(key)}
-    return Kustomization(path, tuple(references), any(root.text("kind") == "Component" for root in roots), keys)
+    is_component = any(root.text("kind") == "Component" for root in roots)
+    namespace = next(filter(None, (root.text("namespace") for root in roots)), None)
+    return Kustomization(path, tuple(references), is_component, keys, namespace=namespace)

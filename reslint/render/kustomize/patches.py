@@ -8,8 +8,8 @@ from reslint.kube.resources import CPU, MEMORY
 from reslint.manifest.cursors import Cursor, cursors_below, root_cursors
 from reslint.manifest.nodes import EMPTY, Node, NodePath, Scalar, descend
 from reslint.manifest.nodes import Mapping as MappingNode
-from reslint.render.base import Traced
-from reslint.render.kustomize.kustomization import Role
+from reslint.render.kustomize.kustomization import FileRole
+from reslint.render.renderer import Traced
 
 
 def as_mapping(node: Node) -> MappingNode:
@@ -30,7 +30,7 @@ def _fits(aims: list[tuple[str, str]], kind: str, name: str) -> bool:
 
 
 class Patches:
-    def __init__(self, files: Mapping[str, Role | None], read: Callable[[str], str]) -> None:
+    def __init__(self, files: Mapping[str, FileRole | None], read: Callable[[str], str]) -> None:
         self._files = files
         self.roots = cache(lambda path: root_cursors(read(path), path))
 
@@ -81,7 +81,7 @@ class Patches:
         kind, name = identity(built.root)
         own = [pair for pair in self.cursors if self.may_apply(pair[0], kind, name)] if lost else []
         found = [
-            Traced(place.place, strength)
+            Traced(place.place, (strength,))
             for cursor, strength in own
             for place, steps in _overwritten(cursor, written)
             if any(field[: len(steps)] == steps for field in lost)
@@ -89,7 +89,7 @@ class Patches:
         # Kustomize does not know a custom kind's lists, so a merge patch replaces them whole.
         named = (*written.names(), "name")
         found = found or [
-            Traced(cursor.place, strength) for cursor, strength in own if _names_in_patch(cursor) == named
+            Traced(cursor.place, (strength,)) for cursor, strength in own if _names_in_patch(cursor) == named
         ]
         if len(found) > 1:
             return found[-1]._replace(span=found[-1].span.roughly())

@@ -1,14 +1,14 @@
 """From a place in a build's output to the base or the patch that wrote it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from reslint.manifest.cursors import Cursor, RenderedText, Wanted, cursors_below
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN
-from reslint.render.base import Traced
-from reslint.render.kustomize.patches import as_mapping, identity
+from reslint.render.excerpt import Read
+from reslint.render.kustomize.patches import Patches, as_mapping, identity
+from reslint.render.kustomize.tree import Tree
 from reslint.render.markers import (
     Candidate,
     Probe,
@@ -20,21 +20,27 @@ from reslint.render.markers import (
     token,
     trace_by_markers,
 )
+from reslint.render.renderer import Traced
 from reslint.span import Span
-
-if TYPE_CHECKING:
-    from reslint.render.kustomize.build import Build
 
 # Kustomize merges by these, so they cannot be marked. They are found by structure instead.
 _NAMES = ("name", "generateName", "kind", "apiVersion")
 
 
-class Tracer:
-    def __init__(self, build: "Build") -> None:
-        self._build = build
-        self._patches = build.patches
-        self._rendered = RenderedText(build.text, build.path)
-        self._read = build.repository.text_or_empty
+class KustomizeTracer:
+    def __init__(
+        self,
+        tree: Tree,
+        patches: Patches,
+        rendered: RenderedText,
+        read: Read,
+        rerun: Callable[[Mapping[str, str]], str],
+    ) -> None:
+        self._tree = tree
+        self._patches = patches
+        self._rendered = rendered
+        self._read = read
+        self._rerun = rerun
 
     @cached_property
     def _affixes(self) -> tuple[str, str]:
@@ -49,7 +55,7 @@ class Tracer:
     def _origin(self, wanted: Wanted) -> tuple[str, list[Cursor]]:
         """The file that the object comes from, and the objects in it that it may be, the likeliest first."""
         metadata = as_mapping(wanted.cursor.root.node).mapping("metadata")
-        path = self._build.origin(metadata.mapping("annotations").text(KUSTOMIZE_ORIGIN))
+        path = self._tree.origin(metadata.mapping("annotations").text(KUSTOMIZE_ORIGIN))
         kind, name = identity(wanted.cursor.root)
         objects = [
             cursor._replace(path=(), parent=None)
@@ -85,7 +91,7 @@ class Tracer:
         for span in spans:
             wanted = self._rendered.find(span)
             if wanted is None:
-                traced[span] = Traced(Span(self._build.entry).roughly())
+                traced[span] = Traced(Span(self._tree.root).roughly())
                 continue
             is_name = wanted.cursor.path[-1:] != () and wanted.cursor.path[-1] in _NAMES
             traced[span] = self._by_structure(wanted, is_sure=is_name or (wanted.is_key and not exact))
@@ -93,14 +99,14 @@ class Tracer:
             if probe:
                 candidates = list(self._candidates(probe))
                 # A patch's value may be meant for another object, so only the base's needs no second build.
-                if len(candidates) == 1 and not candidates[0].strength and not self._build.has_replacements:
+                if len(candidates) == 1 and not candidates[0].strength and not self._tree.has_replacements:
                     traced[span] = resolved(probe, candidates[0])
                 else:
                     probes[span] = probe, candidates
         for is_wide in (False, True):
             if is_wide:
                 probes = {span: (probe, [*near, *self._anywhere(probe)]) for span, (probe, near) in probes.items()}
-            found = trace_by_markers(probes, self._rendered, self._read, self._build.rerun)
+            found = trace_by_markers(probes, self._rendered, self._read, self._rerun)
             traced |= found
             probes = {span: pair for span, pair in probes.items() if span not in found}
         return {s: t._replace(span=t.span.roughly()) if s.approximate else t for s, t in traced.items()}
@@ -130,7 +136,7 @@ class Tracer:
 
     def _anywhere(self, probe: Probe) -> Iterator[Candidate]:
         """For what a generator or a replacement supplies."""
-        for strength, (path, role) in enumerate(self._build.files.items(), 1):
+        for strength, (path, role) in enumerate(self._tree.files.items(), 1):
             yield from text_candidates(
                 token(probe.word or probe.text), path, self._read(path), strength * (role != "resource")
             )
@@ -162,7 +168,7 @@ class Tracer:
         added = [pair for pair in added if self._patches.may_apply(pair[0], kind, name)] or added
         if added:
             span = place(added[0][0])
-            return Traced(span if len(added) == 1 else span.roughly(), added[0][1])
+            return Traced(span if len(added) == 1 else span.roughly(), (added[0][1],))
         span = nearest.place if nearest else Span(path)
         return Traced(Span(span.path, span.line, span.column, span.line, span.column + 1, approximate=True))
 

@@ -102,3 +102,33 @@ def test_an_old_helm_is_not_run_without_the_flag_that_keeps_it_offline(project, 
 def test_a_missing_dependency_with_aliases_is_named_once(project):
     chart(project, more=depends_on("name: db, alias: a", "name: db, alias: b"))
     assert project.findings()[0]["message"].endswith("lacks db")
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("tests/ping.yaml", f"host: {REQUIRED}"),
+        ("tests/ping.yaml", "a: b: c"),
+        ("ping.yaml", f"kind: Pod\nmetadata:\n  annotations: {{helm.sh/hook: test}}\nhost: {REQUIRED}"),
+    ],
+)
+def test_a_failing_test_does_not_stop_its_chart(project, file, text):
+    chart(project, f"resources: {TOO_SMALL}")
+    project.write(f"app/templates/{file}", text)
+    assert project.found() == ["wrong-unit@app/values.yaml:1"]
+
+
+@needs("helm")
+@pytest.mark.parametrize("folder", ["files", "charts"])
+def test_links_that_double_at_each_level_are_refused(project, folder):
+    chart(project)
+    (project.path / "app" / folder).mkdir()
+    (project.path / "app" / folder / "first").symlink_to("../../levels/0")
+    for level in range(31):
+        project.write(f"levels/{level}/Chart.yaml", f"apiVersion: v2\nname: l{level}\nversion: 1.0.0")
+        (project.path / f"levels/{level}/charts").mkdir()
+        for name in "ab" if level < 30 else "":
+            (project.path / f"levels/{level}/charts/{name}").symlink_to(f"../../{level + 1}")
+    [finding] = project.findings("app")
+    assert (finding["rule"], "more than" in finding["message"]) == ("not-checked", True)

@@ -183,3 +183,12 @@ def test_a_named_file_selects_what_it_affects(project, programs, named, renders,
     assert len(programs.renders()) == len(renders)
     workloads = project.json("explain", f"app/{named}")["workloads"]
     assert {(w["unit"], w["name"]) for w in workloads} == {(unit, name) for unit in renders for name in names}
+
+
+@pytest.mark.parametrize("name", ["values-sizes.yaml", "ci/sizes-values.yaml", "sizes/small.yaml"])
+def test_a_template_can_read_any_file_of_its_chart(project, name):
+    chart(project, "{}", deployment(f'{{{{ .Files.Get "{name}" | fromYaml | toJson }}}}'))
+    project.write(f"app/{name}", "{requests: {cpu: 2, memory: 1Gi}, limits: {cpu: 1, memory: 1Gi}}")
+    project.commit()
+    for named in (".", f"app/{name}"):
+        assert "request-exceeds-limit" in project.rules(named)

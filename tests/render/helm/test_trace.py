@@ -205,3 +205,10 @@ def test_a_heap_that_the_template_makes_of_the_limit(project, size, expected):
     command = f"        command: [java, -Xmx{{{{ {size} }}}}]\n"
     chart(project, f"{GOOD}heap: 64Mi\n", deployment(FROM_VALUES) + command)
     assert places(project) == [expected]
+
+
+@pytest.mark.parametrize("mount", ["app", "data"])
+def test_an_approximate_place_is_the_container_s_name_and_not_a_mount_s(project, mount):
+    container = f"- image: a\n        volumeMounts:\n        - name: {mount}\n        name: '{{{{ .Chart.Name }}}}'"
+    chart(project, "{}", deployment(None).replace("- name: app\n        image: example.com/app:1", container))
+    assert project.found() == ["missing-requests@app/templates/api.yaml:12"]

@@ -195,3 +195,19 @@ def test_a_chart_and_a_kustomization_in_one_folder_keep_their_own_lines(project)
     chart(project, f"resources: {TOO_SMALL}\n")
     base(project, deployment(None), folder="app")
     assert places(project) == ["missing-requests@app/api.yaml:9:app", "wrong-unit@app/values.yaml:1:400m"]
+
+
+def test_a_failure_shows_none_of_go_s_data_structures(project):
+    base(project)
+    overlay(project, more="configMapGenerator: [{name: sizes, behavior: merge}]\n")
+    [finding] = project.findings()
+    assert finding["message"].endswith(
+        "merging from generator: ConfigMap sizes does not exist; cannot merge or replace"
+    )
+
+
+def test_an_unused_patch_that_sets_an_image_is_no_workload(project):
+    base(project)
+    project.write("base/image.yaml", deployment(None).replace("example.com/app:1", "IMAGE_URL"))
+    assert project.found() == []
+    assert project.json("check")["summary"]["workloads"] == 1

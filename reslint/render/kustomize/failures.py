@@ -1,0 +1,45 @@
+"""From what Kustomize prints when a build fails to a cause, a place and a remedy."""
+
+import re
+
+from reslint.render.errors import BY_HAND, RenderError
+from reslint.render.kustomize.graph import Edge
+from reslint.render.kustomize.tree import COPY, NEEDS_HELM, Tree
+from reslint.render.tools import shortened
+from reslint.span import Span
+from reslint.workspace.paths import folder_of, is_within
+
+# Each level of inclusion wraps Kustomize's message again. The cause comes last.
+_LEVEL = re.compile(r"(?:recursed accumulation of (?:component )?path|couldn't make target for path) '([^']*)': ")
+# Kustomize prints some of its own data structures as Go writes them, with addresses that differ on each run.
+_GO_VALUES = (
+    (re.compile(r'(?:id )?resid\.ResId\{[^}]*Kind:"(\w*)"[^}]*\}, Name:"([^"]*)"[^}]*\}'), r"\1 \2"),
+    (re.compile(r" ?&?\{[^{}]*\b0x[0-9a-f]{6,}\b[^{}]*\}"), ""),
+    (re.compile(r" ?(?:\(\*[\w.]+\))?\(?\b0x[0-9a-f]{6,}\b\)?"), ""),
+)
+
+
+def explain_failure(printed: str, tree: Tree) -> RenderError:
+    """At the innermost kustomization that fails, so that a broken base is one finding for all its overlays."""
+    lines = [line for line in printed.splitlines() if line.strip() and not line.startswith("# Warning")]
+    *levels, cause = _LEVEL.split(" ".join(lines))
+    by_folder = {tree.staged(folder_of(path)): path for path, role in tree.files.items() if role is None}
+    path = by_folder.get(levels[-1], tree.root) if levels else tree.root
+    folder = tree.repository.shown(folder_of(path))
+    if "--enable-helm" in printed:
+        return RenderError(Span(path), f"this kustomization was not built: {NEEDS_HELM}", BY_HAND)
+    if "is not in or below" in printed and (outside := _outside_its_folder(path, tree)):
+        text, span = outside.reference.target
+        cause = f"this kustomization was not built: {shortened(text)} is a file outside its folder"
+        build = f"kustomize build --load-restrictor LoadRestrictionsNone {folder}"
+        return RenderError(span, cause, f"move the file into a base, or pipe `{build}` to `reslint check -`")
+    cause = re.sub(r"^[Ee]rror: ", "", re.sub(rf"(?<![\w/.-])(?:\.\./)?{COPY}(?:/|(?='))", "", cause))
+    for pattern, replacement in _GO_VALUES:
+        cause = pattern.sub(replacement, cause)
+    remedy = f"`kustomize build {folder}` shows more"
+    return RenderError(Span(path), f"this kustomization does not build: {shortened(cause)}", remedy)
+
+
+def _outside_its_folder(path: str, tree: Tree) -> Edge | None:
+    files = (edge for edge in tree.graph.edges[path] if edge.file and not edge.is_folder)
+    return next((edge for edge in files if not is_within(edge.path, folder_of(path))), None)

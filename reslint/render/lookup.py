@@ -1,0 +1,99 @@
+"""Finding the ConfigMap, the source or the like that an object refers to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from reslint.manifest.documents import Document, sniff_kinds, split_documents
+from reslint.render.declarations import Declaration, declarations_in
+from reslint.render.renderer import Workbench
+from reslint.render.spec import Render
+from reslint.workspace.paths import is_within
+
+
+class Catalog:
+    """The objects of finished renders and of plain files. A document is parsed only when it is asked for."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self.bench = bench
+        self._by_path: dict[str, dict[str, list[Document]]] = {}
+        # For each environment: the path of each output or plain file in it, with the render if it is one.
+        self._members: dict[str | None, dict[str, Render | None]] = defaultdict(dict)
+        self._written: dict[str, list[str]] = {}
+
+    def add(self, path: str, environment: str | None, render: Render | None) -> None:
+        self._members[environment][path] = render
+
+    def documents(self, path: str, kind: str) -> list[Document]:
+        if path not in self._by_path:
+            kinds = self._by_path[path] = defaultdict(list)
+            for document in split_documents(self.bench.text(path)):
+                for found in set(sniff_kinds(document.text)):
+                    kinds[found].append(document)
+        return self._by_path[path].get(kind, [])
+
+    def named(
+        self, path: str, kind: str, name: str, environment: str | None = None, render: Render | None = None
+    ) -> list[Declaration]:
+        documents = (document for document in self.documents(path, kind) if name in document.text)
+        found = declarations_in(documents, path, environment, render)
+        return [one for one in found if (one.kind, one.name) == (kind, name)]
+
+    def in_environment(self, environment: str, kind: str, name: str) -> list[Declaration]:
+        members = sorted(self._members[environment].items())
+        return [one for path, render in members for one in self.named(path, kind, name, environment, render)]
+
+    def as_written(self, kind: str, name: str) -> list[Declaration]:
+        if kind not in self._written:
+            self._written[kind] = self.bench.repository.mentioning([kind])
+        return [one for path in self._written[kind] for one in self.named(path, kind, name)]
+
+    def is_in_another_environment(self, file: str, environment: str | None) -> bool:
+        return any(
+            file in (render.renderer.applied_files if render else (path,))
+            for name, members in self._members.items()
+            if name not in (None, environment)
+            for path, render in members.items()
+        )
+
+
+class Surroundings:
+    """The look-ups of one attempt to resolve one object."""
+
+    def __init__(self, catalog: Catalog, declaration: Declaration) -> None:
+        self.bench = catalog.bench
+        self._catalog = catalog
+        self._declaration = declaration
+        # The kinds and names that the environment does not have so far.
+        self.missed: set[tuple[str, str]] = set()
+
+    def find(self, kind: str, name: str, namespace: str | None) -> Declaration | None:
+        catalog, asker = self._catalog, self._declaration
+        beside = catalog.named(asker.excerpt.file, kind, name, asker.environment, asker.render)
+        if found := _in_namespace(beside, namespace):
+            return found[0]
+        if asker.environment:
+            if found := _in_namespace(catalog.in_environment(asker.environment, kind, name), namespace):
+                return found[0]
+            self.missed.add((kind, name))
+        written = _in_namespace(catalog.as_written(kind, name), namespace)
+        if asker.environment:
+            written = [one for one in written if not catalog.is_in_another_environment(one.file, asker.environment)]
+        return _nearest(written, asker.file)
+
+
+def _in_namespace(declarations: Iterable[Declaration], namespace: str | None) -> list[Declaration]:
+    """Those in this namespace come before those where one of the two namespaces is not known."""
+    fitting = [one for one in declarations if namespace is None or one.namespace in (None, namespace)]
+    return sorted(fitting, key=lambda one: one.namespace != namespace)
+
+
+def _nearest(declarations: list[Declaration], file: str) -> Declaration | None:
+    """The one that shares the most folders with the file, unless another that differs from it is as near."""
+
+    def nearness(declaration: Declaration) -> int:
+        return sum(is_within(declaration.file, str(folder)) for folder in PurePosixPath(file).parents)
+
+    best = max(map(nearness, declarations), default=0)
+    nearest = [one for one in declarations if nearness(one) == best]
+    return nearest[0] if nearest and all(one.data == nearest[0].data for one in nearest) else None

@@ -1,0 +1,125 @@
+"""What every tool's renderer offers, and what the renderers of one run share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeVar, cast
+
+from reslint.kube.objects import Meta
+from reslint.manifest.records import Mode
+from reslint.render.errors import RenderError
+from reslint.render.excerpt import Read
+from reslint.settings import Settings
+from reslint.span import RenderedPath, Span
+from reslint.workspace.filesystem import Unreadable
+from reslint.workspace.repository import Repository
+
+T = TypeVar("T")
+
+
+class Traced(NamedTuple):
+    span: Span
+    # Higher for a file that overrides others: a values file over the chart's own, a patch over its base.
+    # Where a value has passed through several renders, there is one number for each, the last render's first.
+    strength: tuple[int, ...] = (0,)
+
+
+class Tracer(Protocol):
+    """Goes one step back: to a file, or to the text of an earlier render."""
+
+    def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
+        """From places in the rendered text to the inputs. Without `exact`, nothing is rendered again.
+
+        `words` says which part of a long string matters.
+        """
+
+    def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
+        """From the names of rendered containers to where their resources would be written."""
+
+
+class Workbench:
+    """The repository, the settings, and the text of each render that has finished."""
+
+    def __init__(self, repository: Repository, settings: Settings) -> None:
+        self.repository = repository
+        self.settings = settings
+        self.outputs: dict[str, str] = {}
+        self._shared: dict[object, object] = {}
+
+    def text(self, path: str) -> str:
+        """Of a file or of a finished render. Empty if it cannot be read."""
+        return self.outputs.get(path, "") if isinstance(path, RenderedPath) else self.repository.text_or_empty(path)
+
+    def reader(self, edited: Mapping[str, str]) -> Read:
+        """Like `text`, with other texts for some paths. What it returns raises `RenderError`."""
+
+        def read(path: str) -> str:
+            if path in edited:
+                return edited[path]
+            try:
+                return self.text(path) if isinstance(path, RenderedPath) else self.repository.read_text(path)
+            except Unreadable as error:
+                raise RenderError(Span(path), error.cause, error.remedy) from None
+
+        return read
+
+    def shared(self, make: Callable[[Repository, Settings], T]) -> T:
+        """The run's one instance of a class, such as the graph of kustomizations."""
+        if make not in self._shared:
+            self._shared[make] = make(self.repository, self.settings)
+        return cast(T, self._shared[make])
+
+
+class Renderer(ABC):
+    """A recipe, bound to the files of one run."""
+
+    def __init__(self, bench: Workbench, path: RenderedPath, earlier: Sequence["Renderer"] = ()) -> None:
+        self.bench = bench
+        # What spans in its output carry, until they are traced.
+        self.path = path
+        # These run first, and it reads their output. A chart's post-renderer has the chart here.
+        self.earlier = earlier
+
+    @property
+    @abstractmethod
+    def inputs(self) -> Collection[str]:
+        """Every file that the result depends on."""
+
+    @property
+    def applied_files(self) -> Collection[str]:
+        """The inputs that it stands in for. They need no render, and no check as plain files, of their own."""
+        return ()
+
+    def inputs_of(self, meta: Meta) -> Iterable[str]:
+        """The files that one rendered object depends on."""
+        return self.inputs
+
+    def file_of(self, meta: Meta) -> str | None:
+        """The template or the resource file that an object comes from."""
+        return None
+
+    def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
+        """The files whose values are to be checked as they are written."""
+        return ()
+
+    def run(self) -> str:
+        """The rendered text. Raises `RenderError`."""
+        return self.rerun({})
+
+    @abstractmethod
+    def rerun(self, edited: Mapping[str, str]) -> str:
+        """With other texts for some of the files and outputs that it reads. Raises `RenderError`."""
+
+    @abstractmethod
+    def tracer(self) -> Tracer:
+        """For its output on the workbench."""
+
+    def stages(self) -> list["Renderer"]:
+        """Itself and all that has to run before it, in the order of running."""
+        return [*(stage for renderer in self.earlier for stage in renderer.stages()), self]
+
+
+class Recipe(Protocol):
+    """Frozen data that says which tool to run on which inputs."""
+
+    def prepare(self, bench: Workbench, path: RenderedPath) -> Renderer:
+        """Runs nothing yet."""
