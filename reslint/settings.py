@@ -113,6 +113,15 @@ class WorkloadKind(NamedTuple):
     templates: tuple[TemplatePath, ...]
 
 
+class Mirror(NamedTuple):
+    """Stands in for every address that begins with `start`."""
+
+    start: str
+    # The absolute path of a folder or an archive, or else another address.
+    target: str
+    is_local: bool
+
+
 class Settings(NamedTuple):
     """Paths from the config are absolute; patterns are relative to `config_folder`."""
 
@@ -139,7 +148,9 @@ class Settings(NamedTuple):
     set: tuple[str, ...] = ()
     # Files of measured usage.
     usage: tuple[str, ...] = ()
+    mirrors: tuple[Mirror, ...] = ()
     allow_remote: bool = False
+    allow_helmfile: bool = False
     cache: bool = True
     workers: int | None = None
 

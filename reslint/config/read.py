@@ -15,10 +15,12 @@ from reslint.manifest.nodes import Mapping, Node
 from reslint.manifest.parse import ParseError, parse_file
 from reslint.manifest.quantities import read_quantity
 from reslint.render import cache
+from reslint.render.store.remote import is_address
 from reslint.settings import (
     CgroupOptions,
     ChartConfig,
     EnvironmentConfig,
+    Mirror,
     NodeSpec,
     Override,
     RuleChoice,
@@ -29,12 +31,13 @@ from reslint.settings import (
 )
 from reslint.span import Span, Text
 from reslint.suggestions import nearest
-from reslint.workspace.filesystem import Disk, FileSystem
+from reslint.workspace.filesystem import Disk, FileSystem, Unreadable
 from reslint.workspace.git import find_root
 from reslint.workspace.git_files import working_tree
+from reslint.workspace.mounts import ARCHIVE_ENDINGS
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, is_within
 from reslint.workspace.patterns import is_valid
-from reslint.workspace.user_files import is_stream, read_user_file
+from reslint.workspace.user_files import is_stream, read_user_bytes, read_user_file
 
 
 def _where(span: Span) -> str:
@@ -85,6 +88,10 @@ def _validate(root: Node, text: str, cached: bool) -> None:
 
 def _words(node: Mapping, key: str) -> tuple[str, ...]:
     return tuple(text.value for text in node.texts(key))
+
+
+def _texts_by_key(node: Mapping) -> list[tuple[str, Text]]:
+    return [(key, text) for key, text in node.entries().items() if node.get(key)]
 
 
 def _labels(node: Mapping) -> dict[str, str]:
@@ -159,6 +166,12 @@ class _Reader:
         self._folder = folder
         self._read_from = [config]
         self._root = find_root(folder)
+        # A config in the repository is as little trusted as the rest of it. One from elsewhere is the user's own.
+        written = os.path.join(os.path.realpath(os.path.dirname(config)), os.path.basename(config))
+        self._is_the_users_own = is_stream(config) or not self._is_in_repository(written)
+
+    def _is_in_repository(self, path: str) -> bool:
+        return not self._root or (path + os.sep).startswith(self._root + os.sep)
 
     @cached_property
     def _working_tree(self) -> FileSystem:
@@ -172,10 +185,10 @@ class _Reader:
         relative, gaps = tree.relative(path), tree.listing.gaps if tree.listing else {}
         return tree.type_of(relative) is not None or any(is_within(relative, gap) for gap in gaps)
 
-    def _path(self, text: Text, *holding: str, must_exist: bool = True) -> str:
+    def _path(self, text: Text, *holding: str, must_exist: bool = True, may_leave: bool = False) -> str:
         """A path that exists, in the repository. With `holding`, a folder that has one of those files."""
         path = os.path.realpath(os.path.join(self._folder, text.value.replace("\0", "")))
-        if self._root and not (path + os.sep).startswith(self._root + os.sep):
+        if not may_leave and not self._is_in_repository(path):
             _fail(text.span, f"{text.value} lies outside the repository")
         if must_exist and not self._exists(path):
             _fail(text.span, f"{text.value} does not exist")
@@ -205,6 +218,7 @@ class _Reader:
             environments=tuple(
                 self._environment(name, environments.mapping(name), nodes) for name in environments.values
             ),
+            mirrors=tuple(self._mirror(start, text) for start, text in _texts_by_key(root.mapping("mirrors"))),
             context=tuple(map(self._path, root.texts("context"))),
             workload_kinds=tuple(map(_workload_kind, root.mappings("workload-kinds"))),
             kubernetes_version=kubernetes_version,
@@ -215,6 +229,19 @@ class _Reader:
             nodes=nodes,
             node_count=root.integer("node-count"),
         )
+
+    def _mirror(self, start: str, target: Text) -> Mirror:
+        if is_address(target.value):
+            return Mirror(start, target.value, is_local=False)
+        path = self._path(target, may_leave=self._is_the_users_own)
+        if os.path.isfile(path) and path.endswith(ARCHIVE_ENDINGS):
+            from reslint.workspace.archives import files_of_archive
+
+            try:
+                files_of_archive(read_user_bytes(path))
+            except Unreadable as error:
+                _fail(target.span, f"{target.value}: {error.cause}")
+        return Mirror(start, path, is_local=True)
 
     def _nodes(self, name: str, listed: Mapping) -> list[NodeSpec]:
         node = listed.mapping(name)

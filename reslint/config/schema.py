@@ -103,6 +103,7 @@ def schema() -> Schema:
         "namespace": _about("For objects that name none.", _TEXT),
         "environments": _about("What is applied together, by name.", _named(_record(environment))),
         "context": _about("Files and folders of policies that live in the cluster. Never reported on.", _list()),
+        "mirrors": _about("From the start of an address to a folder, an archive or another address.", _named(_TEXT)),
         "nodes": _about("The cluster's kinds of node, by name.", _named(_record(node))),
         "node-count": _about("How many nodes a DaemonSet runs on.", {"type": "integer", "minimum": 1}),
         "workload-kinds": _about(

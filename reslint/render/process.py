@@ -52,12 +52,13 @@ def stopping_children() -> Iterator[None]:
         raise
 
 
-def run(command: Sequence[str], cwd: str, env: Mapping[str, str]) -> Finished:
+def run(command: Sequence[str], cwd: str, env: Mapping[str, str], time_limit: int | None = None) -> Finished:
     """Raises `ChildError`."""
     name = os.path.basename(command[0])
     if _stopping.is_set():
         raise ChildError("the run was interrupted")
     pipe = subprocess.PIPE
+    seconds = time_limit or TIME_LIMIT
     try:
         child = subprocess.Popen(
             command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
@@ -75,11 +76,11 @@ def run(command: Sequence[str], cwd: str, env: Mapping[str, str]) -> Finished:
             _kill(child)
 
     def expire() -> None:
-        causes.append(f"{name} took more than {TIME_LIMIT} seconds")
+        causes.append(f"{name} took more than {seconds} seconds")
         _kill(child)
 
     assert child.stdout and child.stderr
-    timer = threading.Timer(TIME_LIMIT, expire)
+    timer = threading.Timer(seconds, expire)
     errors = threading.Thread(target=drain, args=("error", child.stderr))
     with child:
         try:

@@ -12,3 +12,9 @@ def cache_folder() -> str:
     from platformdirs import user_cache_dir
 
     return user_cache_dir("reslint", appauthor=False, opinion=False)
+
+
+def store_folder() -> str:
+    """Where `reslint fetch` puts what it downloads. Unlike the cached renders beside it, nothing there expires."""
+    chosen = os.environ.get("RESLINT_STORE_DIR")
+    return os.path.abspath(chosen) if chosen else os.path.join(cache_folder(), "store")

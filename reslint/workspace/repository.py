@@ -18,6 +18,7 @@ from reslint.workspace import git
 from reslint.workspace.discovery import discover, walk
 from reslint.workspace.filesystem import Disk, FileSystem, FileType, Listing, Unreadable, too_large
 from reslint.workspace.git_files import working_tree
+from reslint.workspace.mounts import WithMounts, is_mounted
 from reslint.workspace.overlay import with_contents
 from reslint.workspace.parse_cache import ParseCache
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, STDIN, folder_of, is_manifest_name, is_within, join
@@ -70,7 +71,7 @@ class Repository:
         self._view(file_system, map(file_system.relative, named))
 
     def _view(self, file_system: FileSystem, named: Iterable[str]) -> None:
-        self.file_system = file_system
+        self.file_system = WithMounts(file_system, self.settings.mirrors)
         self._selection = PathSelection(file_system, named, self.settings)
         self.named_folders, self.named_files = self._selection.folders, self._selection.files
         self._lines_at_version = lru_cache(maxsize=16)(self._read_lines)
@@ -86,11 +87,11 @@ class Repository:
         return other
 
     def naming(self, paths: Iterable[str]) -> "Repository":
-        return self.on(self.file_system, paths)
+        return self.on(self.file_system.below, paths)
 
     def with_edits(self, contents: Mapping[str, bytes]) -> "Repository":
         """As it would be if these files, or standard input, held something else. Nothing is written."""
-        other = self.on(with_contents(self.file_system, {p: c for p, c in contents.items() if p != STDIN}))
+        other = self.on(with_contents(self.file_system.below, {p: c for p, c in contents.items() if p != STDIN}))
         other._stdin = contents.get(STDIN, self._stdin)
         return other
 
@@ -104,7 +105,7 @@ class Repository:
 
     def shown(self, path: str) -> str:
         """Relative to the working directory, for people."""
-        return path if path == STDIN else os.path.relpath(self.absolute(path))
+        return path if path == STDIN or is_mounted(path) else os.path.relpath(self.absolute(path))
 
     def real(self, path: str) -> str:
         """With every link followed."""
@@ -117,6 +118,10 @@ class Repository:
             return False
         return not any(_is_below(real, bound) for bound in self._bounds)
 
+    def is_mounted(self, path: str) -> bool:
+        """Whether a file was fetched, or lies in an archive or in a mirror elsewhere. Nobody edits such a file here."""
+        return is_mounted(path)
+
     # What is named.
 
     @property
@@ -124,7 +129,7 @@ class Repository:
         return self._stdin is not None
 
     def is_named(self, path: str) -> bool:
-        return self._selection.is_named(path)
+        return self._selection.is_named(path) and not is_mounted(path)
 
     def is_excluded(self, path: str) -> bool:
         return self._selection.is_excluded(path)

@@ -1,0 +1,36 @@
+"""The files of a packaged chart. They are read into memory and never unpacked, so no name in it reaches the disk."""
+
+import gzip
+import io
+import tarfile
+import zlib
+
+from reslint.workspace.filesystem import Unreadable
+
+# Helm refuses a chart that unpacks to more than this.
+_MOST_BYTES = 100 * 2**20
+_MOST_FILES = 50_000
+
+
+def files_of_archive(data: bytes) -> dict[str, bytes]:
+    """By their paths below the archive's one top folder. Links and devices are left out. Raises `Unreadable`."""
+    files = {}
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as compressed:
+            unpacked = compressed.read(_MOST_BYTES + 1)
+        if len(unpacked) > _MOST_BYTES:
+            raise Unreadable(f"this archive unpacks to more than {_MOST_BYTES // 2**20} MiB")
+        with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:") as archive:
+            for number, member in enumerate(archive):
+                if number > _MOST_FILES:
+                    raise Unreadable(f"this archive holds more than {_MOST_FILES:,} files")
+                steps = [step for step in member.name.replace("\\", "/").split("/") if step not in ("", ".")]
+                if ".." in steps or member.name.startswith("/"):
+                    raise Unreadable("this archive names a file outside its folder")
+                # A sparse file claims a size that the archive does not hold.
+                is_plain = member.isfile() and not member.issparse()
+                if is_plain and steps[1:] and (content := archive.extractfile(member)):
+                    files["/".join(steps[1:])] = content.read()
+    except (OSError, EOFError, zlib.error, tarfile.TarError):
+        raise Unreadable("this is not a gzipped tar archive, or it is cut short") from None
+    return files
