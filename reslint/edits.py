@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from reslint.finding import Finding
 from reslint.manifest.encoding import detect_encoding, split_lines
+from reslint.settings import UsageError
 from reslint.span import Span
-from reslint.unified_diff import Stretch, stretches_of, unified_diff
+from reslint.unified_diff import Stretch, hunks_of, patch, stretches_of
 from reslint.workspace.repository import STDIN, Repository, Unreadable
 from reslint.workspace.writing import write_atomically
 
@@ -37,10 +38,13 @@ class Change(NamedTuple):
         return len(self.made)
 
     def diff(self, shown: str) -> str:
+        return patch(shown, self.hunks())
+
+    def hunks(self) -> str:
         encoding = detect_encoding(self.before)
         if encoding.codec == "utf-8":  # A patch has to match the byte order mark too.
             encoding = encoding._replace(bom=b"")
-        return unified_diff(encoding.decode(self.before), encoding.decode(self.after), self.stretches, shown)
+        return hunks_of(encoding.decode(self.before), encoding.decode(self.after), self.stretches)
 
 
 def edit_within(span: Span, old: str, new: str, repository: Repository) -> Edit | None:
@@ -134,3 +138,16 @@ def apply(change: Change, repository: Repository) -> str | None:
     except OSError as error:
         return (error.strerror or "it cannot be written").lower()
     return None
+
+
+def apply_all(changes: Sequence[Change], repository: Repository) -> None:
+    """Writes all files or none, since a request and its limit may stand in different ones. Raises `UsageError`."""
+    for done, change in enumerate(changes):
+        if reason := apply(change, repository):
+            problem = f"{repository.shown(change.path)} cannot be written: {reason}"
+            try:
+                for earlier in changes[:done]:
+                    write_atomically(repository.absolute(earlier.path), earlier.before)
+            except OSError:
+                raise UsageError(f"{problem}; the files before it were changed, and could not be restored") from None
+            raise UsageError(f"{problem}; nothing was changed")

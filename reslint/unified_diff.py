@@ -36,7 +36,11 @@ def _touched(offsets: range, line_ends: Sequence[int]) -> range:
     return range(bisect_left(line_ends, offsets.start), bisect_left(line_ends, offsets.stop) + 1)
 
 
-def unified_diff(before: str, after: str, stretches: Sequence[Stretch], path: str) -> str:
+def patch(path: str, hunks: str) -> str:
+    return f"--- {_name(f'a/{path}')}\n+++ {_name(f'b/{path}')}\n{hunks}" if hunks else ""
+
+
+def hunks_of(before: str, after: str, stretches: Sequence[Stretch]) -> str:
     """Outside the `stretches`, which are in order, each old line has to correspond to one new line."""
     old, new = _LINE.findall(before), _LINE.findall(after)
     hunks: list[list[Stretch]] = []
@@ -45,9 +49,7 @@ def unified_diff(before: str, after: str, stretches: Sequence[Stretch], path: st
             hunks[-1].append(changed)
         else:
             hunks.append([changed])
-    lines = [f"--- {_name(f'a/{path}')}\n", f"+++ {_name(f'b/{path}')}\n"] if hunks else []
-    for hunk in hunks:
-        lines += _hunk(old, new, hunk)
+    lines = (line for hunk in hunks for line in _hunk(old, new, hunk))
     return "".join(line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 

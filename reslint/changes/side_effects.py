@@ -30,7 +30,13 @@ class Intent(ABC, Generic[Proposal]):
     def unintended(self, proposals: frozenset[Proposal], source: ComparedSource) -> Iterable[Difference]:
         """The differences that none of these proposals is meant to make."""
 
-    def unmet(self, proposals: Sequence[Proposal], sources: Sequence[ComparedSource]) -> Iterable[tuple[Proposal, str]]:
+    def suspects(self, proposals: Sequence[Proposal], difference: Difference) -> Sequence[Proposal]:
+        """Of the proposals that one edit serves, those that may have caused a difference."""
+        return proposals
+
+    def unmet(
+        self, proposals: frozenset[Proposal], sources: Sequence[ComparedSource]
+    ) -> Iterable[tuple[Proposal, str]]:
         """The proposals whose edits do not have the effect that they should, each with the reason."""
         return ()
 
@@ -69,11 +75,12 @@ class SideEffectFinder(Generic[Proposal]):
         culprits = {
             proposal: objection.reason
             for edit, objection in reversed(list(_traced(objections, changes, analysis)))
-            for proposal in served[edit]
+            if objection.difference
+            for proposal in self._intent.suspects(served[edit], objection.difference)
         }
         # Where something does not render, no value arrives, and that says nothing about the single proposals.
         if not any(source.no_longer_renders for source in sources):
-            culprits |= self._intent.unmet(proposals, sources)
+            culprits |= self._intent.unmet(chosen, sources)
         if culprits:
             return culprits
         if not objections:

@@ -83,7 +83,9 @@ def _advice(use: _Use, side: Side = "requests") -> str:
 
 def under_provisioned(admitted: AdmittedWorkload, *, limit_percent: float, request_percent: float) -> Iterator[Finding]:
     for use in _uses(admitted):
-        container, resource, _, used = use
+        container, resource, measured, used = use
+        if resource in measured.upper_bounds:
+            continue
         limit = effective_limit(admitted.pod, container, MEMORY) if resource == MEMORY else None
         request = container.resources.requests.get(resource)
         if limit and used.nanos * 100 >= limit.quantity.nanos * limit_percent:
@@ -105,8 +107,8 @@ def over_provisioned(admitted: AdmittedWorkload, *, times: float) -> Iterator[Fi
     for use in _uses(admitted):
         container, resource, measured, _ = use
         request = container.resources.requests.get(resource)
-        # What a throttled container uses is not what it would use.
-        if not request or (resource == CPU and is_held_back(measured)):
+        # The samples of a container that was throttled or OOM-killed do not show what it needs.
+        if not request or (is_held_back(measured) if resource == CPU else measured.was_oom_killed):
             continue
         # A heap of a stated size is claimed sooner or later.
         stated = (heap.bytes for heap in heaps(admitted, container) if heap.setting != "default")

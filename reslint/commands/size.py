@@ -1,23 +1,16 @@
 """`reslint size`."""
 
-import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 import click
 
 from reslint import api
 from reslint.commands.options import format_option, name_option, output_option, with_project
-from reslint.commands.terminal import emit, notice, notices, wants_colour
+from reslint.commands.terminal import emit, notices, wants_colour
 from reslint.output.coverage import coverage_notices
-from reslint.output.printout import Printout
-from reslint.reports.common import coverage_of, with_names
-from reslint.settings import UsageError
+from reslint.output.size.json import render_json
+from reslint.output.size.patch import patch_notices, render_patch
+from reslint.output.size.text import render_text
+from reslint.reports.size.build import size_report
 from reslint.usage.targets import Policy
-from reslint.workspace.repository import Repository
-
-if TYPE_CHECKING:
-    from reslint.edits import Change
 
 _DEFAULT = Policy()
 
@@ -25,9 +18,8 @@ _DEFAULT = Policy()
 @click.command(short_help="Recommend requests and limits from measured usage.")
 @click.option(
     "--usage",
-    "usage_files",
     multiple=True,
-    type=click.Path(),
+    type=click.Path(allow_dash=True, readable=False),
     help="Output of `kubectl top pod --containers`, the metrics API or Prometheus; VPA objects; or CSV. Repeatable.",
 )
 @click.option(
@@ -54,7 +46,6 @@ _DEFAULT = Policy()
 @with_project
 def size(
     project: api.Project,
-    usage_files: tuple[str, ...],
     cpu_percentile: float,
     memory_headroom: float,
     diff: bool,
@@ -67,59 +58,15 @@ def size(
 
     CPU is requested at typical use; memory at the peak plus headroom, with an equal limit.
     """
-    from reslint.sizing.model import Model
-    from reslint.sizing.report import size_report
-
-    if not usage_files:
-        raise UsageError("give measured usage with --usage FILE, such as the output of `kubectl top pod --containers`")
     if diff and write:
-        raise UsageError("--diff and --write exclude each other: choose one")
-    if write and "-" in project.paths:
-        raise UsageError("standard input cannot be changed: use --diff")
-    if math.isnan(cpu_percentile + memory_headroom):
-        raise UsageError("--cpu-percentile and --memory-headroom take a number")
-    project.settings = project.settings._replace(usage=usage_files)
-    analysis = project.analysis
-    measurements = analysis.measurements
-    notices(coverage_notices(coverage_of(project, *measurements.caveats)))
-    unmatched = measurements.unmatched
-    model = Model(analysis)
-    workloads = with_names(analysis.workloads, names)
-    report = size_report(analysis, model, workloads, unmatched, Policy(cpu_percentile, memory_headroom))
-    rewritten = None
-    if diff or write:
-        from reslint.sizing.rewrite import rewrite
-
-        rewritten = rewrite(analysis, model, report.resizes)
-        if write:
-            _write(rewritten.changes, analysis.repository)
+        raise api.UsageError("--diff and --write exclude each other: choose one")
+    policy = Policy(cpu_percentile, memory_headroom)
+    report = size_report(project, policy, names, "write" if write else "plan" if diff else None)
+    notices(coverage_notices(report.coverage))
     if format == "json":
-        from reslint.output.size.json import render_json
-
-        emit(render_json(analysis, report, rewritten, write), output)
-    elif diff and rewritten:
-        from reslint.output.size.wording import diff_notices, patch
-
-        emit(Printout(patch(rewritten, analysis.repository), "patch"), output)
-        for message in diff_notices(report, rewritten):
-            notice(message)
+        emit(render_json(report), output)
+    elif diff:
+        emit(render_patch(report), output)
+        notices(patch_notices(report))
     else:
-        from reslint.output.size.text import render_text
-
-        emit(render_text(analysis, report, rewritten, wants_colour(output)), output)
-
-
-def _write(changes: Sequence["Change"], repository: Repository) -> None:
-    """All files or none: a request and its limit may stand in different ones."""
-    from reslint.edits import apply
-    from reslint.workspace.writing import write_atomically
-
-    for done, change in enumerate(changes):
-        if reason := apply(change, repository):
-            problem = f"{repository.shown(change.path)} cannot be written: {reason}"
-            try:
-                for earlier in changes[:done]:
-                    write_atomically(repository.absolute(earlier.path), earlier.before)
-            except OSError:
-                raise UsageError(f"{problem}; the files before it were changed, and could not be restored") from None
-            raise UsageError(f"{problem}; nothing was changed")
+        emit(render_text(report, wants_colour(output)), output)

@@ -52,7 +52,7 @@ def effects(admitted: AdmittedWorkload, after: AdmittedWorkload, resizes: Sequen
 
 
 def _capped(resize: Resize) -> str:
-    """A limit bounds what can be measured."""
+    """A container cannot be seen to use more than its limit, so use near the limit may hide a greater need."""
     limit = resize.now("limits")
     if resize.resource == CPU and is_held_back(resize.measured):
         return f"was throttled in {resize.measured.mean_throttled:.0%} of CPU periods"

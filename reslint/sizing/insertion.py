@@ -20,14 +20,22 @@ def _point(span: Span, line: int, column: int) -> Span:
     return Span(span.path, line, column, line, column)
 
 
+def _start(span: Span) -> tuple[int, int]:
+    return span.line, span.column
+
+
+def _is_empty(span: Span) -> bool:
+    return _start(span) == (span.end_line, span.end_column)
+
+
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
 def _own_keys(mapping: Mapping) -> list[Scalar]:
-    """Not those that `<<` brings in."""
-    start = mapping.span[1:3]
-    return sorted((key for key in mapping.keys.values() if key.span[1:3] >= start), key=lambda key: key.span)
+    """The keys that are written in the mapping itself, without those that `<<` brings in."""
+    start = _start(mapping.span)
+    return sorted((key for key in mapping.keys.values() if _start(key.span) >= start), key=lambda key: key.span)
 
 
 class Inserter:
@@ -79,14 +87,14 @@ class Inserter:
             yield (self._append_flow if mapping.flow else self._append_block)(mapping, last, missing)
 
     def _fill(self, mapping: Mapping, name: str, wanted: "Tree | str") -> Iterator[Edit]:
-        """In the place of `{}`, of `null`, or of nothing at all."""
+        """Puts a value under a key that is there and holds `{}`, `null` or nothing at all."""
         key, span = mapping.keys[name].span, mapping.values[name].span
         line = self._lines[key.line - 1]
         colon = line.find(":", key.end_column - 1) + 2
-        if span[1:3] == span[3:5]:
+        if _is_empty(span):
             span = _point(key, key.line, colon)
         written = self._lines[span.line - 1][span.column - 1 : span.end_column - 1]
-        if span[1:3] < key[1:3] or span.line != span.end_line or not _NOTHING.fullmatch(written):
+        if _start(span) < _start(key) or span.line != span.end_line or not _NOTHING.fullmatch(written):
             raise CannotInsert(f"`{name}` there holds something else than the container gets")
         before = Span(key.path, key.line, colon, span.end_line, span.end_column)
         if isinstance(wanted, str):
@@ -115,13 +123,13 @@ class Inserter:
         entries = separator.join(self._entry(name, wanted, indent) for name, wanted in tree.items())
         value = mapping.values[key.text].span
         rest = self._lines[value.end_line - 1][value.end_column - 1 :]
-        # An alias has its anchor's place, and a comment has to stay with its value.
-        if value[1:3] < key.span[1:3] or value[1:3] == value[3:5] or (indent is not None and "#" in rest):
+        # The new keys go before this one if its value's end is unknown, as an alias's is, or if a comment follows it.
+        if _start(value) < _start(key.span) or _is_empty(value) or (indent is not None and "#" in rest):
             return Edit(_point(value, key.span.line, key.span.column), entries + separator)
         return Edit(_point(value, value.end_line, value.end_column), separator + entries)
 
     def _flow_indent(self, mapping: Mapping) -> int | None:
-        """None unless each key starts a line."""
+        """The indentation of a flow mapping that has each key on a line of its own, and otherwise None."""
         spans = [key.span for key in _own_keys(mapping)]
         is_spread = spans and all(not self._lines[s.line - 1][: s.column - 1].strip(" ") for s in spans)
         return spans[0].column - 1 if is_spread else None

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ class Unplaced(Exception):
     """Why a value has no place that is safe to write to."""
 
 
-class Block(NamedTuple):
+class ResourcesBlock(NamedTuple):
     """A block of resources, which need not exist yet."""
 
     # Where the mapping that holds it starts, and its key there.
@@ -36,12 +36,12 @@ class Block(NamedTuple):
 
 
 class Addition(NamedTuple):
-    block: Block
+    block: ResourcesBlock
     side: Side
     resource: str
 
 
-class Placement(NamedTuple):
+class PlacedValue(NamedTuple):
     target: Span | Addition
     text: str
 
@@ -59,46 +59,45 @@ class Places:
         self._cursors = cache(self._index)
         self._holders: dict[Span, Cursor] = {}
 
-    def of(self, resize: Resize) -> list[Placement]:
+    def of(self, resize: Resize) -> list[PlacedValue]:
         """Raises `Unplaced`."""
-        placements = []
+        values = []
         for side, quantity in resize.changes:
             value = resize.written.resources.side(side).get(resize.resource)
-            # An empty value has only its key for a place.
+            # An empty value has no text to replace, so it is filled in like a missing one.
             if value and value.span and value.span != value.key:
-                placements.append(self._replacement(value, value.span, quantity))
+                values.append(self._replacement(value, value.span, quantity))
             else:
-                placements.append(Placement(Addition(self._block(resize), side, resize.resource), str(quantity)))
+                values.append(PlacedValue(Addition(self._block(resize), side, resize.resource), str(quantity)))
         try:
-            self.edits(placements)
+            list(self.edits(values))
         except CannotInsert as error:
-            raise Unplaced(f"it cannot be added at {self.shown(placements[-1].span)}: {error}") from None
-        return placements
+            raise Unplaced(f"it cannot be added at {self.shown(values[-1].span)}: {error}") from None
+        return values
 
-    def edits(self, placements: Iterable[Placement]) -> list[Edit]:
-        """Raises `CannotInsert`."""
-        edits = []
-        additions = {}
-        for target, text in placements:
-            if isinstance(target, Addition):
-                additions[target] = text
+    def edits(self, values: Iterable[PlacedValue]) -> Iterator[tuple[Edit, list[PlacedValue]]]:
+        """Each edit with the values that it writes. Raises `CannotInsert`."""
+        additions: dict[ResourcesBlock, dict[Addition, PlacedValue]] = defaultdict(dict)
+        for value in values:
+            if isinstance(value.target, Addition):
+                additions[value.target.block][value.target] = value
             else:
-                edits.append(Edit(target, text))
-        trees: dict[Block, dict[str, Tree]] = defaultdict(dict)
-        for added in sorted(additions, key=lambda one: (SIDES.index(one.side), one.resource)):
-            trees[added.block].setdefault(added.side, {})[added.resource] = additions[added]
-        for (holder, key), tree in trees.items():
+                yield Edit(value.target, value.text), [value]
+        for (holder, key), own in additions.items():
+            tree: dict[str, Tree] = defaultdict(dict)
+            for added in sorted(own, key=lambda one: (SIDES.index(one.side), one.resource)):
+                tree[added.side][added.resource] = own[added].text
             cursor = self._holders[holder]
             assert isinstance(cursor.node, Mapping)
-            edits += Inserter(cursor.node, cursor.root.node, self._repository.lines(holder.path)).edits(
-                {key: dict(tree)}
-            )
-        return edits
+            inserter = Inserter(cursor.node, cursor.root.node, self._repository.lines(holder.path))
+            yield from ((edit, list(own.values())) for edit in inserter.edits({key: dict(tree)}))
 
-    def identity(self, placement: Placement) -> object:
-        """Equal for placements that change the same text, whichever alias leads to it."""
-        target = placement.target
-        return (self.edits([placement])[0].span, *target[1:]) if isinstance(target, Addition) else target
+    def identity(self, value: PlacedValue) -> object:
+        """Equal for values that change the same text, whichever alias leads to it."""
+        if not isinstance(value.target, Addition):
+            return value.target
+        edit, _ = next(self.edits([value]))
+        return edit.span, value.target.side, value.target.resource
 
     def shown(self, span: Span) -> str:
         return f"{self._repository.shown(span.path)}:{span.line}"
@@ -113,7 +112,7 @@ class Places:
                 raise Unplaced(f"{repository.shown(path)} is read-only")
         return span._replace(path=repository.real(path))
 
-    def _replacement(self, value: Value, origin: Span, quantity: Quantity) -> Placement:
+    def _replacement(self, value: Value, origin: Span, quantity: Quantity) -> PlacedValue:
         span = self._values[origin]
         line = "".join(self._repository.lines(span.path)[span.line - 1 : span.line])
         scalar = _SCALAR.fullmatch(line, span.column - 1, span.end_column - 1)
@@ -122,19 +121,11 @@ class Places:
         if origin.is_rendered and _parsed(scalar[3]) != value.quantity:
             raise Unplaced(f"a template makes {value} out of `{scalar[3]}` at {self.shown(span)}")
         span = self._writable(span)
-        # An alias for something else than a request or a limit is beyond what a rehearsal compares.
-        for cursor in self._cursors(span.path).get(span, ()) if scalar[1].startswith("&") else ():
-            if (
-                cursor.path[-2:-1] not in (("requests",), ("limits",))
-                and cursor.key
-                and cursor.key.span.line != span.line
-            ):
-                raise Unplaced(f"{self.shown(span)} is an anchor that `{cursor.key.text}` uses too")
         is_json_number = not scalar[2] and re.search(r'":\s*$', line[: span.column - 1]) and not str(quantity).isdigit()
         text = f'"{quantity}"' if is_json_number else str(quantity)
-        return Placement(span._replace(column=scalar.start(3) + 1, end_column=scalar.end(3) + 1), text)
+        return PlacedValue(span._replace(column=scalar.start(3) + 1, end_column=scalar.end(3) + 1), text)
 
-    def _block(self, resize: Resize) -> Block:
+    def _block(self, resize: Resize) -> ResourcesBlock:
         """Beside the container's other values, which may be in a patch; or else where the container is written."""
         for value in _own_values(resize) if resize.admitted.source.render else ():
             span = self._values[value.span] if value.span else Span("").roughly()
@@ -142,12 +133,12 @@ class Places:
                 if cursor.parent and cursor.parent.path[-1:] in (("requests",), ("limits",)):
                     block = cursor.parent.parent
                     if block and block.key and block.parent:
-                        return Block(self._holder(block.parent), block.key.text)
+                        return ResourcesBlock(self._holder(block.parent), block.key.text)
         span = self._absent.get(resize.written.span, resize.written.span)
         for cursor in [] if span.approximate else self._cursors(span.path).get(span, [])[:1]:
             if cursor.key and cursor.parent:
                 is_block = cursor.key.span == span and cursor.key.text != "name"
-                return Block(self._holder(cursor.parent), cursor.key.text if is_block else "resources")
+                return ResourcesBlock(self._holder(cursor.parent), cursor.key.text if is_block else "resources")
         raise Unplaced(f"no block for its resources was found; add one near {self.shown(span)}")
 
     def _holder(self, cursor: Cursor) -> Span:

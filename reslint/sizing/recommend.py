@@ -1,6 +1,6 @@
 """The requests and limits that each measured container should have."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reslint.checks.usage import used_text
@@ -23,7 +23,7 @@ class Resize(NamedTuple):
     used: Quantity
     request: Quantity
     limit: Quantity | None
-    # The values to write. None are left where the container already gets what it should.
+    # The values to write. It is empty where the container already gets what it should.
     changes: tuple[tuple[Side, Quantity], ...] = ()
     # Why a CPU limit is set or raised.
     limit_reason: str = ""
@@ -39,27 +39,44 @@ class Resize(NamedTuple):
         return container
 
     def now(self, side: Side) -> Value | None:
-        """After defaults."""
+        """The value that the container gets today, which may be a default."""
         container = self.admitted.pod.container(self.container)
         return container.resources.side(side).get(self.resource) if container else None
 
     def wanted(self, side: Side) -> Quantity | None:
         return self.request if side == "requests" else self.limit
 
-    @property
-    def grows(self) -> bool:
-        return any(not (now := self.now(side)) or new > now.quantity for side, new in self.changes)
+
+# Recommendations that one line carries, such as those for a base's workload in each of its overlays.
+TiedResizes = tuple[Resize, ...]
 
 
 class Skipped(NamedTuple):
-    """Measured, and not the container's own to size."""
+    """A resource that was measured and is not sized."""
 
     container: str
     resource: str
     reason: str
 
 
-def recommend(admitted: AdmittedWorkload, policy: Policy) -> Iterator[Resize | Skipped]:
+class Recommendation(NamedTuple):
+    """For one workload."""
+
+    resizes: Sequence[Resize]
+    skipped: Sequence[Skipped]
+    # The workload with all of them carried out.
+    after: AdmittedWorkload
+
+
+def recommend(admitted: AdmittedWorkload, policy: Policy) -> Recommendation | None:
+    """None for a workload that was not measured."""
+    advice = list(_advice(admitted, policy))
+    resizes = [one for one in advice if isinstance(one, Resize)]
+    skipped = [one for one in advice if isinstance(one, Skipped)]
+    return Recommendation(resizes, skipped, resized(admitted, resizes)) if advice else None
+
+
+def _advice(admitted: AdmittedWorkload, policy: Policy) -> Iterator[Resize | Skipped]:
     for container in admitted.pod.containers:
         for resource in COMPUTE if container.name in admitted.usage else ():
             used = policy.used(admitted.usage[container.name], resource)
@@ -105,7 +122,7 @@ def _obstacle(admitted: AdmittedWorkload, container: Container, resource: str) -
 
 
 def _with_cpu_limit(resize: Resize) -> Resize:
-    """A limit that is there stays, unless the request passes it. A new one takes a policy that demands it."""
+    """An existing limit stays unless the request would be above it. A limit is added only if a policy demands one."""
     now, admitted = resize.now("limits"), resize.admitted
     if now and not now.quantity < resize.request:
         return resize._replace(limit=now.quantity)

@@ -29,6 +29,7 @@ def test_a_pod_that_was_oom_killed_keeps_its_memory(project, state):
     assert resource == "memory" and "OOMKilled" in reason
     assert write(project) == []
     assert LIMITED in project.read("pod.yaml")
+    assert "over-provisioned" not in project.rules("--usage", "usage.csv")
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,7 @@ def test_a_vpa_at_its_floor_raises_nothing(project, text):
     ]
     assert write(project) == []
     assert project.read("app.yaml") == small
+    assert project.rules("--usage", "usage.csv") == []
 
 
 def test_a_vpa_at_its_floor_may_lower(project):

@@ -1,5 +1,6 @@
 import pytest
 
+from reslint.engine.trial import Trial
 from tests.sizing.support import size, usage, write
 from tests.support import deployment, documents, limit_range, quota
 
@@ -120,3 +121,22 @@ def test_the_text_fits_80_columns_and_calls_one_snapshot_thin(project):
 def test_wrong_usage(project, words):
     usage(project)
     assert project.run("size", *words).code == 2
+
+
+def test_a_tight_quota_is_not_judged_once_for_each_workload(project, monkeypatch):
+    """There is room for 1000m more, which the ten smallest changes of 100m take."""
+    judged = []
+    of_quota = Trial.of_quota
+    monkeypatch.setattr(Trial, "of_quota", lambda *arguments: judged.append(1) or of_quota(*arguments))
+    names = [f"w{number}" for number in range(100)]
+    manifests = [deployment("{requests: {cpu: 100m}}", name=name, kind="StatefulSet") for name in names]
+    rows = [f"{name},app,{200 if number % 10 == 0 else 300 + 10 * (number % 7)}m," for number, name in enumerate(names)]
+    report = sized(project, *manifests, quota("requests.cpu: 11"), rows=rows, flags=["--diff"])
+    assert [left["name"] for left in report["left"]] == [name for name in names if not name.endswith("0")]
+    assert len(judged) < 25
+
+
+def test_usage_may_come_from_standard_input(project):
+    project.write("app.yaml", deployment(LARGE))
+    report = project.json("size", "--usage", "-", "--write", stdin="workload,container,cpu\napi,app,200m\n")
+    assert report["left"] == [] and "cpu: 200m" in project.read("app.yaml")

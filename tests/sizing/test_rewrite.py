@@ -81,7 +81,9 @@ def test_an_anchor_of_two_containers_is_left(project, rows, block):
 def test_an_anchor_that_a_variable_uses_is_left(project):
     project.write("app.yaml", with_container("resources: {requests: {cpu: &c '1'}}\nenv: [{name: N, value: *c}]"))
     usage(project, "api,app,200m,")
-    assert write(project) == ["app.yaml:11 is an anchor that `value` uses too"]
+    assert write(project) == [
+        "it is shared: `env[N].value` of Deployment api, container app in app.yaml would change too"
+    ]
 
 
 def test_a_read_only_file_is_left(project):

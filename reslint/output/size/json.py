@@ -1,99 +1,75 @@
 """`size` as JSON."""
 
-from typing import TYPE_CHECKING
-
-from reslint.engine.analysis import Analysis
-from reslint.kube.resources import COMPUTE, SIDES
-from reslint.model.admitted import AdmittedWorkload
+from reslint.kube.resources import COMPUTE
 from reslint.output.json_data import VERSION, dump, location, not_checked, quantities
 from reslint.output.printout import Printout
-from reslint.output.size.wording import is_thin, samples
-from reslint.sizing.model import Problem
-from reslint.sizing.recommend import Resize
-from reslint.sizing.report import Sized, SizeReport, Total
-from reslint.span import Span
-
-if TYPE_CHECKING:
-    from reslint.sizing.rewrite import Rewrite
-
-Data = dict[str, object]
+from reslint.reports.records import WorkloadRef
+from reslint.reports.size.records import SizedContainer, SizedWorkload, SizeReport, SizeTotal, SizingProblem
+from reslint.unified_diff import patch
 
 
-def render_json(analysis: Analysis, report: SizeReport, rewritten: "Rewrite | None", is_written: bool) -> Printout:
-    places = analysis.locate((sized.admitted.meta.span for sized in report.workloads), exact=False)
-    data: Data = {
+def render_json(report: SizeReport) -> Printout:
+    data: dict[str, object] = {
         "version": VERSION,
-        "policy": report.policy._asdict(),
-        "workloads": [_workload(sized, places[sized.admitted.meta.span]) for sized in report.workloads],
+        "policy": {"cpu_percentile": report.cpu_percentile, "memory_headroom": report.memory_headroom},
+        "workloads": list(map(_workload, report.workloads)),
         "totals": list(map(_total, report.totals)),
-        "problems": [_problem(p) | {"object": p.admitted and _object(p.admitted)} for p in report.problems],
-        "unmatched": [
-            {
-                "namespace": owner.namespace,
-                "kind": "Pod" if owner.kind is None else owner.kind or None,
-                "name": owner.name,
-                "container": container,
-                "reason": reason,
-            }
-            for owner, reason, container in report.unmatched
-        ],
+        "problems": [_problem(p) | {"object": p.workload and _object(p.workload)} for p in report.problems],
+        "unmatched": [left._asdict() for left in report.unmatched],
         "unmeasured": list(map(_object, report.unmeasured)),
-        "not_checked": not_checked(analysis.unchecked()),
+        "not_checked": not_checked(report.coverage.not_checked),
     }
-    if rewritten:
-        data["written"] = is_written
-        data["changes"] = [{"path": change.path, "diff": change.diff(change.path)} for change in rewritten.changes]
+    if changes := report.changes:
+        data["written"] = changes.is_written
+        data["changes"] = [{"path": file.path, "diff": patch(file.path, file.hunks)} for file in changes.files]
         data["left"] = [
-            _object(resize.admitted) | {"container": resize.container, "resource": resize.resource, "reason": reason}
-            for resize, reason in rewritten.left.items()
+            _object(left.workload) | {"container": left.container, "resource": left.resource, "reason": left.reason}
+            for left in changes.left
         ]
     return dump(data)
 
 
-def _object(admitted: AdmittedWorkload) -> Data:
-    kind, namespace, name, _ = admitted.ref
-    return {"kind": kind, "namespace": namespace, "name": name, "unit": admitted.unit.name}
+def _object(ref: WorkloadRef) -> dict[str, object]:
+    return {"kind": ref.kind, "namespace": ref.namespace, "name": ref.name, "unit": ref.unit}
 
 
-def _workload(sized: Sized, span: Span) -> Data:
-    admitted = sized.admitted
-    return _object(admitted) | {
-        "location": location(span),
-        "pods": admitted.counts.steady,
-        "qos": {"now": admitted.qos, "recommended": sized.after.qos},
-        "containers": [
-            _container(name, [resize for resize in sized.resizes if resize.container == name])
-            for name in dict.fromkeys(resize.container for resize in sized.resizes)
-        ],
+def _workload(sized: SizedWorkload) -> dict[str, object]:
+    return _object(sized.ref) | {
+        "location": location(sized.span),
+        "pods": sized.pods,
+        "qos": {"now": sized.qos_now, "recommended": sized.qos_recommended},
+        "containers": list(map(_container, sized.containers)),
         "skipped": [skipped._asdict() for skipped in sized.skipped],
         "effects": [effect._asdict() for effect in sized.effects],
         "problems": list(map(_problem, sized.problems)),
     }
 
 
-def _container(name: str, resizes: list[Resize]) -> Data:
-    measured = resizes[0].measured
+def _container(container: SizedContainer) -> dict[str, object]:
+    now: dict[str, dict[str, str]] = {"requests": {}, "limits": {}}
+    recommended: dict[str, dict[str, str]] = {"requests": {}, "limits": {}}
+    for sized in container.resources:
+        for value in (sized.request, sized.limit):
+            if value.now:
+                now[value.side][sized.resource] = str(value.now.quantity)
+            if value.recommended is not None:
+                recommended[value.side][sized.resource] = str(value.recommended)
     return {
-        "name": name,
-        "now": {side: {r.resource: str(now.quantity) for r in resizes if (now := r.now(side))} for side in SIDES},
-        "used": {resize.resource: str(resize.used) for resize in resizes},
-        "recommended": {
-            side: {r.resource: str(r.wanted(side)) for r in resizes if r.wanted(side) is not None} for side in SIDES
-        },
-        "samples": {resize.resource: samples(resize) for resize in resizes},
-        "evidence": {
-            r.resource: "vpa" if r.resource in measured.estimated else "thin" if is_thin(r) else "samples"
-            for r in resizes
-        },
-        "throttled": None if measured.mean_throttled is None else round(measured.mean_throttled, 4),
+        "name": container.name,
+        "now": now,
+        "used": {sized.resource: str(sized.request.used) for sized in container.resources},
+        "recommended": recommended,
+        "samples": {sized.resource: sized.samples for sized in container.resources},
+        "evidence": {sized.resource: sized.evidence for sized in container.resources},
+        "throttled": None if container.throttled is None else round(container.throttled, 4),
     }
 
 
-def _problem(problem: Problem) -> Data:
+def _problem(problem: SizingProblem) -> dict[str, object]:
     return {"rule": problem.rule, "message": problem.message, "container": problem.container, "blocks": problem.blocks}
 
 
-def _total(total: Total) -> Data:
+def _total(total: SizeTotal) -> dict[str, object]:
     return {
         "of": total.label or None,
         "pods": total.pods,

@@ -1,57 +1,37 @@
-"""The sentences of `size`, and its diff."""
+"""The phrases that the formats of `size` share."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
-from reslint.phrases import counted, noun
-from reslint.sizing.model import Problem
-from reslint.sizing.recommend import Resize
-from reslint.sizing.report import SizeReport
-from reslint.workspace.repository import Repository
-
-if TYPE_CHECKING:
-    from reslint.sizing.rewrite import Rewrite
+from reslint.kube.quantity import MIB, Quantity
+from reslint.kube.resources import CPU
+from reslint.phrases import amount, noun
+from reslint.reports.size.records import FileChanges, SizedResource, SizedWorkload, SizingProblem, UnmatchedUsage
 
 THIN = "one snapshot is thin evidence: it misses start-up and every peak. Measure over a week before lowering memory"
 
 
-def is_thin(resize: Resize) -> bool:
-    return resize.resource in resize.measured.thin
+def used_text(resource: str, used: Quantity) -> str:
+    return amount(resource, used if resource == CPU else Quantity.of(used.mebibytes * MIB, "BinarySI"))
 
 
-def samples(resize: Resize) -> int:
-    return len(getattr(resize.measured, resize.resource))
+def resources_of(workloads: Iterable[SizedWorkload]) -> list[SizedResource]:
+    return [resource for sized in workloads for container in sized.containers for resource in container.resources]
 
 
-def about(problem: Problem) -> str:
-    return f"{problem.admitted.ref}: {problem}" if problem.admitted else str(problem)
+def about(problem: SizingProblem) -> str:
+    return f"{problem.workload}: {problem}" if problem.workload else str(problem)
 
 
-def left_alone(rewritten: "Rewrite") -> Iterator[str]:
-    """Once for a line that several overlays reach."""
+def unmatched_name(left: UnmatchedUsage) -> str:
+    name = f"{left.namespace}/{left.name}" if left.namespace else left.name
+    name = name if left.kind in (None, "Pod") else f"{left.kind} {name}"
+    return f"{name} ({left.container})" if left.container else name
+
+
+def left_alone(changes: FileChanges) -> list[str]:
+    """A line that several overlays reach is mentioned once."""
     sentences = (
-        f"the {noun(resize.resource)} of {resize.admitted.ref._replace(container=resize.container)}: {reason}"
-        for resize, reason in rewritten.left.items()
+        f"the {noun(left.resource)} of {left.workload}, container {left.container}: {left.reason}"
+        for left in changes.left
     )
-    return iter(dict.fromkeys(sentences))
-
-
-def patch(rewritten: "Rewrite", repository: Repository) -> str:
-    return "".join(change.diff(repository.shown(change.path)) for change in rewritten.changes)
-
-
-def diff_notices(report: SizeReport, rewritten: "Rewrite") -> Iterator[str]:
-    """What the diff alone would hide."""
-    made = set(rewritten.made)
-    for sized in report.workloads:
-        if not made.isdisjoint(sized.resizes):
-            remarks = [*(effect.message for effect in sized.effects), *(p for p in sized.problems if not p.blocks)]
-            yield from (f"{sized.admitted.ref}: {remark}" for remark in remarks)
-    yield from (f"left {sentence}" for sentence in left_alone(rewritten))
-    if any(map(is_thin, made)):
-        yield THIN
-    if report.unmatched:
-        count = len({left.owner for left in report.unmatched})
-        yield f"usage of {counted(count, 'pod')} was not matched; run without --diff to see why"
-    if not rewritten.changes:
-        yield "there is nothing to change"
+    return list(dict.fromkeys(sentences))

@@ -1,0 +1,33 @@
+"""`size --diff`."""
+
+from collections.abc import Iterator
+
+from reslint.output.paths import shown
+from reslint.output.printout import Printout
+from reslint.output.size.wording import THIN, left_alone, resources_of
+from reslint.phrases import counted
+from reslint.reports.size.records import SizeReport
+from reslint.unified_diff import patch
+
+
+def render_patch(report: SizeReport) -> Printout:
+    files = report.changes.files if report.changes else ()
+    return Printout("".join(patch(shown(report.coverage.root, file.path), file.hunks) for file in files), "patch")
+
+
+def patch_notices(report: SizeReport) -> Iterator[str]:
+    """What the patch alone would hide."""
+    changes = report.changes
+    if changes is None:
+        return
+    for sized in changes.workloads:
+        remarks = [*(effect.message for effect in sized.effects), *(p for p in sized.problems if not p.blocks)]
+        yield from (f"{sized.ref}: {remark}" for remark in remarks)
+    yield from (f"left {sentence}" for sentence in left_alone(changes))
+    if any(resource.evidence == "thin" for resource in resources_of(changes.workloads)):
+        yield THIN
+    if report.unmatched:
+        count = len({(left.kind, left.namespace, left.name) for left in report.unmatched})
+        yield f"usage of {counted(count, 'pod')} was not matched; run without --diff to see why"
+    if not changes.files:
+        yield "there is nothing to change"

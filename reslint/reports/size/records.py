@@ -1,0 +1,141 @@
+"""The report of `size`."""
+
+from typing import Literal, NamedTuple
+
+from reslint.kube.qos import QoS
+from reslint.kube.quantity import Quantity
+from reslint.kube.resources import Side, Value
+from reslint.reports.records import Coverage, Quantities, WorkloadRef
+from reslint.span import Span
+
+# "thin" is one snapshot, and "vpa" is an autoscaler's target.
+Evidence = Literal["samples", "thin", "vpa"]
+
+
+class SizedValue(NamedTuple):
+    """A request or a limit."""
+
+    side: Side
+    # It may be a default.
+    now: Value | None
+    # What it is to be compared with: typical use for a CPU request, and otherwise the peak.
+    used: Quantity
+    recommended: Quantity | None
+
+    @property
+    def changes(self) -> bool:
+        return (self.now.quantity if self.now else None) != self.recommended
+
+
+class SizedResource(NamedTuple):
+    resource: str
+    request: SizedValue
+    limit: SizedValue
+    samples: int
+    evidence: Evidence
+
+
+class SizedContainer(NamedTuple):
+    name: str
+    resources: tuple[SizedResource, ...]
+    # The mean share of CPU periods in which it was throttled.
+    throttled: float | None
+
+
+class SkippedResource(NamedTuple):
+    container: str
+    resource: str
+    reason: str
+
+
+class SizingEffect(NamedTuple):
+    """Something that the recommendation changes without breaking anything."""
+
+    kind: str
+    message: str
+
+
+class SizingProblem(NamedTuple):
+    """A finding that the recommendations would bring about."""
+
+    rule: str
+    message: str
+    # Whether it keeps the change from being written.
+    blocks: bool
+    # None for the sum of a namespace.
+    workload: WorkloadRef | None
+    container: str | None
+
+    def __str__(self) -> str:
+        return f"{self.message} [{self.rule}]"
+
+
+class SizedWorkload(NamedTuple):
+    ref: WorkloadRef
+    span: Span
+    pods: int
+    # How many containers a pod has, measured or not.
+    container_count: int
+    qos_now: QoS
+    qos_recommended: QoS
+    containers: tuple[SizedContainer, ...]
+    skipped: tuple[SkippedResource, ...]
+    effects: tuple[SizingEffect, ...]
+    problems: tuple[SizingProblem, ...]
+
+
+class SizeTotal(NamedTuple):
+    """The requests of the pods at rest."""
+
+    # Empty where one total covers everything.
+    label: str
+    pods: int
+    now: Quantities
+    recommended: Quantities
+
+
+class UnmatchedUsage(NamedTuple):
+    namespace: str | None
+    # None where the usage names a workload and not its kind.
+    kind: str | None
+    name: str
+    # Set where the pod has a workload, and only this container has no place in it.
+    container: str | None
+    reason: str
+
+
+class ChangedFile(NamedTuple):
+    path: str
+    # The body of a patch, without the two lines that name the file.
+    hunks: str
+
+
+class LeftChange(NamedTuple):
+    """A recommendation that is not put in the files."""
+
+    workload: WorkloadRef
+    container: str
+    resource: str
+    reason: str
+
+
+class FileChanges(NamedTuple):
+    is_written: bool
+    files: tuple[ChangedFile, ...]
+    # The workloads that the files change.
+    workloads: tuple[SizedWorkload, ...]
+    left: tuple[LeftChange, ...]
+
+
+class SizeReport(NamedTuple):
+    coverage: Coverage
+    cpu_percentile: float
+    memory_headroom: float
+    workloads: tuple[SizedWorkload, ...]
+    totals: tuple[SizeTotal, ...]
+    # Those of a namespace as a whole, and of workloads that do not change themselves.
+    problems: tuple[SizingProblem, ...]
+    unmeasured: tuple[WorkloadRef, ...]
+    unmatched: tuple[UnmatchedUsage, ...]
+    # None unless changes to the files were asked for.
+    changes: FileChanges | None = None
