@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reslint.engine.analysis import Analysis, analyse
 from reslint.render.worklist import Progress
 from reslint.settings import ChartConfig, Settings, UsageError
+from reslint.usage.series import UsageData
 from reslint.workspace.discovery import walk
 from reslint.workspace.filesystem import FileSystem, Unreadable
 from reslint.workspace.git import GitError, git
@@ -44,8 +45,10 @@ class MergeBase(NamedTuple):
 
         return {path for path in self.paths if not is_same(path)}
 
-    def analyse(self, paths: Iterable[str], progress: Progress | None = None) -> Analysis:
-        return analyse(self.repository.naming(filter(self.repository.exists, paths)), self.settings, progress)
+    def analyse(
+        self, paths: Iterable[str], progress: Progress | None = None, measured: UsageData | None = None
+    ) -> Analysis:
+        return analyse(self.repository.naming(filter(self.repository.exists, paths)), self.settings, progress, measured)
 
 
 def merge_base(repository: Repository, settings: Settings, ref: str) -> MergeBase:

@@ -24,6 +24,7 @@ def broken_context(analysis: Analysis) -> Iterator[tuple[Span, str]]:
 
 def notices(analysis: Analysis) -> Iterator[str]:
     repository, settings = analysis.repository, analysis.settings
+    yield from analysis.measurements.caveats
     for span, cause in broken_context(analysis):
         yield f"{repository.shown(span.path)}:{span.line}: this part of the context was left out: {cause}"
     for entry, error in analysis.tracing.faults.items():

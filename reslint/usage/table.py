@@ -11,6 +11,7 @@ from reslint.usage.headings import meaning_of, words_of
 from reslint.usage.series import MEASURES, Caveat, Malformed, MalformedLine, Owner, Series, UsageItem, quote
 
 _OWNER_ROLES = frozenset({"pod", "workload", "name"})
+_SUMS = ("total", "sum", "grand total")
 _MENTIONS_MEASURE = re.compile("cpu|mem|ram|throttl", re.I)
 
 
@@ -143,11 +144,13 @@ def _read_row(cells: Sequence[str], section: TableSection, notation: Notation) -
         raise Malformed(f"the header has {width} columns, and this row has {len(cells)}")
     # Kubernetes' names have no capitals, whatever a spreadsheet makes of them.
     names = {role: cells[column.position].lower() or None for role, column in columns.items()}
+    if (names.get("pod") or "").rstrip(":") in _SUMS:
+        return
     if pod := names.get("pod"):
         owner = Owner(names.get("namespace"), pod)
     elif workload := names.get("workload"):
         owner = Owner(names.get("namespace"), workload, "")
-    elif any(cell.lower().rstrip(":") in ("total", "sum") for cell in cells):
+    elif any(cell.lower().rstrip(":") in _SUMS for cell in cells):
         return
     else:
         raise Malformed("this row names no pod")

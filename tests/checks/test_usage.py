@@ -57,3 +57,13 @@ def test_measured_throttling_replaces_the_stated(project):
     (measured,) = findings(project, manifest, "200m,250Mi,0.3", "200m,250Mi,0.5")
     assert stated["rule"] == measured["rule"] == "cpu-throttling"
     assert "in 40% of the periods" in measured["message"]
+
+
+def test_piped_usage_serves_every_analysis_of_a_run(project):
+    project.write("app.yaml", deployment(SIZED))
+    project.commit()
+    project.write("web.yaml", deployment("{limits: {cpu: 1, memory: 400m}}", name="web"))
+    usage = "time,workload,container,cpu\n1,api,app,900m\n"
+    code, _, err = project.run("check", "--usage", "-", "--since", "HEAD", "--fix", stdin=usage)
+    assert code == 0 and "did not use `time`" in err
+    assert "400Mi" in project.read("web.yaml")

@@ -61,6 +61,7 @@ SAME = {
     "csv": f"pod,container,cpu,memory,cpu_request\n{POD},app,250m,128Mi,1\n",
     "csv as Kubernetes reads it": f"pod,container,cpu,memory\n{POD},app,0.25,134217728\n",
     "csv with units above": f"Pod Name,Container,CPU (millicores),Memory (MiB)\n{POD},App,250,128\n,Total,250,128",
+    "csv with a total": f"pod,container,cpu,memory\n{POD},app,250m,128Mi\nTotal,,250m,128Mi\n",
     "csv from Germany": f"sep=;\npod;container;cpu_cores;memory_bytes\n;;;\n{POD};app;0,25;134.217.728\n",
     "csv from Datadog": f"pod_name,kube_container_name,p95 cpu,RAM\n{POD},app,250m,128Mi\n",
     "csv with statistics": f"k8s.pod.name,container,cpu_max,cpu_p90,mem_avg,mem_max\n{POD},app,1,250m,9Mi,128Mi",

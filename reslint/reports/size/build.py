@@ -60,7 +60,7 @@ def size_report(
     places = analysis.locate((admitted.meta.span for admitted in recommendations), exact=False)
     sized = {a: _workload(a, found, places[a.meta.span], problems[a]) for a, found in recommendations.items()}
     report = SizeReport(
-        coverage=coverage_of(project, *analysis.measurements.caveats),
+        coverage=coverage_of(project),
         cpu_percentile=policy.cpu_percentile,
         memory_headroom=policy.memory_headroom,
         workloads=tuple(sized.values()),
