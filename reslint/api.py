@@ -12,15 +12,28 @@ code of its own report, so that one command does not wait for the imports of all
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from reslint.project import Options, Project
-from reslint.settings import UsageError
+from reslint.project import Options as Options
+from reslint.project import Project as Project
+from reslint.settings import UsageError as UsageError
 
 if TYPE_CHECKING:
     from reslint.reports.budget.records import BudgetReport, SuggestedQuotasReport
+    from reslint.reports.diff.records import DiffReport
+    from reslint.reports.explain.records import ExplainReport
+    from reslint.reports.node.records import NodeReport
+    from reslint.reports.rules.records import RuleDescription
 
-__all__ = ["Options", "Project", "UsageError", "budget", "suggest_quotas"]
+
+def explain(
+    project: Project, *, names: Sequence[str] = (), threads: int = 4, trace_values: bool = True
+) -> ExplainReport:
+    """What each pod gets, and why. Tracing each value to its line may cost every render a second run."""
+    from reslint.reports.explain.build import explain_report
+
+    return explain_report(project, names, threads, trace_values)
 
 
 def budget(project: Project) -> BudgetReport:
@@ -35,3 +48,32 @@ def suggest_quotas(project: Project) -> SuggestedQuotasReport:
     from reslint.reports.budget.suggested_quota import suggested_quotas_report
 
     return suggested_quotas_report(project)
+
+
+def diff(project: Project, ref: str) -> DiffReport:
+    """What has changed since the merge base of HEAD and `ref`."""
+    from reslint.reports.diff.build import diff_report
+
+    return diff_report(project, ref)
+
+
+def node(
+    project: Project,
+    *,
+    names: Sequence[str] = (),
+    units: Sequence[str] = (),
+    node_name: str | None = None,
+    replicas: Sequence[str] = (),
+    busy: Sequence[str] = (),
+) -> NodeReport:
+    """How the workloads share one node. `replicas` and `busy` are written as the options are, such as "api=3"."""
+    from reslint.reports.node.build import node_report
+
+    return node_report(project, names, units, node_name, replicas, busy)
+
+
+def rules(name: str | None = None) -> tuple[RuleDescription, ...]:
+    """Every rule, or only the one with this id."""
+    from reslint.reports.rules.build import describe_rules
+
+    return describe_rules(name)

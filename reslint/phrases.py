@@ -82,3 +82,7 @@ def listing_of_some(names: Sequence[str], most: int) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def short_kind(kind: str) -> str:
+    return {"HorizontalPodAutoscaler": "HPA", "VerticalPodAutoscaler": "VPA"}.get(kind, kind)

@@ -7,14 +7,14 @@ from typing import NamedTuple, TypeVar
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import DeployedNamespace, Usage, deployed_namespaces, usage
+from reslint.model.namespaces import DeployedNamespace, Charges, deployed_namespaces, charged
 from reslint.span import Span
 from reslint.workspace.paths import is_within
 
 T = TypeVar("T")
 
 
-def difference(before: Usage, after: Usage) -> Usage:
+def difference(before: Charges, after: Charges) -> Charges:
     changes = {key: after.get(key, ZERO) - before.get(key, ZERO) for key in sorted({*before, *after})}
     return {key: change for key, change in changes.items() if change}
 
@@ -30,9 +30,9 @@ class WorkloadChange(NamedTuple):
         return admitted
 
     @property
-    def delta(self) -> Usage:
+    def delta(self) -> Charges:
         """At rest."""
-        before, after = (usage([admitted] if admitted else [], "steady") for admitted in self)
+        before, after = (charged([admitted] if admitted else [], "steady") for admitted in self)
         return difference(before, after)
 
 
@@ -40,22 +40,21 @@ class QuotaChange(NamedTuple):
     quota: str
     key: str
     # Each is what is used at rest and what is allowed, by "used" and "hard"; empty where there is no such quota.
-    before: Usage
-    after: Usage
+    before: Charges
+    after: Charges
 
 
 class NamespaceChange(NamedTuple):
     deployed: DeployedNamespace
-    before: Usage
-    after: Usage
+    before: Charges
+    after: Charges
     quotas: list[QuotaChange]
 
 
 class Comparison(NamedTuple):
-    commit: str
     workloads: list[WorkloadChange]
     namespaces: list[NamespaceChange]
-    total: Usage
+    total: Charges
     # Some workloads changed in several alternatives, of which the total takes the largest.
     has_alternatives: bool
     # What could not be read or rendered on one side, and is left out on both.
@@ -86,7 +85,7 @@ def _state(admitted: AdmittedWorkload | None) -> object:
     return admitted and (admitted.counts, admitted.charge, admitted.qos, admitted.creates_pods, admitted.is_unknown)
 
 
-def _quota_figures(deployed: DeployedNamespace | None) -> dict[tuple[str, str], Usage]:
+def _quota_figures(deployed: DeployedNamespace | None) -> dict[tuple[str, str], Charges]:
     return {
         (charges.quota.meta.name, key): {"used": used, "hard": charges.quota.hard[key].quantity}
         for charges in (deployed.quota_charges if deployed else ())
@@ -104,11 +103,11 @@ def _namespace_change(
     quotas = [QuotaChange(*key, old.get(key, {}), new.get(key, {})) for key in keys]
     deployed = after or before
     assert deployed
-    sums = (usage(one.workloads if one else [], "steady") for one in (before, after))
+    sums = (charged(one.workloads if one else [], "steady") for one in (before, after))
     return NamespaceChange(deployed, next(sums), next(sums), [one for one in quotas if one.before != one.after])
 
 
-def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[str], bool]) -> Comparison:
+def compare(before: Analysis, after: Analysis, is_named: Callable[[str], bool]) -> Comparison:
     """Both analyses cover the whole repository; `is_named` says which files to report on."""
     # A render that fails or a file that breaks has not removed its workloads.
     unjudged = {
@@ -139,7 +138,6 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
     earlier = [(s, f"at the merge base, {cause}") for s, cause in before.unchecked() if (s.path, cause) not in causes]
     named = {admitted for one in pairs for admitted in one if admitted}
     return Comparison(
-        commit,
         changes,
         _namespace_changes(before, after, named, lost, unjudged),
         *_total(changes),
@@ -147,21 +145,21 @@ def compare(commit: str, before: Analysis, after: Analysis, is_named: Callable[[
     )
 
 
-def _added(deltas: Iterable[Usage]) -> Usage:
-    total: Usage = {}
+def _added(deltas: Iterable[Charges]) -> Charges:
+    total: Charges = {}
     for delta in deltas:
         total |= {key: total.get(key, ZERO) + change for key, change in delta.items()}
     return total
 
 
-def _largest(deltas: Collection[Usage]) -> Usage:
+def _largest(deltas: Collection[Charges]) -> Charges:
     keys = {key for delta in deltas for key in delta}
     return {key: max((delta.get(key, ZERO) for delta in deltas), key=lambda q: (abs(q.nanos), q.nanos)) for key in keys}
 
 
-def _total(changes: Sequence[WorkloadChange]) -> tuple[Usage, bool]:
+def _total(changes: Sequence[WorkloadChange]) -> tuple[Charges, bool]:
     """Within a namespace, units that change the same workload or render the same chart are alternatives."""
-    units: dict[Hashable, dict[Hashable, list[Usage]]] = defaultdict(lambda: defaultdict(list))
+    units: dict[Hashable, dict[Hashable, list[Charges]]] = defaultdict(lambda: defaultdict(list))
     rivals: dict[Hashable, set[Hashable]] = {}
     for change in changes:
         admitted = change.latest

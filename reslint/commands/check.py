@@ -3,18 +3,11 @@
 from typing import Any
 
 import click
-from click.shell_completion import CompletionItem
 
-from reslint.checks.registry import RULES
 from reslint.commands.checking import CheckRequest, run_check
-from reslint.commands.options import output_option, with_project
+from reslint.commands.options import complete_rule, output_option, with_project
 from reslint.output.check.formats import FORMATS
 from reslint.settings import FAIL_ON
-
-
-def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-    before, comma, last = typed.rpartition(",")
-    return [CompletionItem(before + comma + rule) for rule in RULES if rule.startswith(last)]
 
 
 def _split(_context: click.Context, _parameter: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ from reslint import api
 from reslint.commands.options import format_option, name_option, output_option, with_project
 from reslint.commands.terminal import emit, notices, wants_colour
 from reslint.output.coverage import coverage_notices
-from reslint.reports.common import coverage_of, with_names
 
 
 @click.command(short_help="Show what each pod will get, and why.")
@@ -19,14 +18,13 @@ from reslint.reports.common import coverage_of, with_names
 @with_project
 def explain(project: api.Project, names: tuple[str, ...], threads: int, format: str, output: str | None) -> None:
     """Show what each pod in PATHS will get, and why: values, totals, QoS class and cgroup files."""
-    analysis = project.analysis
-    notices(coverage_notices(coverage_of(project)))
-    workloads = with_names(analysis.workloads, names)
+    report = api.explain(project, names=names, threads=threads, trace_values=format == "text")
+    notices(coverage_notices(report.coverage))
     if format == "json":
         from reslint.output.explain.json import render_json
 
-        emit(render_json(analysis, workloads, threads), output)
+        emit(render_json(report), output)
     else:
         from reslint.output.explain.text import render_text
 
-        emit(render_text(analysis, workloads, threads, wants_colour(output)), output)
+        emit(render_text(report, wants_colour(output)), output)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reslint.api import Options, Project
+from reslint import api
 from reslint.commands.terminal import progress
 
 CommandFunction = Callable[..., Any]
@@ -56,6 +56,11 @@ output_option = click.option(
 )
 
 
+def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    before, comma, last = typed.rpartition(",")
+    return [before + comma + rule.id for rule in api.rules() if rule.id.startswith(last)]
+
+
 def format_option(*formats: str) -> Callable[[CommandFunction], CommandFunction]:
     return click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True)
 
@@ -73,9 +78,9 @@ def with_project(command: CommandFunction) -> CommandFunction:
 
     @wraps(command)
     def gather(paths: tuple[str, ...], **arguments: Any) -> Any:
-        options = Options(**{field: arguments.pop(field) for field in Options._fields if field in arguments})
+        options = api.Options(**{field: arguments.pop(field) for field in api.Options._fields if field in arguments})
         stdin = sys.stdin.buffer if sys.stdin else None
-        project = Project(paths, options, stdin=stdin, progress=progress)
+        project = api.Project(paths, options, stdin=stdin, progress=progress)
         click.get_current_context().obj = project
         return command(project=project, **arguments)
 

@@ -2,7 +2,7 @@
 
 import io
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -14,6 +14,9 @@ from reslint.output.escape import printable
 from reslint.output.printout import Printout
 from reslint.span import Span
 from reslint.workspace.repository import Repository, folder_of
+
+# A part of a view: its lines and tables, in order.
+Section = Iterator[RenderableType]
 
 
 def text(value: str, style: str = "") -> Text:

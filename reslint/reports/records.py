@@ -1,10 +1,11 @@
 """The records that several reports share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from reslint.finding import ObjectRef
 from reslint.kube.quantity import Quantity
+from reslint.kube.resources import COMPUTE
 from reslint.span import Span
 
 # By a resource's name, such as "cpu", or by a quota's key, such as "requests.cpu".
@@ -42,3 +43,8 @@ class WorkloadRef(NamedTuple):
 
     def __str__(self) -> str:
         return str(ObjectRef(self.kind, self.namespace, self.name))
+
+
+def resource_names(*lists: Iterable[str]) -> list[str]:
+    """CPU and memory always, and then whatever else the lists name."""
+    return [*COMPUTE, *sorted({name for names in lists for name in names} - set(COMPUTE))]

@@ -1,43 +1,17 @@
 """`explain` as JSON."""
 
-from collections.abc import Sequence
-
-from reslint.checks.autoscaling import metrics_of
-from reslint.checks.runtimes import heaps
-from reslint.engine.analysis import Analysis
-from reslint.kube.autoscaling import VerticalAutoscaler, threshold
-from reslint.kube.cgroup import Cgroup, container_cgroup, pod_cgroup, throttling, unbounded
-from reslint.kube.downward import read_field
-from reslint.kube.node import allocatable
-from reslint.kube.oom import oom_score_adj
-from reslint.kube.pod import Container
 from reslint.kube.resources import SIDES, Resources
-from reslint.model.admitted import AdmittedWorkload
-from reslint.output.json_data import VERSION, dump, location, not_checked, quantities
+from reslint.output.json_data import VERSION, JsonObject, cgroup_files, dump, location, not_checked, quantities
 from reslint.output.printout import Printout
+from reslint.reports.explain.records import ExplainedContainer, ExplainedWorkload, ExplainReport, ScalingTarget
 
 
-def render_json(analysis: Analysis, workloads: Sequence[AdmittedWorkload], threads: int) -> Printout:
-    places = analysis.locate((admitted.meta.span for admitted in workloads), exact=False)
-    listed = [
-        {
-            "kind": admitted.meta.kind,
-            "namespace": admitted.namespace,
-            "name": admitted.meta.name,
-            "unit": admitted.unit.name,
-            "location": location(places[admitted.meta.span]),
-            **_pod(admitted, threads),
-        }
-        for admitted in workloads
-    ]
-    return dump({"version": VERSION, "workloads": listed, "not_checked": not_checked(analysis.unchecked())})
+def render_json(report: ExplainReport) -> Printout:
+    workloads = [_workload(workload, report.threads) for workload in report.workloads]
+    return dump({"version": VERSION, "workloads": workloads, "not_checked": not_checked(report.coverage.not_checked)})
 
 
-def _files(cgroup: Cgroup) -> dict[str, object]:
-    return {"v1": cgroup.v1(), "v2": cgroup.v2()}
-
-
-def _values(resources: Resources) -> dict[str, object]:
+def _values(resources: Resources) -> JsonObject:
     sides = {side: resources.side(side) for side in SIDES}
     return {
         **{
@@ -48,53 +22,52 @@ def _values(resources: Resources) -> dict[str, object]:
     }
 
 
-def _pod(admitted: AdmittedWorkload, threads: int) -> dict[str, object]:
-    pod = admitted.pod
+def _workload(workload: ExplainedWorkload, threads: int) -> JsonObject:
     return {
-        "admitted": False if admitted.is_refused else None if admitted.is_unknown else True,
-        "qos": None if admitted.is_unknown else admitted.qos,
-        "requests": quantities(admitted.requests),
-        "limits": quantities(admitted.limits),
-        "unbounded": [resource for resource in unbounded(pod) if not pod.is_unknown(resource)],
-        "pod_level": _values(pod.resources) if pod.resources else None,
-        "overhead": quantities({name: value.quantity for name, value in pod.overhead.items()}),
-        "pods": admitted.counts._asdict(),
-        "assumes": admitted.assumptions,
-        "undecided": list(map(str, admitted.scope.undecided)),
-        "cgroup": _files(pod_cgroup(pod, admitted.profile.cgroup)),
-        "containers": [_container(admitted, container, threads) for container in pod.containers],
-        "autoscalers": [
-            {
-                "kind": scaler.meta.kind,
-                "name": scaler.meta.name,
-                "resource": metric.resource,
-                "container": metric.container,
-                "utilization": metric.utilization,
-                "scales_above": None if (usage := threshold(pod, metric)) is None else str(usage.stored()),
-            }
-            for scaler, metric in metrics_of(admitted)
-        ],
+        "kind": workload.ref.kind,
+        "namespace": workload.ref.namespace,
+        "name": workload.ref.name,
+        "unit": workload.ref.unit,
+        "location": location(workload.span),
+        "admitted": False if workload.is_refused else None if workload.qos is None else True,
+        "qos": workload.qos,
+        "requests": quantities(workload.requests),
+        "limits": quantities(workload.limits),
+        "unbounded": workload.unbounded,
+        "pod_level": _values(workload.pod_level) if workload.pod_level else None,
+        "overhead": quantities(workload.overhead),
+        "pods": workload.pods._asdict(),
+        "assumes": workload.assumes,
+        "undecided": workload.undecided,
+        "cgroup": cgroup_files(workload.cgroup),
+        "containers": [_container(container, threads) for container in workload.containers],
+        "autoscalers": list(map(_target, workload.targets)),
     }
 
 
-def _container(admitted: AdmittedWorkload, container: Container, threads: int) -> dict[str, object]:
-    pod, node = admitted.pod, next(iter(admitted.nodes), None)
-    cgroup = container_cgroup(pod, container, admitted.profile.cgroup)
-    period = throttling(cgroup.quota, cgroup.period, threads) if cgroup.quota else None
-    room = allocatable(node).quantities() if node else {}
-    read = {v.name: read_field(v.resource_field, pod, container, room) for v in container.env if v.resource_field}
+def _target(target: ScalingTarget) -> JsonObject:
+    return {
+        "kind": target.kind,
+        "name": target.name,
+        "resource": target.resource,
+        "container": target.container,
+        "utilization": target.utilization,
+        "scales_above": None if target.scales_above is None else str(target.scales_above.stored()),
+    }
+
+
+def _container(container: ExplainedContainer, threads: int) -> JsonObject:
+    period = container.throttling
     return {
         "name": container.name,
         "role": container.role,
-        "assumed": container.injected_by is not None,
+        "assumed": container.is_assumed,
         **_values(container.resources),
-        "oom_score_adj": oom_score_adj(pod, container, node.memory if node else None),
-        "cgroup": _files(cgroup),
+        "oom_score_adj": container.oom_score_adj,
+        "cgroup": cgroup_files(container.cgroup),
         "throttling": period and {"threads": threads, "running_us": period.running, "frozen_us": period.frozen},
-        "downward": {name: None if number is None else str(number) for name, number in read.items()},
-        "replaced_by_vpa": sorted(
-            {r for v in admitted.scope.all(VerticalAutoscaler) for r in v.controls(container.name)}
-        ),
-        "heaps": [heap._asdict() for heap in heaps(admitted, container)],
-        "resize_restarts": container.restarts_on_resize(),
+        "downward": {name: None if number is None else str(number) for name, number in container.downward.items()},
+        "replaced_by_vpa": container.replaced_by_vpa,
+        "heaps": [heap._asdict() for heap in container.heaps],
+        "resize_restarts": container.resize_restarts,
     }

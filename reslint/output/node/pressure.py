@@ -1,15 +1,13 @@
 """`node` for people: who gets the CPU under load, and who goes first when memory runs short."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from reslint.kube.cpu_sharing import VERSIONS
 from reslint.kube.eviction import WorkingSet
-from reslint.model.daemon_sets import priority_of
-from reslint.output.node.words import Section, cores, name_of
-from reslint.output.views import bar, table, text
+from reslint.output.node.words import cores, name_of
+from reslint.output.views import Section, bar, table, text
 from reslint.phrases import counted, listing, size
-from reslint.reports.node.placement import Load, Placement
+from reslint.reports.node.records import NodeReport
 
 _BASES = {"measured": "peak", "limit": "limit", "unbounded": "node"}
 _MEANINGS = {
@@ -19,16 +17,16 @@ _MEANINGS = {
 }
 
 
-def cpu_under_load(placement: Placement, loads: Sequence[Load]) -> Section:
-    allocations, machine = placement.under(loads), Fraction(placement.node.cpu, 1000)
+def cpu_under_load(report: NodeReport) -> Section:
+    machine = Fraction(report.node.cpu, 1000)
     rows = []
-    for load in loads:
-        v1, v2 = (allocations[version][load.path] for version in VERSIONS)
-        name = name_of(load.placed, load.container) if load.placed else load.path
+    for busy in report.busy:
+        v1, v2 = (busy.allocations[version] for version in VERSIONS)
+        name = name_of(busy.pods, busy.container) if busy.pods else busy.path
         held_by = v1.held_by if v1.held_by == v2.held_by else f"{v1.held_by}/{v2.held_by}"
         share = bar(float(v2.cores), float(machine), 10)
-        rows.append((name, str(load.threads), cores(v1.cores), cores(v2.cores), share, held_by))
-    idle = [machine - sum(allocations[version][group.path].cores for group in placement.tree) for version in VERSIONS]
+        rows.append((name, str(busy.threads), cores(v1.cores), cores(v2.cores), share, held_by))
+    idle = [report.idle_cores[version] for version in VERSIONS]
     if any(idle):
         rows.append(("(idle)", "", cores(idle[0]), cores(idle[1]), bar(float(idle[1]), float(machine), 10, "dim"), ""))
     listed = table(("busy", "threads", "CPUs v1", "CPUs v2", "", "held by"), rows, right=range(1, 5))
@@ -41,10 +39,10 @@ def cpu_under_load(placement: Placement, loads: Sequence[Load]) -> Section:
     )
 
 
-def exclusive_cores(placement: Placement) -> Section:
+def exclusive_cores(report: NodeReport) -> Section:
     rows = [
-        (name_of(placed, container), counted(number, "CPU"), "while it initializes" if container.role == "init" else "")
-        for placed, container, number in placement.exclusive()
+        (name_of(pods, container), counted(number, "CPU"), "while it initializes" if is_init else "")
+        for pods, container, number, is_init in report.exclusive_cores
     ]
     if rows:
         yield table(("",) * 3, rows, right=[1])
@@ -56,26 +54,21 @@ def _used(used: WorkingSet) -> tuple[str, str]:
     return size(used.bytes), _BASES[used.basis]
 
 
-def eviction(placement: Placement) -> Section:
-    order = placement.eviction_order()
+def eviction(report: NodeReport) -> Section:
     rows = []
-    rank, last_key = 0, None
-    for index, (placed, standing) in enumerate(order, 1):
-        # Pods that tie may go in any order, and share a number.
-        if standing.eviction_key() != last_key:
-            rank, last_key = index, standing.eviction_key()
-        priority = "unknown" if priority_of(placed.admitted) is None else str(standing.priority)
+    for pods, standing, rank in report.evictions:
+        priority = "unknown" if pods.priority is None else str(standing.priority)
         over = size(standing.excess) if standing.excess > 0 else "-"
         if not standing.is_exempt:
             request = size(standing.request) if standing.request else "-"
-            rows.append((str(rank), name_of(placed), *_used(standing.used), request, over, priority))
+            rows.append((str(rank), name_of(pods), *_used(standing.used), request, over, priority))
     if rows:
         listed = table(("", "pod", "uses", "", "request", "over by", "priority"), rows, right=(0, 2, 4, 5, 6))
         listed.columns[3].no_wrap = True
         yield listed
-    if exempt := [placed.label for placed, standing in order if standing.is_exempt]:
+    if exempt := [pods.label for pods, standing, _ in report.evictions if standing.is_exempt]:
         yield text(f"Critical, and never evicted: {listing(exempt)}.")
-    missing = {p.admitted.pod.priority_class or "": None for p in placement.running if priority_of(p.admitted) is None}
+    missing = dict.fromkeys(pods.priority_class for pods in report.running if pods.priority is None)
     for name in missing:
         yield text(f"PriorityClass {name} is not known here, so it counts as 0.", "yellow")
     yield text(
@@ -85,11 +78,11 @@ def eviction(placement: Placement) -> Section:
     )
 
 
-def oom_kills(placement: Placement) -> Section:
-    order = placement.oom_order()
+def oom_kills(report: NodeReport) -> Section:
+    order = report.oom_victims
     rows = [
-        (name_of(placed, container), *_used(badness.used), str(badness.adjustment), str(round(badness.score)))
-        for placed, container, badness in order
+        (name_of(pods, container), *_used(badness.used), str(badness.adjustment), str(round(badness.score)))
+        for pods, container, badness in order
     ]
     listed = table(("container", "uses", "", "oom_score_adj", "score"), rows, right=(1, 3, 4))
     listed.columns[2].no_wrap = True

@@ -5,19 +5,14 @@ from collections.abc import Collection, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from reslint.engine.analysis import Analysis
-from reslint.kube.fit import selects
-from reslint.model.admitted import AdmittedWorkload
-from reslint.model.one_cluster import Choice
-from reslint.model.units import Unit
 from reslint.output.node.fit import capacity, fit
 from reslint.output.node.pressure import cpu_under_load, eviction, exclusive_cores, oom_kills
 from reslint.output.node.tree import cgroups
-from reslint.output.node.words import Section
+from reslint.output.paths import place
 from reslint.output.printout import Printout
-from reslint.output.views import indented, place, show, text
+from reslint.output.views import Section, indented, show, text
 from reslint.phrases import listing, listing_of_some
-from reslint.reports.node.placement import Load, Placement
+from reslint.reports.node.records import NodePods, NodeReport, NotPlaced
 
 _MOST_LISTED = 7
 _REASONS = {
@@ -27,25 +22,18 @@ _REASONS = {
 }
 
 
-def render_text(
-    analysis: Analysis,
-    choice: Choice,
-    placement: Placement,
-    loads: Sequence[Load],
-    wanted: Collection[str],
-    colour: bool,
-) -> Printout:
-    node = placement.node
+def render_text(report: NodeReport, wanted: Collection[str], colour: bool) -> Printout:
+    node = report.node
     sections: list[tuple[str, str, bool, Section]] = [
-        ("fit", f"Node {node.name}", True, capacity(placement)),
-        ("fit", "Pods", bool(placement.pods), fit(placement)),
-        ("cgroups", "cgroups", True, cgroups(placement)),
-        ("cpu", "CPU under load", bool(loads), cpu_under_load(placement, loads)),
-        ("cpu", "Exclusive CPUs, under the static CPU manager", bool(placement.running), exclusive_cores(placement)),
-        ("memory", "Under memory pressure, the kubelet evicts", bool(placement.running), eviction(placement)),
-        ("memory", "If memory runs out before that, the kernel kills", bool(placement.running), oom_kills(placement)),
+        ("fit", f"Node {node.name}", True, capacity(report)),
+        ("fit", "Pods", bool(report.pods), fit(report)),
+        ("cgroups", "cgroups", True, cgroups(report)),
+        ("cpu", "CPU under load", bool(report.busy), cpu_under_load(report)),
+        ("cpu", "Exclusive CPUs, under the static CPU manager", bool(report.running), exclusive_cores(report)),
+        ("memory", "Under memory pressure, the kubelet evicts", bool(report.running), eviction(report)),
+        ("memory", "If memory runs out before that, the kernel kills", bool(report.running), oom_kills(report)),
     ]
-    parts: list[RenderableType] = list(_caveats(analysis, choice, placement))
+    parts: list[RenderableType] = list(_caveats(report))
     for name, heading, has_content, section in sections:
         if name in wanted and has_content:
             parts += [*([""] if parts else []), text(heading, "bold")]
@@ -57,45 +45,37 @@ def _some(names: Sequence[str]) -> str:
     return listing_of_some(names, _MOST_LISTED)
 
 
-def _names(units: Sequence[Unit]) -> list[str]:
-    """A Kustomize root and the files beside it that it does not use are two units of one name."""
-    return list({f"`{unit.name}`": None for unit in units})
-
-
-def _caveats(analysis: Analysis, choice: Choice, placement: Placement) -> Section:
+def _caveats(report: NodeReport) -> Section:
     """What was chosen, left out or assumed."""
-    placed = [pods.admitted for pods in placement.pods]
-    brought = [admitted for admitted in choice.daemon_sets if admitted in placed and admitted.unit not in choice.units]
-    spans = analysis.locate((admitted.meta.span for admitted in (*choice.other_workloads, *brought)), exact=False)
 
-    def located(workloads: Sequence[AdmittedWorkload]) -> str:
-        return _some([f"{a.meta.name} ({place(analysis.repository, spans[a.meta.span])})" for a in workloads])
+    def located(workloads: Sequence[NodePods | NotPlaced]) -> str:
+        return _some([f"{one.ref.name} ({place(report.coverage.root, one.span)})" for one in workloads])
 
     def caveat(sentence: str) -> Text:
         return text(sentence, "yellow")
 
-    if not choice.workloads:
+    if not report.has_workloads:
         yield caveat("No workloads were found.")
-    elif not placement.running:
+    elif not report.running:
         yield caveat("No pod runs on this node.")
-    shown, others = _names(choice.units), _names(choice.other_units)
+    shown, others = ([f"`{name}`" for name in names] for names in (report.units, report.other_units))
     if others:
         yield caveat(f"This shows {_some(shown)}. Alternatives are left out; --unit chooses one: {_some(others)}.")
     elif len(shown) > 1:
         yield text(f"This puts together {_some(shown)}; --unit chooses among them.")
-    if choice.other_workloads:
+    if alternatives := [left for left in report.not_placed if left.reason == "alternative"]:
         yield caveat(
-            f"Left out as alternatives of workloads that are shown: {located(choice.other_workloads)}. "
+            f"Left out as alternatives of workloads that are shown: {located(alternatives)}. "
             "To see one, name only its file."
         )
-    if brought:
+    if brought := [pods for pods in report.pods if pods.is_from_elsewhere]:
         yield caveat(f"DaemonSets from elsewhere are added: {located(brought)}. --replicas NAME=0 leaves one out.")
     for reason, why in _REASONS.items():
-        if names := [f"{a.meta.kind} {a.meta.name}" for a, found in placement.not_placed.items() if found == reason]:
+        if names := [f"{left.ref.kind} {left.ref.name}" for left in report.not_placed if left.reason == reason]:
             yield caveat(f"Not placed, as {why}: {listing(names)}.")
-    if unsure := [pods.label for pods in placement.pods if selects(pods.admitted.pod, placement.node) is None]:
+    if unsure := [pods.label for pods in report.pods if pods.is_match_assumed]:
         yield caveat(f"The node has no labels, so it is taken to match the nodeSelector of {_some(unsure)}.")
-    for assumption in dict.fromkeys(assumption for admitted in placed for assumption in admitted.assumptions):
+    for assumption in dict.fromkeys(assumption for pods in report.pods for assumption in pods.assumes):
         yield caveat(f"This assumes that {assumption}.")
-    for name in dict.fromkeys(name for admitted in placed for name in admitted.scope.undecided):
+    for name in dict.fromkeys(name for pods in report.pods for name in pods.undecided):
         yield caveat(f"{name} has alternatives that differ, so none is applied here.")

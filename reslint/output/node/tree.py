@@ -7,10 +7,10 @@ from rich.measure import Measurement
 from rich.text import Text
 
 from reslint.kube.cgroup_tree import Group
-from reslint.output.node.words import Section, milliseconds, name_of, percent
-from reslint.output.views import table, text
+from reslint.output.node.words import milliseconds, name_of, percent
+from reslint.output.views import Section, table, text
 from reslint.phrases import size
-from reslint.reports.node.placement import Placed, Placement
+from reslint.reports.node.records import NodePods, NodeReport
 
 _HEADINGS = ("", "shares", "v1", "weight", "v2", "quota", "memory")
 
@@ -29,31 +29,31 @@ class _Branch:
             yield Text.assemble((self._further_lines if index else self._lines, "dim"), part)
 
 
-def cgroups(placement: Placement) -> Section:
+def cgroups(report: NodeReport) -> Section:
     # The pods of one workload are alike, so the first stands for all.
-    owners = {placed.paths[0]: placed for placed in placement.running}
+    owners = {pods.cgroups[0]: pods for pods in report.running}
     drawn = table(_HEADINGS, (), right=range(1, len(_HEADINGS)))
-    for top in placement.tree:
+    for top in report.cgroups:
         for branch, group in _branches(top, owners, "", ""):
             cgroup = group.cgroup
             drawn.add_row(
                 branch,
                 str(cgroup.shares),
-                percent(placement.fractions["v1"][group.path]),
+                percent(report.fractions["v1"][group.path]),
                 str(cgroup.weight),
-                percent(placement.fractions["v2"][group.path]),
+                percent(report.fractions["v2"][group.path]),
                 milliseconds(cgroup.quota) if cgroup.quota else "-",
                 size(cgroup.memory) if cgroup.memory else "-",
             )
     yield drawn
     yield text(
         "cgroup v1 has shares, and v2 has weight. v1, v2: the part of the machine when everything is busy and no "
-        f"limit binds. quota: CPU time in every {milliseconds(placement.options.period)}.",
+        f"limit binds. quota: CPU time in every {milliseconds(report.cpu_period)}.",
         "dim",
     )
 
 
-def _branches(group: Group, owners: Mapping[str, Placed], lines: str, below: str) -> Iterator[tuple[_Branch, Group]]:
+def _branches(group: Group, owners: Mapping[str, NodePods], lines: str, below: str) -> Iterator[tuple[_Branch, Group]]:
     name = name_of(owners[group.path]) if group.kind == "pod" else group.path.rpartition("/")[2]
     yield _Branch(lines, below, text(name, "bold" if group.kind == "pod" else "")), group
     children: Sequence[Group] = [child for child in group.children if child.kind != "pod" or child.path in owners]

@@ -1,17 +1,11 @@
 """How the parts of `node` write amounts and names."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 
-from rich.console import RenderableType
-
-from reslint.kube.pod import Container
 from reslint.kube.quantity import Quantity
 from reslint.kube.resources import CPU, MEMORY
 from reslint.phrases import amount, decimal, size
-from reslint.reports.node.placement import Placed
-
-Section = Iterator[RenderableType]
+from reslint.reports.node.records import NodePods
 
 
 def figure(resource: str, number: int) -> str:
@@ -38,8 +32,7 @@ def milliseconds(microseconds: int) -> str:
     return f"{decimal(microseconds, 1000)}ms"
 
 
-def name_of(placed: Placed, container: Container | None = None) -> str:
+def name_of(pods: NodePods, container: str | None = None) -> str:
     """A pod's only container goes without saying."""
-    is_only = container is None or list(placed.admitted.pod.running()) == [container]
-    name = placed.label if is_only or container is None else f"{placed.label}:{container.name}"
-    return f"{name} ×{placed.running}" if placed.running > 1 else name
+    name = pods.label if container is None or pods.containers == (container,) else f"{pods.label}:{container}"
+    return f"{name} ×{pods.running}" if pods.running > 1 else name

@@ -9,7 +9,7 @@ from reslint.kube.qos import CLASSES
 from reslint.kube.quota import canonical_key
 from reslint.kube.resources import COMPUTE
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import STAGES, DeployedNamespace, QuotaCharges, usage
+from reslint.model.namespaces import STAGES, DeployedNamespace, QuotaCharges, charged
 from reslint.phrases import decimal
 from reslint.project import Project
 from reslint.reports.budget.records import (
@@ -33,7 +33,7 @@ def namespace_ref(deployed: DeployedNamespace) -> NamespaceRef:
 
 
 def charges_of(workloads: Sequence[AdmittedWorkload]) -> StageCharges:
-    return StageCharges(*(usage(workloads, stage) for stage in STAGES))
+    return StageCharges(*(charged(workloads, stage) for stage in STAGES))
 
 
 def _namespace(deployed: DeployedNamespace) -> NamespaceBudget:
@@ -103,8 +103,8 @@ def _limit_ratios(deployed: DeployedNamespace) -> dict[str, float]:
     ratios = {}
     for resource in COMPUTE:
         limited = [admitted for admitted in deployed.workloads if resource not in unbounded(admitted.pod)]
-        charged = usage(limited, "steady")
-        request, limit = charged.get(canonical_key(resource)), charged.get(f"limits.{resource}")
+        sums = charged(limited, "steady")
+        request, limit = sums.get(canonical_key(resource)), sums.get(f"limits.{resource}")
         if request and limit:
             ratios[resource] = float(decimal(limit.nanos, request.nanos))
     return ratios

@@ -4,7 +4,7 @@ from reslint.checks.spelling import is_bytes
 from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.quota import ResourceQuota, is_pod_key, unstated_keys
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import DeployedNamespace, usage
+from reslint.model.namespaces import DeployedNamespace, charged
 from reslint.project import Project
 from reslint.reports.budget.build import namespace_ref
 from reslint.reports.budget.records import SuggestedQuota, SuggestedQuotasReport, summed_keys
@@ -34,7 +34,7 @@ def _suggest(deployed: DeployedNamespace) -> SuggestedQuota:
     deployed = deployed._replace(workloads=list(map(_without_quotas, deployed.workloads)))
     quotas = [charges.quota for charges in deployed.quota_charges if charges.keys]
     replaced = next((quota for quota in quotas if not quota.scopes), None)
-    peak = usage(deployed.workloads, "peak")
+    peak = charged(deployed.workloads, "peak")
     # Tracking one of these would refuse some pod.
     unstated = {key for admitted in deployed.workloads for key in unstated_keys(admitted.pod)}
     keys = summed_keys(peak) + (["count/pods"] if replaced and "count/pods" in replaced.hard else [])

@@ -1,1 +1,1 @@
-"""What `reslint node` answers."""
+"""The report of `reslint node`."""

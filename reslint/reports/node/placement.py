@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from reslint.kube.cgroup_tree import Group, cgroup_tree, pod_path
 from reslint.kube.cpu_manager import exclusive_cores
@@ -18,10 +18,8 @@ from reslint.kube.pod import Container
 from reslint.kube.quantity import ZERO
 from reslint.kube.resources import COMPUTE, CPU
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.daemon_sets import is_daemon_set, priority_of
+from reslint.reports.node.records import WhyNotPlaced
 from reslint.settings import CgroupOptions, NodeSpec
-
-Reason = Literal["refused", "unknown", "node-selector"]
 
 
 class Placed(NamedTuple):
@@ -51,7 +49,7 @@ class Load(NamedTuple):
     container: Container | None = None
 
 
-class Placement:
+class NodePlacement:
     """DaemonSets go first, then the higher priorities, then the order given. What finds no room stays Pending."""
 
     def __init__(self, node: NodeSpec, replicas: Mapping[AdmittedWorkload, int], options: CgroupOptions) -> None:
@@ -65,10 +63,6 @@ class Placement:
         queue.sort(key=_turn)
         self.pods = list(_schedule(queue, replicas, self.room))
         self.running = [placed for placed in self.pods if placed.running]
-
-    @property
-    def fits(self) -> bool:
-        return not any(placed.lacks for placed in self.pods)
 
     @cached_property
     def requested(self) -> Amounts:
@@ -92,12 +86,12 @@ class Placement:
 
     @cached_property
     def _after_daemon_sets(self) -> Amounts:
-        return less(self.room, total((needs_of(p.admitted.pod), 1) for p in self.running if is_daemon_set(p.admitted)))
+        return less(self.room, total((needs_of(p.admitted.pod), 1) for p in self.running if p.admitted.is_daemon_set))
 
     def copies(self, placed: Placed) -> Copies | None:
         """How many of its pods the node would hold with only the DaemonSets beside them. None for a DaemonSet."""
         return (
-            None if is_daemon_set(placed.admitted) else copies(needs_of(placed.admitted.pod), self._after_daemon_sets)
+            None if placed.admitted.is_daemon_set else copies(needs_of(placed.admitted.pod), self._after_daemon_sets)
         )
 
     @cached_property
@@ -129,7 +123,7 @@ class Placement:
     def eviction_order(self) -> list[tuple[Placed, Standing]]:
         """Ends with the critical pods, which are never evicted. A priority that is not known counts as 0."""
         standings = [
-            (p, standing(p.admitted.pod, priority_of(p.admitted) or 0, p.admitted.usage, self.allocatable.memory))
+            (p, standing(p.admitted.pod, p.admitted.priority or 0, p.admitted.usage, self.allocatable.memory))
             for p in self.running
         ]
         return sorted(standings, key=lambda pair: (pair[1].is_exempt, pair[1].eviction_key()))
@@ -147,7 +141,7 @@ class Placement:
         return [(p, c, cores) for p, c in containers if (cores := exclusive_cores(p.admitted.pod, c))]
 
 
-def _reason_to_leave(admitted: AdmittedWorkload, node: NodeSpec) -> Reason | None:
+def _reason_to_leave(admitted: AdmittedWorkload, node: NodeSpec) -> WhyNotPlaced | None:
     if not admitted.creates_pods:
         return "refused"
     if admitted.is_unknown:
@@ -156,7 +150,7 @@ def _reason_to_leave(admitted: AdmittedWorkload, node: NodeSpec) -> Reason | Non
 
 
 def _turn(admitted: AdmittedWorkload) -> tuple[bool, int]:
-    return not is_daemon_set(admitted), -(priority_of(admitted) or 0)
+    return not admitted.is_daemon_set, -(admitted.priority or 0)
 
 
 def _schedule(

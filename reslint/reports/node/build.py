@@ -1,0 +1,133 @@
+"""Computing the report of `node`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from reslint.kube.cgroup import unbounded
+from reslint.kube.cpu_sharing import VERSIONS
+from reslint.kube.fit import needs_of, selects
+from reslint.kube.resources import COMPUTE
+from reslint.model.admitted import AdmittedWorkload
+from reslint.project import Project
+from reslint.reports.common import coverage_of, ref_of
+from reslint.reports.node.choices import choose_loads, choose_node, choose_replicas, choose_workloads
+from reslint.reports.node.placement import NodePlacement, Placed
+from reslint.reports.node.records import (
+    BusyThreads,
+    Eviction,
+    ExclusiveCores,
+    NodePods,
+    NodeReport,
+    NotPlaced,
+    OomVictim,
+    WhyNotPlaced,
+)
+from reslint.settings import UsageError
+from reslint.span import Span
+
+
+def node_report(
+    project: Project,
+    names: Sequence[str],
+    units: Sequence[str],
+    node_name: str | None,
+    replicas: Sequence[str],
+    busy: Sequence[str],
+) -> NodeReport:
+    settings = project.settings
+    if not settings.nodes:
+        raise UsageError("this needs a node: give one such as --node cpu=4,memory=16Gi, or list nodes in the config")
+    analysis = project.analysis
+    choice = choose_workloads(analysis, names, units)
+    node, notices = choose_node(settings.nodes if node_name else choice.profile.pools or settings.nodes, node_name)
+    wanted = choose_replicas([*choice.workloads, *choice.daemon_sets], replicas)
+    placement = NodePlacement(node, wanted, settings.cgroup)
+    loads = choose_loads(placement, busy)
+    if settings.usage and placement.running and not any(placed.admitted.usage for placed in placement.running):
+        notices.append("the usage files say nothing about these pods")
+
+    left_out: dict[AdmittedWorkload, WhyNotPlaced] = dict(placement.not_placed)
+    left_out |= dict.fromkeys(choice.other_workloads, "alternative")
+    spans = analysis.locate((admitted.meta.span for admitted in (*wanted, *left_out)), exact=False)
+    brought = {admitted for admitted in choice.daemon_sets if admitted.unit not in choice.units}
+    pods = {
+        placed: _pods(placement, placed, spans[placed.admitted.meta.span], placed.admitted in brought)
+        for placed in placement.pods
+    }
+    allocations = placement.under(loads)
+    return NodeReport(
+        node=node,
+        allocatable=placement.allocatable,
+        # A Kustomize root and the files beside it that it does not use are two units of one name.
+        units=tuple(dict.fromkeys(unit.name for unit in choice.units)),
+        other_units=tuple(dict.fromkeys(unit.name for unit in choice.other_units)),
+        pods=tuple(pods.values()),
+        not_placed=tuple(NotPlaced(ref_of(one), spans[one.meta.span], reason) for one, reason in left_out.items()),
+        room=placement.room,
+        requested=placement.requested,
+        limits=placement.limits,
+        pods_without_limit={resource: placement.without_limit(resource) for resource in COMPUTE},
+        runs_out_first=placement.runs_out_first,
+        cgroups=tuple(placement.tree),
+        fractions=placement.fractions,
+        cpu_period=settings.cgroup.period,
+        busy=tuple(
+            BusyThreads(
+                path=load.path,
+                pods=pods[load.placed] if load.placed else None,
+                container=load.container.name if load.container else None,
+                threads=load.threads,
+                allocations={version: allocations[version][load.path] for version in VERSIONS},
+            )
+            for load in loads
+        ),
+        idle_cores={
+            version: Fraction(node.cpu, 1000) - sum(allocations[version][top.path].cores for top in placement.tree)
+            for version in VERSIONS
+        },
+        exclusive_cores=tuple(
+            ExclusiveCores(pods[placed], container.name, cores, container.role == "init")
+            for placed, container, cores in placement.exclusive()
+        ),
+        evictions=tuple(_evictions(placement, pods)),
+        oom_victims=tuple(
+            OomVictim(pods[placed], container.name, badness) for placed, container, badness in placement.oom_order()
+        ),
+        has_workloads=bool(choice.workloads),
+        coverage=coverage_of(project, *notices),
+    )
+
+
+def _pods(placement: NodePlacement, placed: Placed, span: Span, is_from_elsewhere: bool) -> NodePods:
+    admitted = placed.admitted
+    return NodePods(
+        ref=ref_of(admitted),
+        span=span,
+        label=placed.label,
+        qos=admitted.qos,
+        is_daemon_set=admitted.is_daemon_set,
+        is_from_elsewhere=is_from_elsewhere,
+        priority=admitted.priority,
+        priority_class=admitted.pod.priority_class,
+        requests=admitted.requests,
+        limits=admitted.limits,
+        needs=needs_of(admitted.pod),
+        unbounded=tuple(unbounded(admitted.pod)),
+        containers=tuple(container.name for container in admitted.pod.running()),
+        wanted=placed.wanted,
+        running=placed.running,
+        lacks=placed.lacks,
+        copies=placement.copies(placed),
+        cgroups=tuple(placed.paths),
+        is_match_assumed=selects(admitted.pod, placement.node) is None,
+        assumes=tuple(admitted.assumptions),
+        undecided=tuple(map(str, admitted.scope.undecided)),
+    )
+
+
+def _evictions(placement: NodePlacement, pods: Mapping[Placed, NodePods]) -> Iterator[Eviction]:
+    rank, last_key = 0, None
+    for position, (placed, standing) in enumerate(placement.eviction_order(), 1):
+        if standing.eviction_key() != last_key:
+            rank, last_key = position, standing.eviction_key()
+        yield Eviction(pods[placed], standing, rank)

@@ -1,0 +1,106 @@
+"""From the options of `node` to the workloads, the node, the counts of pods and the threads that are busy."""
+
+import os
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from reslint.engine.analysis import Analysis
+from reslint.kube.cgroup_tree import SLICES
+from reslint.kube.fit import operating_system
+from reslint.kube.pod import Container
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.environment import Environment, one_environment
+from reslint.model.units import Unit
+from reslint.phrases import listing
+from reslint.reports.common import has_name, with_names
+from reslint.reports.node.placement import Load, NodePlacement, Placed
+from reslint.settings import NodeSpec, UsageError
+from reslint.suggestions import nearest
+
+_MOST_PODS, _MOST_THREADS = 1000, 100_000
+_DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+
+
+def choose_workloads(analysis: Analysis, names: Sequence[str], patterns: Sequence[str]) -> Environment:
+    known = list(dict.fromkeys(admitted.unit for admitted in analysis.workloads))
+    asked: list[Unit] = []
+    for pattern in patterns:
+        # A unit's name is a path from the repository's root, and the user may be elsewhere.
+        spellings = (pattern, os.path.normpath(pattern), analysis.repository.relative(os.path.realpath(pattern)))
+        matching = ([unit for unit in known if fnmatchcase(unit.name, spelling)] for spelling in spellings)
+        if not (found := next(filter(None, matching), None)):
+            hint = nearest(pattern, (unit.name for unit in known))
+            hint = hint or (f"; there is {listing(f'`{unit.name}`' for unit in known[:8])}" if known else "")
+            raise UsageError(f"--unit {pattern}: the paths hold no workloads in such a unit{hint}")
+        asked += (unit for unit in found if unit not in asked)
+    # A name has to be found in the units that are asked for.
+    with_names([admitted for admitted in analysis.workloads if not asked or admitted.unit in asked], names)
+    return one_environment(analysis.workloads, set(with_names(analysis.workloads, names)), asked)
+
+
+def choose_node(nodes: Sequence[NodeSpec], name: str | None) -> tuple[NodeSpec, list[str]]:
+    """With a notice, if the choice among several was not the user's."""
+    notices = []
+    chosen = next((found for found in nodes if found.name == name), None)
+    if name and chosen is None:
+        raise UsageError(f"--node-name {name}: there is no such node{nearest(name, (found.name for found in nodes))}")
+    if chosen is None:
+        chosen = next((found for found in nodes if operating_system(found) == "linux"), nodes[0])
+        if len(nodes) > 1:
+            notices.append(f"showing {chosen.name}, of {len(nodes)} nodes; --node-name chooses another")
+    if operating_system(chosen) != "linux":
+        raise UsageError(f"node {chosen.name} does not run Linux, and so has no cgroups to show")
+    return chosen, notices
+
+
+def _number(text: str, least: int, most: int, where: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
+        raise UsageError(f"{where}: after `=` there must be a whole number from {least} to {most}")
+    return int(text)
+
+
+def choose_replicas(workloads: Sequence[AdmittedWorkload], options: Sequence[str]) -> dict[AdmittedWorkload, int]:
+    replicas = dict.fromkeys(workloads, 1)
+    for option in options:
+        name, _, number = option.partition("=")
+        pods = _number(number, 0, _MOST_PODS, f"--replicas {option}")
+        named = [admitted for admitted in with_names(workloads, [name]) if pods < 2 or not admitted.is_daemon_set]
+        if not named:
+            raise UsageError(f"--replicas {option}: a DaemonSet has one pod on a node")
+        replicas.update(dict.fromkeys(named, pods))
+    return replicas
+
+
+def choose_loads(placement: NodePlacement, options: Sequence[str]) -> list[Load]:
+    if not options:
+        return [placement.load_of(*pair, placement.every_thread) for pair in placement.containers()]
+    loads: dict[str, Load] = {}
+    for option in options:
+        where = f"--busy {option}"
+        target, equals, number = option.partition("=")
+        threads = _number(number, 1, _MOST_THREADS, where) if equals else placement.every_thread
+        name, _, container = target.partition(":")
+        if target in SLICES:
+            loads[target] = Load(target, threads)
+            continue
+        with_names([*(placed.admitted for placed in placement.pods), *placement.not_placed], [name])
+        named = [placed for placed in placement.running if has_name(placed.admitted, name)]
+        if not named:
+            raise UsageError(f"{where}: no pod of it runs on this node; without --busy, the output says why")
+        busy = [placement.load_of(placed, c, threads) for placed in named for c in _containers(placed, container)]
+        if not busy:
+            known = (c.name for placed in named for c in placed.admitted.pod.running())
+            raise UsageError(f"{where}: it keeps no container `{container}` running{nearest(container, known)}")
+        loads.update((load.path, load) for load in busy)
+    return list(loads.values())
+
+
+def _containers(placed: Placed, pattern: str) -> list[Container]:
+    """With none named, the one that `kubectl exec` would pick."""
+    pod = placed.admitted.pod
+    if pattern:
+        return [container for container in pod.running() if fnmatchcase(container.name, pattern)]
+    default = pod.annotations.get(_DEFAULT_CONTAINER)
+    annotated = [container for container in pod.running() if default and container.name == default.value]
+    return (annotated or [container for container in pod.containers if container.role == "app"])[:1]
