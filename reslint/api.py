@@ -21,10 +21,46 @@ from reslint.settings import UsageError as UsageError
 
 if TYPE_CHECKING:
     from reslint.reports.budget.records import BudgetReport, SuggestedQuotasReport
+    from reslint.reports.check.records import CheckReport, FixesReport
     from reslint.reports.diff.records import DiffReport
     from reslint.reports.explain.records import ExplainReport
     from reslint.reports.node.records import NodeReport
     from reslint.reports.rules.records import RuleDescription
+
+
+def check(
+    project: Project,
+    *,
+    baseline: str | None = None,
+    no_baseline: bool = False,
+    since: str | None = None,
+    fix: bool = False,
+    unsafe_fixes: bool = False,
+    update_baseline: str | None = None,
+) -> CheckReport:
+    """The findings, without those that the baseline lists or that the merge base with `since` had.
+
+    The baseline is the config's, unless one is given. `fix` changes the files, and reports what remains.
+    With `update_baseline`, the report holds the new text for that file, which is left to the caller to write.
+    """
+    from reslint.reports.check.build import check_report
+
+    known = None if no_baseline or update_baseline else baseline or project.settings.baseline
+    return check_report(project, known, since, fix, unsafe_fixes, update_baseline)
+
+
+def fixes(
+    project: Project,
+    *,
+    baseline: str | None = None,
+    no_baseline: bool = False,
+    since: str | None = None,
+    unsafe: bool = False,
+) -> FixesReport:
+    """What `check` with `fix` would change, as a patch. No file is changed."""
+    from reslint.reports.check.fixes import fixes_report
+
+    return fixes_report(project, None if no_baseline else baseline or project.settings.baseline, since, unsafe)
 
 
 def explain(

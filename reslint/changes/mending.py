@@ -9,10 +9,10 @@ from reslint.changes.fix_intent import FixIntent
 from reslint.changes.preview import edited_analysis
 from reslint.changes.side_effects import SideEffectFinder
 from reslint.engine.analysis import Analysis
-from reslint.engine.report import Report
+from reslint.engine.result import CheckResult
 from reslint.finding import Finding, ObjectRef
 
-Check = Callable[[Analysis], Report]
+Check = Callable[[Analysis], CheckResult]
 # One fix can uncover another, as a key that is spelt right brings its values into play.
 _MOST_PASSES = 8
 _NO_OBJECT = ObjectRef("", None, "")
@@ -28,7 +28,7 @@ class FindingGroup(NamedTuple):
 class Mended(NamedTuple):
     changes: Sequence[edits.Change]
     # The findings that remain.
-    result: Report
+    result: CheckResult
     # Which fixes were left, and why.
     notices: Sequence[str]
 
@@ -37,7 +37,7 @@ def _group(finding: Finding) -> FindingGroup:
     return FindingGroup(finding.span.path, finding.object or _NO_OBJECT)
 
 
-def mend(analysis: Analysis, result: Report, check: Check, unsafe: bool) -> Mended:
+def mend(analysis: Analysis, result: CheckResult, check: Check, unsafe: bool) -> Mended:
     """Writes nothing. A fix that leads to a new error takes `unsafe`, however plain it looks by itself."""
     known = {finding.identity for finding in _errors(result)}
     held: dict[FindingGroup, Finding] = {}
@@ -70,12 +70,12 @@ def write_fixes(mended: Mended, analysis: Analysis, check: Check) -> Mended:
     return Mended(written, result._replace(fixed=sum(change.edits for change in written)), notices)
 
 
-def _errors(result: Report) -> list[Finding]:
+def _errors(result: CheckResult) -> list[Finding]:
     return [finding for finding in result.occurrences if finding.severity == "error"]
 
 
 def _fix_in_passes(
-    original: Analysis, result: Report, check: Check, unsafe: bool, held: Mapping[FindingGroup, Finding]
+    original: Analysis, result: CheckResult, check: Check, unsafe: bool, held: Mapping[FindingGroup, Finding]
 ) -> tuple[Mended, list[Finding]]:
     """Also returns the findings whose fixes were made."""
     analysis = original

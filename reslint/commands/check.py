@@ -1,13 +1,33 @@
-"""The options of `reslint check`."""
+"""`reslint check`."""
 
-from typing import Any
+import os
+from typing import Any, NamedTuple
 
 import click
 
-from reslint.commands.checking import CheckRequest, run_check
+from reslint import api
+from reslint.commands.terminal import emit, notice, notices, wants_colour
+from reslint.output.printout import Printout
+from reslint.phrases import counted
 from reslint.commands.options import complete_rule, output_option, with_project
-from reslint.output.check.formats import FORMATS
+from reslint.output.check.formats import FORMATS, Presentation, render
 from reslint.settings import FAIL_ON
+
+
+class _Flags(NamedTuple):
+    """The options of `check` that do not go to the project."""
+
+    format: str | None
+    output: str | None
+    sarif: str | None
+    fail_on: str | None
+    baseline: str | None
+    no_baseline: bool
+    write_baseline: str | None
+    since: str | None
+    fix: bool
+    diff: bool
+    unsafe_fixes: bool
 
 
 def _split(_context: click.Context, _parameter: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
@@ -38,10 +58,62 @@ _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": 
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: the judgement calls too.")
 @click.option("--usage", multiple=True, type=click.Path(), help="Compare with the measured usage in this file.")
 @with_project
-def check(**arguments: Any) -> int:
+def check(project: api.Project, **arguments: Any) -> int:
     """Report what is wrong with the CPU and memory settings in PATHS.
 
     PATHS are files and folders (default `.`); `-` is standard input. They say what to report on.
-    LimitRanges, quotas and other context come from the whole git repository.
+    LimitRanges, quotas and other supporting objects come from the whole git repository.
     """
-    return run_check(CheckRequest(**arguments))
+    flags = _Flags(**arguments)
+    _refuse_contradictions(project, flags)
+    if flags.diff:
+        return _show_fixes(project, flags)
+    report = api.check(
+        project,
+        baseline=flags.baseline,
+        no_baseline=flags.no_baseline,
+        since=flags.since,
+        fix=flags.fix,
+        unsafe_fixes=flags.unsafe_fixes,
+        update_baseline=flags.write_baseline,
+    )
+    notices(report.notices)
+    if baseline := report.new_baseline:
+        emit(Printout(baseline.text, "json"), flags.write_baseline)
+        kept = f", and {baseline.kept:,} from before" if baseline.kept else ""
+        notice(f"{flags.write_baseline} now lists {counted(baseline.listed, 'finding')}{kept}")
+    is_github = os.environ.get("GITHUB_ACTIONS") == "true" and flags.output is None
+    presentation = Presentation(api.rules, wants_colour(flags.output))
+    emit(render(report, flags.format or ("github" if is_github else "text"), presentation), flags.output)
+    if flags.sarif:
+        emit(render(report, "sarif", presentation), flags.sarif)
+    if report.has_fault:
+        return 2
+    return int(report.fails(flags.fail_on or project.settings.fail_on))
+
+
+def _show_fixes(project: api.Project, flags: _Flags) -> int:
+    report = api.fixes(
+        project, baseline=flags.baseline, no_baseline=flags.no_baseline, since=flags.since, unsafe=flags.unsafe_fixes
+    )
+    notices(report.notices)
+    emit(Printout(report.patch, "patch"), flags.output)
+    notice(f"would fix {counted(report.findings, 'finding')} in {counted(report.files, 'file')}")
+    return int(bool(report.files))
+
+
+def _refuse_contradictions(project: api.Project, flags: _Flags) -> None:
+    if flags.fix and flags.diff:
+        raise api.UsageError("--diff shows what --fix would do: give one of them")
+    if flags.unsafe_fixes and not (flags.fix or flags.diff):
+        raise api.UsageError("--unsafe-fixes needs --fix or --diff")
+    if flags.fix and "-" in project.paths:
+        raise api.UsageError("--fix cannot change standard input; --diff shows the fixes")
+    if flags.diff and (flags.sarif or flags.format not in (None, "text")):
+        raise api.UsageError("--diff prints a patch and no report, so it cannot go with --format or --sarif")
+    if flags.baseline and flags.no_baseline:
+        raise api.UsageError("--baseline and --no-baseline exclude each other")
+    if flags.write_baseline and (flags.baseline or flags.since or flags.diff):
+        raise api.UsageError("--write-baseline lists every finding, so it cannot go with --baseline, --since or --diff")
+
+

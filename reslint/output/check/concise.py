@@ -1,6 +1,8 @@
 """One line for each finding, as compilers print them."""
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.finding import Finding
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable
@@ -19,11 +21,12 @@ def details(finding: Finding) -> list[str]:
     return [*lines, f"help: {finding.help}"] if finding.help else lines
 
 
-def render(report: Report, colour: bool = False) -> Printout:
+def render(report: CheckReport, presentation: Presentation) -> Printout:
+    colour = presentation.colour
     findings = report.findings
     lines = [
-        f"{printable(report.repository.shown(f.span.path))}:{f.span.line}:{f.span.column}: "
+        f"{printable(shown(report.root, f.span.path))}:{f.span.line}:{f.span.column}: "
         f"{paint(f'{f.severity}[{f.rule}]', f.severity, colour)}: {printable(one_line(f))}"
         for f in findings
     ]
-    return Printout("\n".join([*lines, summary(report, findings), ""]), "coloured" if colour else "text")
+    return Printout("\n".join([*lines, summary(report), ""]), "coloured" if colour else "text")

@@ -1,24 +1,24 @@
-"""The formats of `check`. Each module is imported only when it is used."""
+"""The formats of `check`. Each is the module of its name, which is imported only when it is used."""
 
+from collections.abc import Callable, Sequence
 from importlib import import_module
+from typing import NamedTuple
 
-from reslint.engine.report import Report
 from reslint.output.printout import Printout
+from reslint.reports.check.records import CheckReport
+from reslint.reports.rules.records import RuleDescription
 
-_MODULES = {
-    "text": "text",
-    "concise": "concise",
-    "json": "json",
-    "sarif": "sarif",
-    "github": "github",
-    "gitlab": "gitlab",
-    "junit": "junit",
-    "markdown": "markdown",
-}
-FORMATS = tuple(_MODULES)
+FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
 
 
-def render(report: Report, format: str, *, colour: bool = False) -> Printout:
-    module = import_module(f"reslint.output.check.{_MODULES[format]}")
-    printout: Printout = module.render(report, colour) if format in ("text", "concise") else module.render(report)
+class Presentation(NamedTuple):
+    """What a format may need besides the report."""
+
+    # Gives every rule. It reads their pages, which most formats do without.
+    rules: Callable[[], Sequence[RuleDescription]]
+    colour: bool = False
+
+
+def render(report: CheckReport, format: str, presentation: Presentation) -> Printout:
+    printout: Printout = import_module(f"reslint.output.check.{format}").render(report, presentation)
     return printout

@@ -1,13 +1,15 @@
 """Annotations for GitHub Actions, as workflow commands."""
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.finding import RANK, Finding
 from reslint.output.check.concise import details, one_line
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable
 from reslint.output.printout import Printout
 from reslint.span import Span
-from reslint.workspace.repository import STDIN
+from reslint.span import STDIN
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
@@ -39,8 +41,8 @@ def _command(finding: Finding) -> str:
     return f"::{_COMMANDS[finding.severity]} {listed}::{'%0A'.join(map(_data, lines))}"
 
 
-def render(report: Report) -> Printout:
+def render(report: CheckReport, _presentation: Presentation) -> Printout:
     findings = report.findings
     # A step shows only its first ten annotations of each level.
     commands = map(_command, sorted(findings, key=lambda finding: -RANK[finding.severity]))
-    return Printout("\n".join([*commands, summary(report, findings), ""]), "workflow")
+    return Printout("\n".join([*commands, summary(report), ""]), "workflow")

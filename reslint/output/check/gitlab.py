@@ -1,8 +1,9 @@
 """GitLab's Code Quality report."""
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.output.check.concise import one_line
-from reslint.output.check.fingerprints import unique_fingerprints
 from reslint.output.escape import printable
 from reslint.output.json_data import dump
 from reslint.output.printout import Printout
@@ -10,7 +11,7 @@ from reslint.output.printout import Printout
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 
 
-def render(report: Report) -> Printout:
+def render(report: CheckReport, _presentation: Presentation) -> Printout:
     findings = report.findings
     return dump(
         [
@@ -21,6 +22,6 @@ def render(report: Report) -> Printout:
                 "severity": _SEVERITIES[finding.severity],
                 "location": {"path": finding.span.path, "lines": {"begin": finding.span.line}},
             }
-            for finding, fingerprint in zip(findings, unique_fingerprints(findings), strict=True)
+            for finding, fingerprint in zip(findings, report.fingerprints, strict=True)
         ]
     )

@@ -2,30 +2,31 @@
 
 from collections import Counter
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.finding import Finding
-from reslint.output.check.fingerprints import unique_fingerprints
 from reslint.output.json_data import VERSION, dump, location
 from reslint.output.printout import Printout
 
 
-def render(report: Report) -> Printout:
+def render(report: CheckReport, _presentation: Presentation) -> Printout:
     findings = report.findings
     levels = Counter(finding.severity for finding in findings)
     summary = {
-        "files": report.files,
-        "workloads": report.workloads,
-        "not_checked": report.not_checked,
+        "files": report.counts.files,
+        "workloads": report.counts.workloads,
+        "not_checked": report.counts.not_checked,
         "errors": levels["error"],
         "warnings": levels["warning"],
         "notes": levels["note"],
-        "suppressed": report.suppressed,
-        "partial": report.partial,
-        "baselined": report.baselined,
+        "suppressed": report.counts.suppressed,
+        "partial": report.counts.partial,
+        "baselined": report.counts.baselined,
         "stale": len(report.stale),
-        "fixed": report.fixed,
+        "fixed": report.counts.fixed,
     }
-    listed = list(map(_finding, findings, unique_fingerprints(findings)))
+    listed = list(map(_finding, findings, report.fingerprints))
     return dump({"version": VERSION, "findings": listed, "summary": summary, "stale": report.stale})
 
 

@@ -2,14 +2,16 @@
 
 from xml.etree import ElementTree
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.output.check.concise import details, one_line
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable
 from reslint.output.printout import Printout
 
 
-def render(report: Report) -> Printout:
+def render(report: CheckReport, _presentation: Presentation) -> Printout:
     findings = report.findings
     counts = {"tests": str(len(findings) or 1), "failures": str(len(findings)), "errors": "0"}
     root = ElementTree.Element("testsuites", {"name": "reslint", **counts})
@@ -30,7 +32,7 @@ def render(report: Report) -> Printout:
         failure.text = "\n".join(map(printable, lines))
     # Jenkins refuses a report with no test case.
     if not findings:
-        ElementTree.SubElement(suite, "testcase", classname="reslint", name=summary(report, findings))
+        ElementTree.SubElement(suite, "testcase", classname="reslint", name=summary(report))
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode")
     return Printout(f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n', "xml")

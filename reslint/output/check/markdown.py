@@ -1,6 +1,8 @@
 """Findings as a Markdown table, for a pull-request comment or a step summary."""
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.finding import RANK
 from reslint.output.check.summary import summary
 from reslint.output.escape import markdown
@@ -8,7 +10,7 @@ from reslint.output.markdown_table import table
 from reslint.output.printout import Printout
 
 
-def render(report: Report) -> Printout:
+def render(report: CheckReport, _presentation: Presentation) -> Printout:
     findings = report.findings
     rows = [
         (
@@ -21,4 +23,4 @@ def render(report: Report) -> Printout:
         for finding in sorted(findings, key=lambda finding: -RANK[finding.severity])
     ]
     lines = table(("Level", "Rule", "Place", "Object", "Finding"), rows)
-    return Printout("\n".join(["### reslint", "", *lines, markdown(summary(report, findings)), ""]))
+    return Printout("\n".join(["### reslint", "", *lines, markdown(summary(report)), ""]))

@@ -7,19 +7,17 @@ from urllib.parse import quote
 import attrs
 import sarif_om as om
 
+from reslint.span import STDIN
+from reslint.reports.rules.records import RuleDescription
 from reslint import __version__
-from reslint.checks.pages import read_page
-from reslint.checks.registry import RULES
-from reslint.checks.rule import Rule
-from reslint.edits import Edit, edit_of_fix
-from reslint.engine.report import Report
-from reslint.finding import RANK, Finding
-from reslint.output.check.fingerprints import unique_fingerprints
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
+from reslint.finding import RANK, Finding, Fix
 from reslint.output.escape import printable
 from reslint.output.json_data import dump
 from reslint.output.printout import Printout
 from reslint.span import Span
-from reslint.workspace.repository import STDIN, Repository
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # GitHub refuses an upload with more.
@@ -28,22 +26,23 @@ _MAX_DESCRIPTION = 1024
 _SEVERITIES = {"error": "error", "warning": "warning", "note": "recommendation"}
 
 
-def render(report: Report) -> Printout:
-    findings = report.findings
-    pairs = list(zip(findings, unique_fingerprints(findings), strict=True))
+def render(report: CheckReport, presentation: Presentation) -> Printout:
+    findings, rules = report.findings, presentation.rules()
+    indexes = {rule.id: index for index, rule in enumerate(rules)}
+    pairs = list(zip(findings, report.fingerprints, strict=True))
     notices = []
     if len(pairs) > MAX_RESULTS:
         notice = f"Only the {MAX_RESULTS:,} most severe of {len(pairs):,} findings are listed."
         notices.append(om.Notification(message=om.Message(text=notice)))
         pairs = sorted(pairs, key=lambda pair: -RANK[pair[0].severity])[:MAX_RESULTS]
     driver = om.ToolComponent(
-        name="reslint", version=__version__, semantic_version=__version__, rules=list(map(_rule, RULES.values()))
+        name="reslint", version=__version__, semantic_version=__version__, rules=list(map(_rule, rules))
     )
     run = om.Run(
         tool=om.Tool(driver=driver),
         column_kind="unicodeCodePoints",
         invocations=[om.Invocation(not report.has_fault, tool_execution_notifications=notices or None)],
-        results=[_result(finding, fingerprint, report.repository) for finding, fingerprint in pairs],
+        results=[_result(finding, fingerprint, indexes[finding.rule], report) for finding, fingerprint in pairs],
     )
     return dump(_plain(om.SarifLog(schema_uri=SCHEMA, version="2.1.0", runs=[run])))
 
@@ -62,15 +61,14 @@ def _plain(thing: object) -> object:
     }
 
 
-def _rule(rule: Rule) -> object:
-    page = read_page(rule.id)
+def _rule(rule: RuleDescription) -> object:
     return om.ReportingDescriptor(
         id=rule.id,
         name=rule.id.title().replace("-", ""),
-        short_description=om.MultiformatMessageString(text=page.summary[:_MAX_DESCRIPTION]),
-        full_description=om.MultiformatMessageString(text=page.description[:_MAX_DESCRIPTION]),
-        help=om.MultiformatMessageString(text=page.markdown, markdown=page.markdown),
-        default_configuration=om.ReportingConfiguration(level=rule.level, enabled=not rule.opt_in),
+        short_description=om.MultiformatMessageString(text=rule.summary[:_MAX_DESCRIPTION]),
+        full_description=om.MultiformatMessageString(text=rule.description[:_MAX_DESCRIPTION]),
+        help=om.MultiformatMessageString(text=rule.page, markdown=rule.page),
+        default_configuration=om.ReportingConfiguration(level=rule.level, enabled=not rule.is_opt_in),
         properties={
             "tags": ["kubernetes", "resources"],
             "precision": "very-high" if rule.level == "error" else "high",
@@ -90,11 +88,11 @@ def _sentence(text: str) -> str:
     return _text(capitalised) + ("" if text.endswith((".", "?")) else ".")
 
 
-def _artifact(path: str, repository: Repository) -> object:
+def _artifact(path: str, report: CheckReport) -> object:
     if path == STDIN:
         return om.ArtifactLocation(uri="stdin")
     # GitHub cannot show lines through a link.
-    return om.ArtifactLocation(uri=quote(os.fsencode(path if repository.leaves(path) else repository.real(path))))
+    return om.ArtifactLocation(uri=quote(os.fsencode(report.real_paths.get(path, path))))
 
 
 def _region(span: Span) -> object:
@@ -102,11 +100,11 @@ def _region(span: Span) -> object:
     return om.Region(start_line=span.line, start_column=span.column, end_line=span.end_line, end_column=end_column)
 
 
-def _physical(span: Span, repository: Repository) -> object:
-    return om.PhysicalLocation(artifact_location=_artifact(span.path, repository), region=_region(span))
+def _physical(span: Span, report: CheckReport) -> object:
+    return om.PhysicalLocation(artifact_location=_artifact(span.path, report), region=_region(span))
 
 
-def _result(finding: Finding, fingerprint: str, repository: Repository) -> object:
+def _result(finding: Finding, fingerprint: str, rule_index: int, report: CheckReport) -> object:
     sentences = [_sentence(finding.full_message)]
     if finding.object:
         sentences.append(_sentence(f"in {finding.object}"))
@@ -115,33 +113,32 @@ def _result(finding: Finding, fingerprint: str, repository: Repository) -> objec
         sentences.append(_sentence(finding.help))
     related = [
         om.Location(
-            id=number, physical_location=_physical(one.span, repository), message=om.Message(text=_text(one.message))
+            id=number, physical_location=_physical(one.span, report), message=om.Message(text=_text(one.message))
         )
         for number, one in enumerate(finding.related, 1)
     ]
-    edit = edit_of_fix(finding, repository)
+    replaced = report.fix_spans.get(finding)
     return om.Result(
         rule_id=finding.rule,
-        rule_index=list(RULES).index(finding.rule),
+        rule_index=rule_index,
         level=finding.severity,
         message=om.Message(text=" ".join(sentences)),
-        locations=[om.Location(physical_location=_physical(finding.span, repository))],
+        locations=[om.Location(physical_location=_physical(finding.span, report))],
         related_locations=related or None,
         # GitHub's own key is left for its upload action to fill in.
         partial_fingerprints={"reslint/v1": fingerprint},
-        fixes=[_fix(edit, finding, repository)] if edit else None,
+        fixes=[_fix(finding.fix, replaced, report)] if finding.fix and replaced else None,
         properties={"units": list(finding.units)} if finding.units else None,
     )
 
 
-def _fix(edit: Edit, finding: Finding, repository: Repository) -> object:
-    replacement = om.Replacement(deleted_region=_region(edit.span), inserted_content=om.ArtifactContent(text=edit.text))
-    is_safe = finding.fix is not None and finding.fix.safe
+def _fix(fix: Fix, span: Span, report: CheckReport) -> object:
+    replacement = om.Replacement(deleted_region=_region(span), inserted_content=om.ArtifactContent(text=fix.new))
     return om.Fix(
         description=om.Message(
-            text=_sentence(f"write {edit.text}" + ("" if is_safe else ", if that is what is meant"))
+            text=_sentence(f"write {fix.new}" + ("" if fix.safe else ", if that is what is meant"))
         ),
         artifact_changes=[
-            om.ArtifactChange(artifact_location=_artifact(edit.span.path, repository), replacements=[replacement])
+            om.ArtifactChange(artifact_location=_artifact(span.path, report), replacements=[replacement])
         ],
     )

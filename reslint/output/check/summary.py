@@ -3,23 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.finding import Finding
 from reslint.phrases import counted, listing
 
 
-def summary(report: Report, findings: Sequence[Finding]) -> str:
+def summary(report: CheckReport) -> str:
+    findings, counts = report.findings, report.counts
     levels = Counter(finding.severity for finding in findings)
     found = listing(counted(levels[level], level) for level in ("error", "warning", "note") if levels[level])
     asides = [
         f"{count:,} {what}"
-        for count, what in ((report.fixed, "fixed"), (report.suppressed, "suppressed"), (report.baselined, "not new"))
+        for count, what in ((counts.fixed, "fixed"), (counts.suppressed, "suppressed"), (counts.baselined, "not new"))
         if count
     ]
     if fixable := sum(1 for finding in findings if finding.fix and finding.fix.safe):
         asides.append(f"{fixable:,} fixable with --fix")
     outcome = (found or "no findings") + (f" ({', '.join(asides)})" if asides else "")
-    checked = f"Checked {counted(report.files, 'file')} and {counted(report.workloads, 'workload')}"
-    if report.partial:
-        checked += f", {report.partial:,} more only for values"
-    return f"{checked}; {report.not_checked:,} not checked: {outcome}."
+    checked = f"Checked {counted(counts.files, 'file')} and {counted(counts.workloads, 'workload')}"
+    if counts.partial:
+        checked += f", {counts.partial:,} more only for values"
+    return f"{checked}; {counts.not_checked:,} not checked: {outcome}."

@@ -3,7 +3,9 @@
 import unicodedata
 from collections.abc import Iterator
 
-from reslint.engine.report import Report
+from reslint.reports.check.records import CheckReport
+from reslint.output.check.formats import Presentation
+from reslint.output.paths import shown
 from reslint.finding import Finding
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable, without_inline_commands
@@ -15,12 +17,13 @@ _WIDEST_EXCERPT = 100
 _MOST_UNITS = 6
 
 
-def render(report: Report, colour: bool = False) -> Printout:
+def render(report: CheckReport, presentation: Presentation) -> Printout:
+    colour = presentation.colour
     printer = _Printer(report, colour)
     findings = report.findings
     lines = [line for finding in findings for line in (*printer.finding(finding), "")]
     return Printout(
-        "\n".join([*lines, paint(summary(report, findings), "bold", colour), ""]), "coloured" if colour else "text"
+        "\n".join([*lines, paint(summary(report), "bold", colour), ""]), "coloured" if colour else "text"
     )
 
 
@@ -33,15 +36,15 @@ def _width(text: str) -> int:
 
 
 class _Printer:
-    def __init__(self, report: Report, colour: bool) -> None:
-        self._repository = report.repository
+    def __init__(self, report: CheckReport, colour: bool) -> None:
+        self._report = report
         self._colour = colour
 
     def _paint(self, text: str, style: str) -> str:
         return paint(text, style, self._colour)
 
     def _place(self, span: Span) -> str:
-        return printable(f"{self._repository.shown(span.path)}:{span.line}:{span.column}")
+        return printable(f"{shown(self._report.root, span.path)}:{span.line}:{span.column}")
 
     def finding(self, finding: Finding) -> Iterator[str]:
         spans = (finding.span, *(related.span for related in finding.related))
@@ -70,8 +73,7 @@ class _Printer:
         return ", ".join(units[:_MOST_UNITS]) + (f" and {more} more" if more > 0 else "")
 
     def _excerpt(self, span: Span, margin: str, mark: str, style: str, label: str) -> Iterator[str]:
-        lines = self._repository.lines(span.path)
-        line = lines[span.line - 1] if span.line <= len(lines) else ""
+        line = self._report.source_lines[span.path, span.line]
         bar = self._paint("|", "frame")
         if not line.strip():
             if label:
