@@ -12,7 +12,13 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _plain_environment(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
-        if name.startswith(("GIT_", "GITHUB_")) or name in ("NO_COLOR", "FORCE_COLOR"):
+        if name.startswith(("GIT_", "GITHUB_")) or name in (
+            "NO_COLOR",
+            "FORCE_COLOR",
+            "CI",
+            "TF_BUILD",
+            "TEAMCITY_VERSION",
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("RESLINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))

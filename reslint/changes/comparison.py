@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import DeployedNamespace, Charges, deployed_namespaces, charged
+from reslint.model.namespaces import Charges, DeployedNamespace, charged, deployed_namespaces
 from reslint.span import Span
 from reslint.workspace.paths import is_within
 

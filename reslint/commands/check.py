@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import click
 
 from reslint import api
+from reslint.commands.options import complete_rule, output_option, with_project
 from reslint.commands.terminal import emit, notice, notices, wants_colour
+from reslint.output.check.formats import FORMATS, Presentation, render
 from reslint.output.printout import Printout
 from reslint.phrases import counted
-from reslint.commands.options import complete_rule, output_option, with_project
-from reslint.output.check.formats import FORMATS, Presentation, render
 from reslint.settings import FAIL_ON
 
 
@@ -115,5 +115,3 @@ def _refuse_contradictions(project: api.Project, flags: _Flags) -> None:
         raise api.UsageError("--baseline and --no-baseline exclude each other")
     if flags.write_baseline and (flags.baseline or flags.since or flags.diff):
         raise api.UsageError("--write-baseline lists every finding, so it cannot go with --baseline, --since or --diff")
-
-

@@ -9,11 +9,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from reslint.model.admitted import AdmittedWorkload
 from reslint.output.escape import printable
 from reslint.output.printout import Printout
-from reslint.span import Span
-from reslint.workspace.repository import Repository, folder_of
 
 # A part of a view: its lines and tables, in order.
 Section = Iterator[RenderableType]
@@ -44,16 +41,6 @@ def bar(part: float, whole: float, width: int = 20, style: str = "green") -> Tex
     share = part / whole if whole > 0 else float(part > 0)
     filled = width if share >= 1 else min(max(round(share * width), int(share > 0)), width - 1)
     return Text.assemble(("█" * filled, "red" if share > 1 else style), ("░" * (width - filled), "dim"))
-
-
-def place(repository: Repository, span: Span) -> str:
-    return f"{'near ' * span.approximate}{repository.shown(span.path)}:{span.line}"
-
-
-def unit_label(admitted: AdmittedWorkload) -> str:
-    """The overlay, values file or environment; nothing for a plain file, whose place says it all."""
-    is_plain = admitted.source.render is None and admitted.unit.name in ("-", folder_of(admitted.source.path))
-    return "" if is_plain else admitted.unit.name
 
 
 def view_width() -> int:

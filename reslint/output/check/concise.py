@@ -1,13 +1,13 @@
 """One line for each finding, as compilers print them."""
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.finding import Finding
+from reslint.output.check.formats import Presentation
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable
+from reslint.output.paths import shown
 from reslint.output.printout import Printout
 from reslint.output.style import paint
+from reslint.reports.check.records import CheckReport
 
 
 def one_line(finding: Finding) -> str:

@@ -1,15 +1,13 @@
 """Annotations for GitHub Actions, as workflow commands."""
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.finding import RANK, Finding
 from reslint.output.check.concise import details, one_line
+from reslint.output.check.formats import Presentation
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable
 from reslint.output.printout import Printout
-from reslint.span import Span
-from reslint.span import STDIN
+from reslint.reports.check.records import CheckReport
+from reslint.span import STDIN, Span
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 

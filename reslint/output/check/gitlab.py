@@ -1,12 +1,11 @@
 """GitLab's Code Quality report."""
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.output.check.concise import one_line
+from reslint.output.check.formats import Presentation
 from reslint.output.escape import printable
 from reslint.output.json_data import dump
 from reslint.output.printout import Printout
+from reslint.reports.check.records import CheckReport
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.finding import Finding
+from reslint.output.check.formats import Presentation
 from reslint.output.json_data import VERSION, dump, location
 from reslint.output.printout import Printout
+from reslint.reports.check.records import CheckReport
 
 
 def render(report: CheckReport, _presentation: Presentation) -> Printout:

@@ -2,13 +2,12 @@
 
 from xml.etree import ElementTree
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.output.check.concise import details, one_line
+from reslint.output.check.formats import Presentation
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable
 from reslint.output.printout import Printout
+from reslint.reports.check.records import CheckReport
 
 
 def render(report: CheckReport, _presentation: Presentation) -> Printout:

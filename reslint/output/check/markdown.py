@@ -1,13 +1,12 @@
 """Findings as a Markdown table, for a pull-request comment or a step summary."""
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.finding import RANK
+from reslint.output.check.formats import Presentation
 from reslint.output.check.summary import summary
 from reslint.output.escape import markdown
 from reslint.output.markdown_table import table
 from reslint.output.printout import Printout
+from reslint.reports.check.records import CheckReport
 
 
 def render(report: CheckReport, _presentation: Presentation) -> Printout:

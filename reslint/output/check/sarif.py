@@ -7,17 +7,15 @@ from urllib.parse import quote
 import attrs
 import sarif_om as om
 
-from reslint.span import STDIN
-from reslint.reports.rules.records import RuleDescription
 from reslint import __version__
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.finding import RANK, Finding, Fix
+from reslint.output.check.formats import Presentation
 from reslint.output.escape import printable
 from reslint.output.json_data import dump
 from reslint.output.printout import Printout
-from reslint.span import Span
+from reslint.reports.check.records import CheckReport
+from reslint.reports.rules.records import RuleDescription
+from reslint.span import STDIN, Span
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # GitHub refuses an upload with more.
@@ -135,9 +133,7 @@ def _result(finding: Finding, fingerprint: str, rule_index: int, report: CheckRe
 def _fix(fix: Fix, span: Span, report: CheckReport) -> object:
     replacement = om.Replacement(deleted_region=_region(span), inserted_content=om.ArtifactContent(text=fix.new))
     return om.Fix(
-        description=om.Message(
-            text=_sentence(f"write {fix.new}" + ("" if fix.safe else ", if that is what is meant"))
-        ),
+        description=om.Message(text=_sentence(f"write {fix.new}" + ("" if fix.safe else ", if that is what is meant"))),
         artifact_changes=[
             om.ArtifactChange(artifact_location=_artifact(span.path, report), replacements=[replacement])
         ],

@@ -1,13 +1,9 @@
 """The last line of a report."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
-from reslint.finding import Finding
 from reslint.phrases import counted, listing
+from reslint.reports.check.records import CheckReport
 
 
 def summary(report: CheckReport) -> str:

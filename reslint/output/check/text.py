@@ -3,14 +3,14 @@
 import unicodedata
 from collections.abc import Iterator
 
-from reslint.reports.check.records import CheckReport
-from reslint.output.check.formats import Presentation
-from reslint.output.paths import shown
 from reslint.finding import Finding
+from reslint.output.check.formats import Presentation
 from reslint.output.check.summary import summary
 from reslint.output.escape import printable, without_inline_commands
+from reslint.output.paths import shown
 from reslint.output.printout import Printout
 from reslint.output.style import paint
+from reslint.reports.check.records import CheckReport
 from reslint.span import Span
 
 _WIDEST_EXCERPT = 100
@@ -22,9 +22,7 @@ def render(report: CheckReport, presentation: Presentation) -> Printout:
     printer = _Printer(report, colour)
     findings = report.findings
     lines = [line for finding in findings for line in (*printer.finding(finding), "")]
-    return Printout(
-        "\n".join([*lines, paint(summary(report), "bold", colour), ""]), "coloured" if colour else "text"
-    )
+    return Printout("\n".join([*lines, paint(summary(report), "bold", colour), ""]), "coloured" if colour else "text")
 
 
 def _width(text: str) -> int:

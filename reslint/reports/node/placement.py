@@ -90,9 +90,7 @@ class NodePlacement:
 
     def copies(self, placed: Placed) -> Copies | None:
         """How many of its pods the node would hold with only the DaemonSets beside them. None for a DaemonSet."""
-        return (
-            None if placed.admitted.is_daemon_set else copies(needs_of(placed.admitted.pod), self._after_daemon_sets)
-        )
+        return None if placed.admitted.is_daemon_set else copies(needs_of(placed.admitted.pod), self._after_daemon_sets)
 
     @cached_property
     def tree(self) -> Sequence[Group]:
