@@ -129,6 +129,12 @@ class AdmittedWorkload:
         return scale.per_node and not scale.intermittent and self.meta.kind != "BroadcastJob"
 
     @property
+    def keeps_live_replicas(self) -> bool:
+        """Whether the GitOps object that applies it leaves `replicas` as it is in the cluster."""
+        patterns = self.source.deployer.spec.ignored_replicas if self.source.deployer else ()
+        return any(pattern.matches(self.meta, self.namespace) for pattern in patterns)
+
+    @property
     def priority(self) -> int | None:
         """None where the pod names a PriorityClass that was not found."""
         return priority(self.pod, self.scope.first(PriorityClass))

@@ -1,12 +1,12 @@
 """Reading files and running renders, each once, and putting them together into units."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest, Mode, unreadable
+from reslint.model.assembly import Assembly, holds
 from reslint.model.files import read_files
-from reslint.model.units import DeclaredEnvironment, Loaded, Source, Unit
+from reslint.model.units import Loaded, Source
 from reslint.render.errors import RenderError
 from reslint.render.plan import Plan
 from reslint.render.renderer import Workbench
@@ -28,6 +28,8 @@ class Loader:
         self._wanted: set[str] = set()
         self._files: dict[str, Source] = {}
         self._renders: dict[Render, Source] = {}
+        # The plain files that GitOps objects apply, once for each such object.
+        self._applied: list[Source] = []
         # Patches and values files, whose values are checked as they are written too.
         self._written: dict[str, Mode] = {}
         self._literal: dict[str, Source] = {}
@@ -71,7 +73,7 @@ class Loader:
         for environment in self.settings.environments:
             if environment.name not in self._open_environments:
                 members: list[str | Render] = [path, *self.plan.renders_of(path)]
-                if any(self._holds(environment, member) for member in members):
+                if any(holds(self.repository, environment, member) for member in members):
                     self._open_environments.add(environment.name)
                     yield from self._members(environment)
 
@@ -91,65 +93,45 @@ class Loader:
         else:
             source = Source(render.path, self._reader.read(result, render.path, "rendered"), render)
         self._renders[render] = source
+        files = self._read([(path, "plain") for path in render.renderer.plain_files])
+        self._applied += (Source(path, file.manifests, applied_by=render) for path, file in files.items())
         self._note_written(render.written_files(failed=source.failed))
 
     def _note_written(self, files: Iterable[tuple[str, Mode]]) -> None:
         for path, mode in files:
             self._written.setdefault(path, mode)
 
-    def _holds(self, environment: EnvironmentConfig, member: str | Render) -> bool:
-        if isinstance(member, str):
-            return self.repository.matches(environment.paths, member)
-        if member.spec.environment:
-            return member.spec.environment == environment.name
-        if self.repository.absolute(folder_of(member.entry)) in environment.overlays:
-            return True
-        return member.spec.joins_by_path and self.repository.matches(environment.paths, member.entry)
-
     def _members(self, environment: EnvironmentConfig) -> list[str]:
         repository = self.repository
         folders = {
             repository.relative(path) for path in (*environment.overlays, *(r.chart for r in environment.charts))
         }
-        return [path for path in repository.manifests if folder_of(path) in folders or self._holds(environment, path)]
+        return [
+            path for path in repository.manifests if folder_of(path) in folders or holds(repository, environment, path)
+        ]
+
+    def _sources(self) -> list[Source]:
+        return [*self._files.values(), *self._renders.values(), *self._applied]
 
     def manifests(self) -> Iterator[tuple[Source, Manifest]]:
-        for sources in (self._files, self._renders, self._literal):
-            yield from ((source, manifest) for source in sources.values() for manifest in source.manifests)
+        sources = (*self._sources(), *self._literal.values())
+        return ((source, manifest) for source in sources for manifest in source.manifests)
+
+    def assembly(self) -> Assembly:
+        failed = {render for render, source in self._renders.items() if source.failed}
+        return Assembly(self.repository, self.settings, self.plan, failed)
 
     def result(self) -> Loaded:
-        namespace = self.settings.namespace
-        members: dict[str, list[Source]] = defaultdict(list)
-        folders: dict[str, list[Source]] = defaultdict(list)
-        units = []
-        for source in sorted((*self._files.values(), *self._renders.values()), key=_order):
-            homes = [e.name for e in self.settings.environments if self._holds(e, source.render or source.path)]
-            for home in homes:
-                members[home].append(source)
-            if not homes and source.render:
-                units.append(Unit(source.render.name, [source], namespace))
-            elif not homes:
-                folders["-" if source.path == STDIN else folder_of(source.path)].append(source)
-        written = [(path, mode) for path, mode in sorted(self._written.items()) if path not in self._files]
+        loose = []
+        read_in_full = {source.path for source in self._sources()}
+        written = [(path, mode) for path, mode in sorted(self._written.items()) if path not in read_in_full]
         for path, source in self._read(written).items():
             source.is_input = True
-            folders[folder_of(path)].append(source)
+            loose.append((folder_of(path), source))
         for path, why in self.repository.gaps.items():
             if any(is_within(path, folder) for folder in self.repository.named_folders):
-                flaw = unreadable(Span(path), why.cause, why.remedy)
-                folders[path].append(Source(path, [flaw]))
-        units += (Unit(name, sources, namespace) for name, sources in folders.items())
-        units += (
-            Unit(e.name, members[e.name], e.namespace or namespace, DeclaredEnvironment(e.name))
-            for e in self.settings.environments
-            if e.name in members
-        )
+                loose.append((path, Source(path, [unreadable(Span(path), why.cause, why.remedy)])))
+        assembly = self.assembly()
         literal = [source for _, source in sorted(self._literal.items())]
-        return Loaded(sorted(units, key=lambda unit: unit.name), literal, self.context, self.plan.started)
-
-
-def _order(source: Source) -> tuple[bool, str]:
-    """Renders come before files."""
-    if source.render is None:
-        return True, source.path
-    return False, source.render.entry if source.render.spec.tool == "kustomize" else source.render.name
+        units = assembly.units(self._sources(), loose)
+        return Loaded(units, literal, self.context, self.plan.started, tuple(assembly.environments.values()))

@@ -1,29 +1,44 @@
 """Units: the sets of manifests that get applied together."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest
-from reslint.render.spec import Render
+from reslint.render.spec import Render, ToolName
 
 
-class DeclaredEnvironment(NamedTuple):
+class Gap(NamedTuple):
+    """A unit of an environment that could not be rendered, so that the environment may hold more than is known."""
+
+    unit: str
+    # None if it may deploy to any.
+    namespace: str | None
+
+
+class DeclaredEnvironment:
     """The config or GitOps objects say that some units run together, and with no others."""
 
-    name: str
-    origin: Literal["config", "flux", "argocd", "helmfile"] = "config"
-    # What has to hold for its units to be all that it has, where some of it could not be resolved.
-    assumes: tuple[str, ...] = ()
+    def __init__(self, name: str, origin: ToolName | Literal["config"] = "config", gaps: Iterable[Gap] = ()) -> None:
+        self.name: Final = name
+        self.origin: Final = origin
+        self.gaps: Final = tuple(dict.fromkeys(gaps))
+
+    def gaps_in(self, namespace: str | None) -> list[Gap]:
+        return [gap for gap in self.gaps if namespace is None or gap.namespace in (None, namespace)]
 
 
 class Source:
     """One file, or one render."""
 
-    def __init__(self, path: str, manifests: list[Manifest], render: Render | None = None) -> None:
+    def __init__(
+        self, path: str, manifests: list[Manifest], render: Render | None = None, *, applied_by: Render | None = None
+    ) -> None:
         self.path = path
         self.manifests = manifests
         self.render = render
+        # The render itself, or for a plain file that a GitOps object applies, the render that stands for that.
+        self.deployer = render or applied_by
         self.failed = False
         # A patch or a values file, checked as it is written besides being rendered.
         self.is_input = False
@@ -32,7 +47,7 @@ class Source:
 
     def inputs_of(self, meta: Meta) -> Iterable[str]:
         if self.render is None:
-            return (self.path,)
+            return (self.path, *self.deployer.spec.declared_in) if self.deployer else (self.path,)
         return self.render.inputs if self.failed else self.render.inputs_of(meta)
 
     def file_of(self, meta: Meta) -> str:
@@ -41,7 +56,7 @@ class Source:
         return self.render.entry if self.failed else self.render.file_of(meta)
 
     def namespace_of(self, meta: Meta) -> str | None:
-        return self.render.namespace_of(meta) if self.render else meta.namespace
+        return self.deployer.namespace_of(meta) if self.deployer else meta.namespace
 
     def namespaces_of(self, meta: Meta) -> list[str | None]:
         """Every namespace that the object ends up in. Kustomize's `namespace` replaces the object's own."""
@@ -93,3 +108,5 @@ class Loaded(NamedTuple):
     context: list[Source]
     # Every render whose text a span may lie in.
     renders: tuple[Render, ...] = ()
+    # All that are known, even those of which nothing had to be loaded.
+    environments: tuple[DeclaredEnvironment, ...] = ()

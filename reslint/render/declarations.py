@@ -48,7 +48,8 @@ class Declaration(NamedTuple):
         `family` is the chart's folder or the root's kustomization. `uses` are the objects that it takes something from.
         """
         title = f"{self.namespace}/{self.name}" if self.namespace else self.name
-        inputs = (path for declaration in (self, *uses) for path in declaration.inputs)
+        declarations = (self, *uses)
+        inputs = (path for declaration in declarations for path in declaration.inputs)
         return Spec(
             f"{self.kind} {title}",
             self.file,
@@ -58,6 +59,7 @@ class Declaration(NamedTuple):
             environment=self.environment,
             declared_at=self.span,
             declared_in=tuple(dict.fromkeys(inputs)),
+            made_from=tuple(declaration.excerpt for declaration in declarations),
         )
 
 

@@ -93,6 +93,14 @@ class Plan:
     def started(self) -> tuple[Render, ...]:
         return tuple(self._worklist.started)
 
+    @property
+    def declared(self) -> Sequence[Render]:
+        """The renders that objects are known to ask for, whether or not they have run."""
+        return self._worklist.declared
+
+    def entry_points(self, render: Render) -> set[str]:
+        return self._worklist.entry_points(render)
+
     def render(self, paths: Sequence[str]) -> None:
         """Runs every render that depends on one of these files."""
         self._wanted.update(paths)

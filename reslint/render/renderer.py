@@ -89,6 +89,11 @@ class Renderer(ABC):
         """The inputs that it stands in for. They need no render, and no check as plain files, of their own."""
         return ()
 
+    @property
+    def plain_files(self) -> Collection[str]:
+        """The files that are applied as they are. They are read as files, and are no part of its text."""
+        return ()
+
     def inputs_of(self, meta: Meta) -> Iterable[str]:
         """The files that one rendered object depends on."""
         return self.inputs

@@ -35,6 +35,8 @@ class Resolver(NamedTuple):
     deploys_folders: bool = False
     # A folder of its objects that nothing deploys is an environment.
     names_environments: bool = False
+    # Its objects name their own cluster, by a name that another installation of the tool may use for another one.
+    names_cluster: bool = False
 
     @property
     def marker(self) -> str:

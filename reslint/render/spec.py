@@ -1,12 +1,14 @@
 """Specs, each of which says what to render and what the result is, and the renders that are made from them."""
 
 from collections.abc import Collection, Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Mode
 from reslint.render.errors import RenderError
+from reslint.render.excerpt import Excerpt
 from reslint.render.renderer import Recipe, Renderer, Tracer, Workbench
 from reslint.span import RenderedPath, Span
 
@@ -22,6 +24,19 @@ Standing = Literal[
     "variant",  # values that are laid over the defaults
     "ci",  # values for a chart's own tests: they have to render, and may lack what the defaults may lack
 ]
+
+
+class ObjectPattern(NamedTuple):
+    """An empty name or namespace stands for any. The group and the kind may hold wildcards."""
+
+    group: str
+    kind: str
+    name: str = ""
+    namespace: str = ""
+
+    def matches(self, meta: Meta, namespace: str | None) -> bool:
+        is_of_kind = fnmatchcase(meta.group, self.group) and fnmatchcase(meta.kind, self.kind)
+        return is_of_kind and self.name in ("", meta.name) and self.namespace in ("", namespace)
 
 
 class Spec(NamedTuple):
@@ -46,8 +61,14 @@ class Spec(NamedTuple):
     declared_at: Span | None = None
     # The files that this object, and the objects that it refers to, are made from.
     declared_in: tuple[str, ...] = ()
+    # Where this object and those that it refers to stand, in files or in earlier renders.
+    made_from: tuple[Excerpt, ...] = ()
     # If set, it is no unit, and is rendered only to find the objects of these names, which deploy its files again.
     bootstrap: frozenset[str] = frozenset()
+    # Its output is only further objects to resolve, and they may deploy to any environment.
+    generates: bool = False
+    # The objects whose `replicas` a sync leaves as it is in the cluster.
+    ignored_replicas: tuple[ObjectPattern, ...] = ()
 
 
 class Render:

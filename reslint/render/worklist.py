@@ -1,5 +1,6 @@
 """Running renders in parallel, and resolving what their output asks for, until nothing is left."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -30,6 +31,8 @@ class _Request(NamedTuple):
     declaration: Declaration
     # The objects that led to it, from the entry point down.
     lineage: tuple[Declaration, ...]
+    # The render that applies it, or else the file that it is written in.
+    holder: Render | str
 
 
 class Worklist:
@@ -50,7 +53,8 @@ class Worklist:
         self.started: set[Render] = set()
         self._due: dict[Render, None] = {}
         self._requests: list[_Request] = []
-        self._seen: set[object] = set()
+        self._seen: dict[object, Render] = {}
+        self._holders: dict[Render, set[Render | str]] = defaultdict(set)
 
     def prepare(self, spec: Spec) -> Render:
         """The one render of this spec. It does not run until it is started."""
@@ -84,12 +88,21 @@ class Worklist:
             found += filter(resolver.takes, declarations_in(documents, path, environment, render))
         return found
 
-    def submit(self, declarations: Iterable[Declaration]) -> None:
-        """Has them resolved by the next call of `run`."""
+    def submit(self, declarations: Iterable[Declaration], applied_by: Render | None = None) -> None:
+        """Has them resolved by the next call of `run`. `applied_by` is for those in the plain files of a render."""
         for declaration in declarations:
-            lineage = self._lineages.get(declaration.render, ()) if declaration.render else ()
+            render = applied_by or declaration.render
+            lineage = self._lineages.get(render, ()) if render else ()
             resolver = next(resolver for resolver in self._resolvers if resolver.takes(declaration))
-            self._requests.append(_Request(resolver, declaration, lineage))
+            self._requests.append(_Request(resolver, declaration, lineage, render or declaration.file))
+
+    def entry_points(self, render: Render) -> set[str]:
+        """The plain files, and the names of the bare renders, that this render is reached from."""
+        reached: list[Render | str] = [render]
+        for holder in reached:
+            reached += self._holders.get(holder, set()).difference(reached) if isinstance(holder, Render) else ()
+        tops = (holder for holder in reached if holder not in self._holders)
+        return {top if isinstance(top, str) else top.name for top in tops}
 
     def run(self, is_wanted: Callable[[Render], bool]) -> None:
         """Runs what was started, and of the renders that objects ask for, those that are wanted."""
@@ -112,7 +125,7 @@ class Worklist:
 
     def _resolve(self, request: _Request, *, may_wait: bool) -> bool:
         """False if it has to wait for other renders."""
-        resolver, declaration, lineage = request
+        resolver, declaration, lineage, holder = request
         if lineage and _is_same_object(lineage[-1], declaration):
             return True  # An object that deploys itself is usual: it is how a tool comes to manage its own setup.
         surroundings = Surroundings(self.catalog, declaration)
@@ -130,14 +143,16 @@ class Worklist:
             return False
         for spec in specs:
             # A cluster holds one object of a name, however many renders apply it.
-            identity = spec.environment, spec.name, spec.family, spec.namespace
+            installation = spec.declared_in if resolver.names_cluster else ()
+            identity = spec.environment, spec.name, spec.family, spec.namespace, installation
             if spec.environment is None or identity not in self._seen:
-                self._seen.add(identity)
+                self._seen[identity] = self.prepare(spec)
                 self.offer(spec, (*lineage, declaration))
+            self._holders[self._seen[identity]].add(holder)
         return True
 
     def _check_bounds(self, request: _Request) -> None:
-        _, declaration, lineage = request
+        declaration, lineage = request.declaration, request.lineage
         if any(_is_same_object(earlier, declaration) for earlier in lineage):
             names = " → ".join(one.name for one in (*lineage, declaration))
             raise _refused(declaration, f"it is part of a cycle: {names}")
@@ -179,7 +194,14 @@ class Worklist:
                 return
             self.catalog.add(render.path, environment, render)
             self.submit(found)
+            self._submit_plain_files(render)
         self._on_finished(render, result)
+
+    def _submit_plain_files(self, render: Render) -> None:
+        for path in render.renderer.plain_files:
+            self.catalog.add(path, render.spec.environment, None)
+            found = self.declarations(path, render.spec.environment)
+            self.submit((one._replace(namespace=one.namespace or render.namespace) for one in found), render)
 
 
 def _is_same_object(one: Declaration, other: Declaration) -> bool:
