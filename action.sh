@@ -22,6 +22,8 @@ refuse() {
 read_inputs() {
   [[ $INPUT_DIFF =~ ^(true|false)$ ]] || refuse "the input diff must be true or false"
   [[ $INPUT_UPLOAD_SARIF =~ ^(true|false)$ ]] || refuse "the input upload-sarif must be true or false"
+  [[ $INPUT_FETCH =~ ^(true|false)$ ]] || refuse "the input fetch must be true or false"
+  [[ $INPUT_ALLOW_HELMFILE =~ ^(true|false)$ ]] || refuse "the input allow-helmfile must be true or false"
   cd -- "${INPUT_WORKING_DIRECTORY:-.}" 2>/dev/null || refuse "the input working-directory names no folder"
 
   local path
@@ -35,6 +37,21 @@ read_inputs() {
   read -r -d '' -a options <<<"--format=github $INPUT_ARGS" || true
   [[ -z $INPUT_CONFIG ]] || options+=("--config=$INPUT_CONFIG")
   [[ -z $INPUT_FAIL_ON ]] || options+=("--fail-on=$INPUT_FAIL_ON")
+
+  # The summary needs these too: the merge base may name other versions.
+  allowed=()
+  [[ $INPUT_FETCH == false ]] || allowed+=(--allow-remote)
+  [[ $INPUT_ALLOW_HELMFILE == false ]] || allowed+=(--allow-helmfile)
+  options+=(${allowed[@]+"${allowed[@]}"})
+  [[ $INPUT_FETCH == false ]] || export RESLINT_STORE_DIR=$RUNNER_TEMP/reslint-store
+}
+
+# Names the store by its entries, so that it is saved only when there is a new one. A pinned entry never changes, and
+# any other is downloaded on every run.
+store_key() {
+  local entries
+  entries=$(cd "$RUNNER_TEMP/reslint-store" 2>/dev/null && find . -mindepth 3 -maxdepth 3 | sort) || true
+  echo "reslint-store-$(cksum <<<"$entries" | tr ' ' -)"
 }
 
 # Findings do not fail this step: the upload has to come first.
@@ -60,7 +77,7 @@ summarise() {
   local base=${INPUT_DIFF_BASE:-${INPUT_SINCE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}} report=$scratch/diff.md
   [[ $INPUT_DIFF == true && -n $base ]] || return 0
   if "$reslint" diff --format markdown --output "$report" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} \
-    -- "$base" "${paths[@]}"; then
+    ${allowed[@]+"${allowed[@]}"} -- "$base" "${paths[@]}"; then
     head -c "$longest_summary" "$report"
   elif [[ $(git rev-parse --is-shallow-repository 2>/dev/null) == true ]]; then
     echo "reslint cannot show what this change does in a shallow clone. Check out with \`fetch-depth: 0\`."
@@ -74,8 +91,12 @@ case ${1:-} in
   check)
     read_inputs
     scratch=$(mktemp -d "$RUNNER_TEMP/reslint.XXXXXX")
+    restored=$(store_key)
     check
     summarise
+    if [[ $(store_key) != "$restored" ]]; then
+      printf 'store-changed=true\nstore-key=%s\n' "$(store_key)" >>"$GITHUB_OUTPUT"
+    fi
     ;;
   *)
     echo "usage: action.sh install|check" >&2

@@ -23,6 +23,12 @@ inputs:
   args:
     description: More arguments for `reslint check`, separated by white space.
     default: ""
+  fetch:
+    description: Whether to download the charts, bases and sources that lie elsewhere, and keep them in GitHub's cache.
+    default: "false"
+  allow-helmfile:
+    description: Whether to run helmfile, which a repository can make run programs.
+    default: "false"
   diff:
     description: Whether to put what the change does to totals, QoS and quota in the step summary.
     default: "true"
@@ -51,6 +57,14 @@ runs:
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action.sh" install
 
+    - name: Restore what was fetched
+      if: inputs.fetch == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/reslint-store
+        key: reslint-store
+        restore-keys: reslint-store-
+
     - name: Check
       id: check
       shell: bash
@@ -62,9 +76,18 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_ALLOW_HELMFILE: ${{ inputs.allow-helmfile }}
         INPUT_DIFF: ${{ inputs.diff }}
         INPUT_DIFF_BASE: ${{ inputs.diff-base }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+
+    - name: Keep what was fetched
+      if: steps.check.outputs.store-changed == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/reslint-store
+        key: ${{ steps.check.outputs.store-key }}
 
     - name: Upload to code scanning
       if: steps.check.outputs.upload == 'true'

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from reslint.reports.check.records import CheckReport, FixesReport
     from reslint.reports.diff.records import DiffReport
     from reslint.reports.explain.records import ExplainReport
+    from reslint.reports.fetch.records import FetchReport
     from reslint.reports.node.records import NodeReport
     from reslint.reports.rules.records import RuleDescription
 
@@ -113,3 +114,10 @@ def rules(name: str | None = None) -> tuple[RuleDescription, ...]:
     from reslint.reports.rules.build import describe_rules
 
     return describe_rules(name)
+
+
+def fetch(project: Project) -> FetchReport:
+    """Downloads the charts, bases and sources that the project names elsewhere. Call it before any other report."""
+    from reslint.reports.fetch.build import fetch_report
+
+    return fetch_report(project)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from reslint.config.find import NAMES, find_config
 from reslint.engine.analysis import Analysis, analyse
@@ -15,6 +15,9 @@ from reslint.settings import RuleChoice, Settings, UsageError
 from reslint.workspace.repository import Repository
 from reslint.workspace.user_files import is_stream, is_user_file, read_user_bytes
 
+if TYPE_CHECKING:
+    from reslint.model.fetching import Download
+
 
 class Options(NamedTuple):
     """Each field is the command-line option of the same name, and takes precedence over the config."""
@@ -25,6 +28,7 @@ class Options(NamedTuple):
     values: tuple[str, ...] = ()
     set: tuple[str, ...] = ()
     allow_remote: bool = False
+    allow_helmfile: bool = False
     no_cache: bool = False
     workers: int | None = None
     # The descriptions given to --node.
@@ -86,14 +90,24 @@ class Project:
         return Repository(list(map(_folder_of_config, self.paths)), settings, stdin, unsaved=piped)
 
     @cached_property
+    def downloads(self) -> list["Download"]:
+        """Fetches what the paths name elsewhere. This alone uses the network."""
+        from reslint.model.fetching import fetch
+
+        return fetch(self.repository, self.settings, self.progress)
+
+    @cached_property
     def analysis(self) -> Analysis:
-        return analyse(self.repository, self.settings, self.progress)
+        is_fetched = self.settings.allow_remote and self.downloads
+        return analyse(self.repository.reopened() if is_fetched else self.repository, self.settings, self.progress)
 
     @property
     def notices(self) -> tuple[str, ...]:
         """What the user should hear about the inputs, though it is no finding on a manifest."""
         chose_config = self.options.config or self.options.no_config
-        return (*notices(self.analysis), *(() if chose_config else unused_configs(self.analysis, NAMES)))
+        downloads = self.downloads if self.settings.allow_remote else []
+        failures = (f"{one.remote} was not fetched: {one.cause}" for one in downloads if one.outcome == "failed")
+        return (*failures, *notices(self.analysis), *(() if chose_config else unused_configs(self.analysis, NAMES)))
 
     def of_paths(self, paths: Iterable[str]) -> "Project":
         """Other paths, under the same options and the same config."""
@@ -137,6 +151,7 @@ def _with_options(settings: Settings, options: Options) -> Settings:
         set=options.set,
         usage=options.usage,
         allow_remote=options.allow_remote,
+        allow_helmfile=options.allow_helmfile,
         cache=not options.no_cache,
         workers=options.workers,
         node_count=options.nodes or settings.node_count,

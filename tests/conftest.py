@@ -15,6 +15,7 @@ def _plain_environment(monkeypatch, tmp_path_factory):
         if name.startswith(("GIT_", "GITHUB_")) or name in (
             "NO_COLOR",
             "FORCE_COLOR",
+            "RESLINT_STORE_DIR",
             "CI",
             "TF_BUILD",
             "TEAMCITY_VERSION",

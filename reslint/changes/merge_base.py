@@ -48,7 +48,13 @@ class MergeBase(NamedTuple):
     def analyse(
         self, paths: Iterable[str], progress: Progress | None = None, measured: UsageData | None = None
     ) -> Analysis:
-        return analyse(self.repository.naming(filter(self.repository.exists, paths)), self.settings, progress, measured)
+        repository = self.repository.naming(filter(self.repository.exists, paths))
+        if self.settings.allow_remote:
+            from reslint.model.fetching import fetch
+
+            # What both sides name has just been fetched, and has to be the same on both.
+            fetch(repository, self.settings, progress, refresh=False)
+        return analyse(repository, self.settings, progress, measured)
 
 
 def merge_base(repository: Repository, settings: Settings, ref: str) -> MergeBase:
@@ -69,11 +75,6 @@ def merge_base(repository: Repository, settings: Settings, ref: str) -> MergeBas
                 borrowed[path] = file_holding(repository.read_bytes(path))
     earlier = repository.on(Overlay(tree, borrowed, tree.listing) if borrowed else tree, ["."])
     return MergeBase(commit, earlier, _as_of(earlier, settings))
-
-
-@contextlib.contextmanager
-def export_merge_base(repository: Repository, settings: Settings, ref: str) -> Iterator[MergeBase]:
-    yield merge_base(repository, settings, ref)
 
 
 def _common_commit(root: str, ref: str) -> str:

@@ -117,7 +117,7 @@ def write_to_stderr(text: str) -> None:
             sys.stderr.flush()
 
 
-def progress(counts: Iterator[int], total: int) -> None:
+def progress(counts: Iterator[int], total: int, what: str = "Rendering") -> None:
     start = time.monotonic()
     is_watched = sys.stderr is not None and sys.stderr.isatty()
     for done in counts:
@@ -126,6 +126,6 @@ def progress(counts: Iterator[int], total: int) -> None:
             from rich.progress import Progress
 
             with Progress(console=Console(stderr=True), transient=True) as bar:
-                task = bar.add_task("Rendering", total=total, completed=done)
+                task = bar.add_task(what, total=total, completed=done)
                 for later in counts:
                     bar.update(task, completed=later)

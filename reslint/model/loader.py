@@ -36,7 +36,8 @@ class Loader:
         self._open_environments: set[str] = set()
         self.context = list(self._read([(path, "plain") for path in self._context_paths()]).values())
         self._wanted.update(source.path for source in self.context)
-        self.plan = Plan(Workbench(repository, settings), self._take_render, progress)
+        self.bench = Workbench(repository, settings)
+        self.plan = Plan(self.bench, self._take_render, progress)
 
     def _context_paths(self) -> list[str]:
         paths = []

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from reslint.manifest.flaws import fault
 from reslint.render.declarations import Declaration, declarations_in
@@ -15,8 +15,6 @@ from reslint.render.spec import Refusal, Render, Spec
 from reslint.span import RenderedPath, Span
 from reslint.workspace.workers import usable_cores
 
-# Runs through the counts of finished renders, given their total, and may show them.
-Progress = Callable[[Iterator[int], int], None]
 # Is told of each render that has finished, with its text or the reason why there is none.
 OnFinished = Callable[[Render, str | RenderError], None]
 
@@ -24,6 +22,11 @@ MOST_LEVELS = 20
 MOST_FROM_ONE_OBJECT = 2_000
 MOST_IN_ALL = 20_000
 _TICK = 0.2  # seconds
+
+
+class Progress(Protocol):
+    def __call__(self, counts: Iterator[int], total: int, what: str = "Rendering", /) -> None:
+        """Runs through the counts of what has finished, and may show them."""
 
 
 class _Request(NamedTuple):
@@ -235,6 +238,6 @@ def _attempt(render: Render) -> str | RenderError:
         return _fault(Span(render.entry), error)
 
 
-def _unseen(counts: Iterator[int], _total: int) -> None:
+def _unseen(counts: Iterator[int], _total: int, _what: str = "") -> None:
     for _ in counts:
         pass

@@ -86,6 +86,10 @@ class Repository:
         other._view(file_system, (*self.named_folders, *self.named_files) if named is None else named)
         return other
 
+    def reopened(self) -> "Repository":
+        """The same files and names, with nothing remembered of the archives and the store."""
+        return self.on(self.file_system.below)
+
     def naming(self, paths: Iterable[str]) -> "Repository":
         return self.on(self.file_system.below, paths)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.integration.support import execute, load, snippets, succeed
-from tests.support import HEALTHY, ROOT, deployment, needs
+from tests.support import HEALTHY, ROOT, Project, deployment, needs
 
 pytestmark = needs("bash", "python3")
 
@@ -58,7 +58,11 @@ def action(runner, tmp_path):
         code, log, uploaded = 0, "", None
         for step in STEPS:
             if "uses" in step:
-                if context.get(step["if"].removesuffix(" == 'true'")) == "true":
+                if context.get(step["if"].removesuffix(" == 'true'")) != "true":
+                    continue
+                if step["uses"].startswith("actions/cache/"):
+                    log += f"{step['name']}\n"
+                else:
                     results = json.loads(Path(fill(step["with"])["sarif_file"]).read_text())["runs"][0]["results"]
                     uploaded = [one["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for one in results]
                 continue
@@ -184,3 +188,17 @@ def test_zizmor_accepts_the_action():
 @needs("shellcheck")
 def test_shellcheck_accepts_the_scripts():
     succeed("shellcheck", ROOT / "action.sh", ROOT / ".ci/run")
+
+
+@needs("kustomize")
+def test_fetch_fills_the_store_and_keeps_it_only_when_it_has_grown(action, project):
+    source = Project(project.path.parent / "source")
+    source.write("kustomization.yaml", "resources: [api.yaml]\n")
+    source.write("api.yaml", deployment())
+    source.commit()
+    project.write("kustomization.yaml", f"resources: ['{source.path.as_uri()}']\n")
+    project.commit()
+    assert action().code == 1
+    first, second = action({"fetch": "true"}), action({"fetch": "true"})
+    assert (first.code, "Restore what" in first.log, "Keep what" in first.log) == (0, True, True)
+    assert (second.code, "Keep what" in second.log) == (0, False)

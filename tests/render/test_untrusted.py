@@ -1,35 +1,13 @@
 """A repository gets no network, no code run and no file from outside. Every URL names the test's own server."""
 
-import functools
-import http.server
 import json
 import subprocess
 import tempfile
-import threading
 
 import pytest
 
 from tests.render.support import TOO_SMALL, base, chart, depends_on, merge_patch, overlay, places
 from tests.support import HEALTHY, deployment, needs
-
-
-@pytest.fixture
-def server(tmp_path_factory, monkeypatch):
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            server.requests.append(self.path)
-
-    folder = tmp_path_factory.mktemp("served")
-    server = http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
-    server.folder, server.requests, server.url = folder, [], f"http://127.0.0.1:{server.server_port}"
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    # So that Helm knows of no other repository to refresh.
-    monkeypatch.setenv("HELM_REPOSITORY_CONFIG", str(folder / "repositories.yaml"))
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    yield server
-    server.shutdown()
-    server.server_close()
 
 
 @pytest.fixture

@@ -1,16 +1,20 @@
-"""Helm's environment, and with --allow-remote, the dependencies that a chart lacks."""
+"""Helm's environment, and the dependencies that a chart lacks and a mirror or the store has."""
 
-import json
 import os
-import tempfile
-import threading
-from functools import lru_cache
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
-from reslint.render.helm.chart import Chart
-from reslint.render.process import run
-from reslint.render.tools import Tool, ToolFailed, stage
+from reslint.manifest.encoding import decode
+from reslint.manifest.nodes import Mapping
+from reslint.render.helm.chart import Chart, ChartShelf
+from reslint.render.renderer import Workbench
+from reslint.render.store.lookup import Found, Store
 
-_lock = threading.Lock()
+# A mirror's chart may itself lack dependencies, even ones that lead back to it.
+_DEEPEST = 8
+_MOST = 200
 
 
 def helm_environment(folder: str) -> dict[str, str]:
@@ -20,39 +24,67 @@ def helm_environment(folder: str) -> dict[str, str]:
     return paths | {"KUBECONFIG": os.devnull, "TMPDIR": folder, "HELM_DEBUG": "false"}
 
 
-def downloaded(chart: Chart, helm: Tool) -> dict[str, bytes]:
-    """The archives to add under `charts/`. Raises `ToolFailed` or `ChildError`."""
-    with _lock:
-        return _download(chart, helm)
+class Supplied(NamedTuple):
+    """A dependency from elsewhere. Like a packaged one, it is rendered, and no finding is traced into it."""
+
+    # Where the chart that depends on it lies within the outermost chart: "", or a path that ends with a slash.
+    place: str
+    parent: Chart
+    # Its entry in the parent's list of dependencies.
+    entry: Mapping
+    found: Found
+    chart: Chart
+
+    @property
+    def own_place(self) -> str:
+        name = re.sub(r"[^\w.-]", "-", f"{self.entry.text('name')}-{self.found.version}")
+        return f"{self.place}charts/{name}/"
 
 
-@lru_cache(maxsize=32)
-def _download(chart: Chart, helm: Tool) -> dict[str, bytes]:
+def supplied_dependencies(chart: Chart, bench: Workbench) -> list[Supplied]:
+    """For a chart and all of its subcharts."""
+    return list(islice(_supplied(chart, "", bench), _MOST))
+
+
+def _supplied(chart: Chart, place: str, bench: Workbench) -> Iterator[Supplied]:
+    if place.count("charts/") > _DEEPEST:
+        return
+    for name, subchart in chart.subcharts.items():
+        yield from _supplied(subchart, f"{place}{name}/", bench)
     present = {subchart.metadata.text("name") for subchart in chart.subcharts.values()}
-    missing = [
-        item
-        for item, dependency in zip(chart.declared, chart.dependencies, strict=True)
-        if dependency.name not in present
-        and not chart.has_archive(dependency.name)
-        and not item.text("repository").startswith("file:")
-    ]
-    if not missing:
-        return {}
-    # A chart of only the missing dependencies, at the versions that the lock file pins.
-    pinned = {item.text("name"): item.text("version") for item in chart.locked}
-    wanted = [
-        {"name": name, "version": pinned.get(name) or item.text("version"), "repository": item.text("repository")}
-        for name, item in {item.text("name"): item for item in missing}.items()
-    ]
-    stand_in = {"apiVersion": "v2", "name": "dependencies", "version": "0.0.0", "dependencies": wanted}
-    with tempfile.TemporaryDirectory(prefix="reslint-") as temporary:
-        folder = os.path.realpath(temporary)
-        stage(folder, {"chart/Chart.yaml": json.dumps(stand_in).encode()})
-        finished = run([helm.program, "dependency", "update", "./chart"], folder, os.environ | helm_environment(folder))
-        if finished.code:
-            raise ToolFailed(finished.error)
-        archives = {}
-        for entry in os.scandir(os.path.join(folder, "chart", "charts")):
-            with open(entry.path, "rb") as file:
-                archives[f"charts/{entry.name}"] = file.read()
-        return archives
+    for entry in chart.declared:
+        name, url = entry.text("name"), entry.text("repository")
+        if name in present or chart.has_archive(name) or not url or url.startswith("file:"):
+            continue
+        if found := bench.shared(Store).chart(url, name, _locked_version(chart, entry)):
+            one = Supplied(place, chart, entry, found, bench.shared(ChartShelf).at(found.path))
+            yield one
+            yield from _supplied(one.chart, one.own_place, bench)
+
+
+def _locked_version(chart: Chart, entry: Mapping) -> str:
+    """The version in the lock file, unless the entry has moved on without it."""
+    wanted = entry.text("version")
+    locked = [item.text("version") for item in chart.locked if item.text("name") == entry.text("name")]
+    if not locked or wanted in locked:
+        return wanted
+    from reslint.render.store.versions import satisfies
+
+    return next((version for version in locked if satisfies(version, wanted)), wanted)
+
+
+def with_supplied(contents: dict[str, bytes], supplied: list[Supplied]) -> dict[str, bytes]:
+    """A chart's files by name, with those of these dependencies. Raises `RenderError`."""
+    contents = dict(contents)
+    for one in supplied:
+        contents |= {one.own_place + name: data for name, data in one.chart.contents.items()}
+    # Helm heeds an entry's alias and condition only for a subchart within its range, which a mirror may not be.
+    for one in reversed(supplied):
+        if one.found.assumes and (version := one.entry.scalar("version")):
+            span = version.span
+            name = one.place + os.path.basename(span.path)
+            lines = decode(contents[name]).split("\n")
+            line = lines[span.line - 1]
+            lines[span.line - 1] = f'{line[: span.column - 1]}">=0.0.0-0"{line[span.end_column - 1 :]}'
+            contents[name] = "\n".join(lines).encode()
+    return contents

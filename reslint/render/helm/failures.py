@@ -65,7 +65,7 @@ def _missing_dependencies(names: list[str], chart: Chart) -> RenderError:
     cause = f"this chart was not rendered: its charts/ folder lacks {shortened(', '.join(names))}"
     remedy = f"run `helm dependency build {chart.repository.shown(chart.folder)}`"
     if not any(item.text("repository").startswith("file:") for item in chart.declared if item.text("name") in names):
-        remedy += ", or pass --allow-remote"
+        remedy += ", or `reslint fetch`, or pass --allow-remote"
     return RenderError(span, cause, remedy)
 
 

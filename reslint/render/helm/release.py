@@ -11,7 +11,7 @@ from reslint.manifest.cursors import RenderedText
 from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.helm.chart import ChartShelf, is_any_variant
-from reslint.render.helm.dependencies import downloaded, helm_environment
+from reslint.render.helm.dependencies import Supplied, helm_environment, supplied_dependencies, with_supplied
 from reslint.render.helm.failures import explain_failure, failed_template, staged_layer
 from reslint.render.helm.layers import Layer
 from reslint.render.helm.trace import HelmTracer
@@ -60,6 +60,10 @@ class HelmRenderer(Renderer):
     @property
     def _values_files(self) -> list[str]:
         return [layer.file for layer in self.recipe.layers if layer.is_whole_file]
+
+    @cached_property
+    def _supplied(self) -> list[Supplied]:
+        return supplied_dependencies(self.chart, self.bench)
 
     @cached_property
     def _shared_inputs(self) -> list[str]:
@@ -138,9 +142,7 @@ class HelmRenderer(Renderer):
             files = (f"--values={os.path.join(folder, path)}" for path in values)
             return ["template", *flags, *files, name, os.path.join(folder, "chart")]
 
-        contents = self._contents(edited, values.values())
-        if settings.allow_remote:
-            contents |= downloaded(self.chart, helm)
+        contents = with_supplied(self._contents(edited, values.values()), self._supplied)
         return Job(helm, words, values | {f"chart/{name}": data for name, data in contents.items()}, helm_environment)
 
     def _contents(self, edited: Mapping[str, str], values: Iterable[bytes]) -> dict[str, bytes]:

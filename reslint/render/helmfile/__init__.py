@@ -1,0 +1,1 @@
+"""Helmfile: the releases of each environment, which Helm then renders like any other."""

@@ -1,0 +1,1 @@
+"""What `reslint fetch` downloaded."""
