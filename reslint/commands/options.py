@@ -66,6 +66,9 @@ def format_option(*formats: str) -> Callable[[CommandFunction], CommandFunction]
     return click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True)
 
 
+verbose_option = click.option(
+    "-v", "--verbose", is_flag=True, help="Show the whole text, with nothing summed up or left out."
+)
 name_option = click.option(
     "--name", "names", multiple=True, metavar="NAME", help="Only this workload: NAME, KIND/NAME or a pattern with *."
 )

@@ -9,9 +9,12 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from reslint.output.coverage import coverage_notices
 from reslint.output.escape import harmless, printable
 from reslint.output.printout import Printout
+from reslint.output.wrapping import hanging, view_width
 from reslint.project import Project
+from reslint.reports.records import Coverage
 from reslint.settings import UsageError
 from reslint.workspace.repository import Repository
 
@@ -28,6 +31,11 @@ def wants_colour(output: str | None = None) -> bool:
     if output not in (None, "-") or os.environ.get("NO_COLOR"):
         return False
     return bool(os.environ.get("FORCE_COLOR")) or (_is_terminal(output) and os.environ.get("TERM") != "dumb")
+
+
+def terminal_width(output: str | None = None) -> int | None:
+    """None for a pipe or a file, where a sentence is better kept on one line for `grep`."""
+    return view_width() if output in (None, "-") and _is_terminal(output) else None
 
 
 def emit(printout: Printout, output: str | None = None) -> None:
@@ -101,12 +109,19 @@ def _write_to_stdout(data: bytes) -> None:
 
 
 def notice(message: str) -> None:
-    write_to_stderr(f"reslint: {printable(message)}\n")
+    is_watched = sys.stderr is not None and sys.stderr.isatty()
+    lines = hanging("reslint: ", printable(message), view_width() if is_watched else None, indent=2)
+    write_to_stderr("".join(f"{line}\n" for line in lines))
 
 
 def notices(messages: Iterable[str]) -> None:
     for message in messages:
         notice(message)
+
+
+def mention_coverage(coverage: Coverage, verbose: bool) -> None:
+    """Call it after `emit`, so that a view opens with its answer."""
+    notices(coverage_notices(coverage, verbose))
 
 
 def write_to_stderr(text: str) -> None:

@@ -1,15 +1,34 @@
 """Saying what a view had to leave out."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from reslint.output.paths import shown
-from reslint.phrases import listing_of_some
+from reslint.phrases import counted, listing, listing_of_some
 from reslint.reports.records import Coverage
 
+_MOST_CAUSES, _MOST_NAMES = 3, 4
 
-def coverage_notices(coverage: Coverage) -> Iterator[str]:
+
+def coverage_notices(coverage: Coverage, verbose: bool = False) -> Iterator[str]:
     yield from coverage.notices
-    for span, cause in coverage.not_checked:
-        yield f"left out {shown(coverage.root, span.path)}:{span.line}: {cause}"
+    yield from _each_place(coverage) if verbose else _commonest_causes(coverage)
     if names := [f"{one.kind} {one.name}" for one in coverage.without_pods]:
-        yield f"left out {listing_of_some(names, 4)}, whose pods are not written out in the repository"
+        listed = listing(names) if verbose else listing_of_some(names, _MOST_NAMES)
+        yield f"left out {listed}, whose pods are not written out in the repository"
+
+
+def _each_place(coverage: Coverage) -> Iterator[str]:
+    return (f"left out {shown(coverage.root, span.path)}:{span.line}: {cause}" for span, cause in coverage.not_checked)
+
+
+def _commonest_causes(coverage: Coverage) -> Iterator[str]:
+    if len(coverage.not_checked) <= _MOST_CAUSES:
+        yield from _each_place(coverage)
+        return
+    places = defaultdict(list)
+    for span, cause in coverage.not_checked:
+        places[cause].append(f"{shown(coverage.root, span.path)}:{span.line}")
+    cause = max(places, key=lambda cause: len(places[cause]))
+    yield f"left out {listing_of_some(places[cause], 2)}: {cause}"
+    yield f"left out {counted(len(coverage.not_checked), 'place')} in all; --verbose lists them"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reslint.output.json_data import VERSION, dump
 from reslint.output.printout import Printout
 from reslint.output.views import show, table
+from reslint.output.wrapping import view_width
 from reslint.reports.rules.records import RuleDescription
 
 
@@ -13,8 +14,7 @@ def _level(rule: RuleDescription) -> str:
 
 
 def rule_list(rules: Sequence[RuleDescription], colour: bool) -> Printout:
-    listed = table(("rule", "level", "finds"), [(rule.id, _level(rule), rule.summary) for rule in rules])
-    listed.columns[0].no_wrap = listed.columns[1].no_wrap = True
+    listed = table(("rule", "level", "finds"), [(rule.id, _level(rule), rule.summary) for rule in rules], whole=(0, 1))
     return show([listed], colour)
 
 
@@ -27,9 +27,13 @@ def rule_index(rules: Sequence[RuleDescription]) -> Printout:
 def rule_page(rule: RuleDescription, colour: bool) -> Printout:
     if not colour:
         return Printout(rule.page)
+    from rich.console import Console
     from rich.markdown import Markdown
 
-    return show([Markdown(rule.page, code_theme="ansi_dark")], colour)
+    console = Console(width=view_width(), force_terminal=True, color_system="standard")
+    with console.capture() as captured:
+        console.print(Markdown(rule.page, code_theme="ansi_dark", hyperlinks=False))
+    return Printout(captured.get(), "coloured")
 
 
 def rules_json(rules: Sequence[RuleDescription]) -> Printout:

@@ -1,39 +1,44 @@
-"""What the views for people share. They use `rich`, and pass it `Text`, so that no name is read as markup."""
+"""What the views for people are made of. Everything is `Text`, so that no name is read as markup."""
 
-import io
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from reslint.output.escape import printable
+from reslint.output.layout import Indented, Layout, TextTable
+from reslint.output.layout import ViewPart as ViewPart
 from reslint.output.printout import Printout
+from reslint.output.wrapping import view_width
+from reslint.phrases import counted
 
-# A part of a view: its lines and tables, in order.
-Section = Iterator[RenderableType]
+Section = Iterator[ViewPart]
+_MOST_CAVEATS = 3
 
 
 def text(value: str, style: str = "") -> Text:
-    return Text(printable(value), style, overflow="fold")
+    return Text(printable(value), style)
 
 
-def indented(renderable: RenderableType, by: int = 2) -> Padding:
-    return Padding(renderable, (0, 0, 0, by), expand=False)
+def indented(part: ViewPart, by: int = 2) -> ViewPart:
+    return Indented(part, by)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], right: Iterable[int] = ()) -> Table:
-    """A table without lines. The columns in `right` hold numbers, and never wrap."""
-    result = Table(box=None, pad_edge=False, show_header=any(headings), header_style="dim")
-    numbers = set(right)
-    for index, heading in enumerate(headings):
-        is_number = index in numbers
-        result.add_column(text(heading), justify="right" if is_number else "left", no_wrap=is_number, overflow="fold")
-    for row in rows:
-        result.add_row(*(text(cell) if isinstance(cell, str) else cell for cell in row))
-    return result
+def bullet(sentence: str, style: str = "") -> ViewPart:
+    return indented(Indented(text(sentence, style), 2, text("-", style)))
+
+
+def table(
+    headings: Sequence[str | Text],
+    rows: Iterable[Sequence[str | Text]],
+    right: Iterable[int] = (),
+    whole: Iterable[int] = (),
+    least: Sequence[int] = (),
+) -> ViewPart:
+    """A table without lines. The columns in `right` hold numbers. They never wrap, nor do those in `whole`."""
+    cells = [[text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    if any(headings):
+        cells.insert(0, [text(one, "dim") if isinstance(one, str) else one for one in headings])
+    return TextTable(cells, frozenset(right), frozenset(whole), least)
 
 
 def bar(part: float, whole: float, width: int = 20, style: str = "green") -> Text:
@@ -43,17 +48,33 @@ def bar(part: float, whole: float, width: int = 20, style: str = "green") -> Tex
     return Text.assemble(("█" * filled, "red" if share > 1 else style), ("░" * (width - filled), "dim"))
 
 
-def view_width() -> int:
-    """As wide as the terminal, and 80 columns in a pipe."""
-    return max(shutil.get_terminal_size((80, 24)).columns, 60)
+def titled(title: str, parts: Iterable[ViewPart]) -> Section:
+    """A blank line, the title and the parts under it; or nothing, if there are no parts."""
+    if body := list(parts):
+        yield ""
+        yield text(title, "bold")
+        yield from (part if isinstance(part, str) and not part else indented(part) for part in body)
 
 
-def show(parts: Iterable[RenderableType], colour: bool) -> Printout:
-    buffer = io.StringIO()
-    console = Console(
-        file=buffer, width=view_width(), force_terminal=colour, color_system="standard" if colour else None
-    )
-    for part in parts:
-        console.print(part, markup=False, highlight=False, emoji=False)
-    lines = "".join(f"{line.rstrip()}\n" for line in buffer.getvalue().splitlines())
+def more(hidden: int, thing: str) -> Section:
+    """The line under a list that was cut short."""
+    if hidden > 0:
+        yield text(f"… and {counted(hidden, f'more {thing}')}; --verbose shows all.", "dim")
+
+
+def caveats(sentences: Iterable[str], verbose: bool) -> Section:
+    """The end of a view: what its answer leaves out or assumes, counted. Give the weightiest first."""
+    distinct = list(dict.fromkeys(sentences))
+    if not distinct:
+        return
+    shown = distinct if verbose else distinct[:_MOST_CAVEATS]
+    hint = f" (the first {len(shown)}; --verbose shows all)" if len(shown) < len(distinct) else ""
+    yield ""
+    yield text(counted(len(distinct), "caveat"), "bold") + text(hint, "dim")
+    yield from (bullet(sentence, "yellow") for sentence in shown)
+
+
+def show(parts: Iterable[ViewPart], colour: bool) -> Printout:
+    layout = Layout(view_width(), colour)
+    lines = "".join(f"{line.rstrip()}\n" for part in parts for line in layout.lines(part))
     return Printout(lines, "coloured" if colour else "text")

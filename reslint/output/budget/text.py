@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 
-from rich.cells import cell_len, set_cell_size
-from rich.console import RenderableType
-from rich.table import Table
-from rich.text import Text
-
 from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.output import markdown_table
 from reslint.output.budget.words import heading, origin, percent
-from reslint.output.escape import markdown, printable
+from reslint.output.escape import markdown
 from reslint.output.printout import Printout
-from reslint.output.views import bar, indented, show, table, text, view_width
+from reslint.output.views import ViewPart, bar, bullet, indented, show, table, text
 from reslint.phrases import amount, listing, listing_of_some, noun
 from reslint.reports.budget.records import (
     MAIN_KEYS,
@@ -32,7 +27,6 @@ _LEGEND = (
     "each: request / limit of one pod; + where some container has no limit.",
     "CPU, memory: what the pods at rest request together.",
 )
-_INDENT, _GAP, _LEAST_NAME = 2, 2, 16
 
 
 def _each(workload: WorkloadBudget, key: str) -> str:
@@ -53,28 +47,6 @@ def _workload_row(workload: WorkloadBudget) -> tuple[str, ...]:
         *(f"{_each(workload, f'requests.{name}')}/{_each(workload, f'limits.{name}')}" for name in COMPUTE),
         *(amount(key, used[key]) if used.get(key) else "-" for key in MAIN_KEYS[:2]),
     )
-
-
-def _workload_lines(namespace: NamespaceBudget) -> Iterator[Text]:
-    """A name that is too long for its column gets a line of its own, and so stays whole for a search."""
-    rows = [tuple(map(printable, row)) for row in (_WORKLOAD_HEADINGS, *map(_workload_row, namespace.workloads))]
-    widths = [max(map(len, column)) + _GAP for column in list(zip(*rows, strict=True))[1:]]
-    room = max(view_width() - _INDENT - sum(widths), _LEAST_NAME)
-    first = max(cell_len(row[0]) for row in rows if cell_len(row[0]) <= room)
-    for index, (name, *cells) in enumerate(rows):
-        figures = "".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
-        if cell_len(name) > first:
-            yield text(name)
-            name = ""
-        yield text(set_cell_size(name, first) + figures, "" if index else "dim")
-
-
-def _bullet(line: str, style: str = "") -> RenderableType:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column()
-    grid.add_column(overflow="fold")
-    grid.add_row(text("-", style), text(line, style))
-    return indented(grid)
 
 
 def _sum_rows(namespace: NamespaceBudget) -> list[tuple[str, ...]]:
@@ -109,12 +81,9 @@ def render_text(report: BudgetReport, colour: bool) -> Printout:
     return show([*parts, *(text(line, "dim") for line in _LEGEND)] if parts else [text(_NONE)], colour)
 
 
-def _namespace_of_budget(namespace: NamespaceBudget) -> Iterator[RenderableType]:
-    title, source = text(heading(namespace.ref), "bold"), text(f"from {origin(namespace.ref)}", "dim")
-    yield Text.assemble(
-        title, "  " if title.cell_len + 2 + source.cell_len <= view_width() else "\n", source, overflow="fold"
-    )
-    yield from map(indented, _workload_lines(namespace))
+def _namespace_of_budget(namespace: NamespaceBudget) -> Iterator[ViewPart]:
+    yield text(heading(namespace.ref), "bold") + text(f"  from {origin(namespace.ref)}", "dim")
+    yield indented(table(_WORKLOAD_HEADINGS, map(_workload_row, namespace.workloads), right=range(1, 6)))
     yield ""
     yield indented(table(("sum", *_STAGES), _sum_rows(namespace), right=range(1, 4)))
     for quota in namespace.quotas:
@@ -130,8 +99,8 @@ def _namespace_of_budget(namespace: NamespaceBudget) -> Iterator[RenderableType]
             yield indented(text(_quota_title(quota), "bold"))
             yield indented(table(("",) * 5, rows, right=(2, 3, 4)))
     yield ""
-    yield from map(_bullet, _overview(namespace))
-    yield from (_bullet(line, "yellow") for line in (*namespace.troubles, *namespace.caveats))
+    yield from map(bullet, _overview(namespace))
+    yield from (bullet(line, "yellow") for line in (*namespace.troubles, *namespace.caveats))
     yield ""
 
 

@@ -1,15 +1,13 @@
 """`diff` for people."""
 
-from rich.console import RenderableType
-
 from reslint.output.diff import words
 from reslint.output.printout import Printout
-from reslint.output.views import indented, show, table, text
+from reslint.output.views import ViewPart, indented, show, table, text
 from reslint.reports.diff.records import DiffReport
 
 
 def render_text(report: DiffReport, colour: bool) -> Printout:
-    parts: list[RenderableType] = []
+    parts: list[ViewPart] = []
     for workload in report.workloads:
         prefix = "" if workload.status == "changed" else f"{workload.status}, "
         change = words.requests_change(workload.delta, words.SAME_REQUESTS)

@@ -23,7 +23,7 @@ def render_text(report: ExplainReport, colour: bool) -> Printout:
 def _workload(workload: ExplainedWorkload, report: ExplainReport) -> Section:
     root = report.coverage.root
     where = place(root, workload.span) + ("" if workload.ref.is_plain else f", in {workload.ref.unit}")
-    yield Text.assemble(text(str(workload.ref), "bold"), "  ", text(where, "dim"), overflow="fold")
+    yield Text.assemble(text(str(workload.ref), "bold"), "  ", text(where, "dim"))
     yield from map(indented, _caveats(workload))
     sections = [("Containers", _containers(workload, root))]
     if workload.qos:
@@ -76,9 +76,7 @@ def _containers(workload: ExplainedWorkload, root: str) -> Section:
 
     blocks = [("(pod level)", workload.pod_level)] if workload.pod_level else []
     blocks += ((c.name + (" (assumed)" if c.is_assumed else _ROLES[c.role]), c.resources) for c in workload.containers)
-    listed = table(("",) * 4, (row for name, resources in blocks for row in rows(name, resources)), right=[2])
-    listed.columns[1].no_wrap = True
-    yield listed
+    yield table(("",) * 4, (row for name, resources in blocks for row in rows(name, resources)), right=[2], whole=[1])
 
 
 def _arithmetic(total: PodTotal) -> str:
@@ -102,9 +100,7 @@ def _totals(workload: ExplainedWorkload) -> Section:
             how = f"{how}; a quota counts this, but the pod is unbounded" if total.amount else "unbounded"
         figure = amount(total.resource, total.amount) if total.amount else "none"
         rows.append((f"{total.side}.{total.resource}", figure, how))
-    listed = table(("",) * 3, rows, right=[1])
-    listed.columns[0].no_wrap = True
-    yield listed
+    yield table(("",) * 3, rows, right=[1], whole=[0])
 
 
 def _qos(workload: ExplainedWorkload) -> Section:

@@ -32,9 +32,9 @@ def capacity(report: NodeReport) -> Section:
 
 def fit(report: NodeReport) -> Section:
     rows = (_pod(pods) for pods in report.pods)
-    listed = table(("workload", "QoS", "pods", "CPU", "memory", "copies", "runs out"), rows, right=range(2, 6))
-    listed.columns[1].no_wrap = listed.columns[6].no_wrap = True
-    yield listed
+    yield table(
+        ("workload", "QoS", "pods", "CPU", "memory", "copies", "runs out"), rows, right=range(2, 6), whole=[1, 6]
+    )
     yield text("CPU, memory: one pod's request. copies: how many fit with only DaemonSets.", "dim")
     yield ""
     sums = [_sum(report, f"{title(r)} requests", r, report.requested[r]) for r in COMPUTE]

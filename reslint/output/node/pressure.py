@@ -29,9 +29,7 @@ def cpu_under_load(report: NodeReport) -> Section:
     idle = [report.idle_cores[version] for version in VERSIONS]
     if any(idle):
         rows.append(("(idle)", "", cores(idle[0]), cores(idle[1]), bar(float(idle[1]), float(machine), 10, "dim"), ""))
-    listed = table(("busy", "threads", "CPUs v1", "CPUs v2", "", "held by"), rows, right=range(1, 5))
-    listed.columns[5].no_wrap = True
-    yield listed
+    yield table(("busy", "threads", "CPUs v1", "CPUs v2", "", "held by"), rows, right=range(1, 5), whole=[5])
     yield text(
         "All else is idle; --busy NAME[=THREADS] chooses. Spare CPU goes by weight, level by level. "
         "On most x86 machines a CPU is a hyperthread.",
@@ -63,9 +61,7 @@ def eviction(report: NodeReport) -> Section:
             request = size(standing.request) if standing.request else "-"
             rows.append((str(rank), name_of(pods), *_used(standing.used), request, over, priority))
     if rows:
-        listed = table(("", "pod", "uses", "", "request", "over by", "priority"), rows, right=(0, 2, 4, 5, 6))
-        listed.columns[3].no_wrap = True
-        yield listed
+        yield table(("", "pod", "uses", "", "request", "over by", "priority"), rows, right=(0, 2, 4, 5, 6), whole=[3])
     if exempt := [pods.label for pods, standing, _ in report.evictions if standing.is_exempt]:
         yield text(f"Critical, and never evicted: {listing(exempt)}.")
     missing = dict.fromkeys(pods.priority_class for pods in report.running if pods.priority is None)
@@ -84,9 +80,7 @@ def oom_kills(report: NodeReport) -> Section:
         (name_of(pods, container), *_used(badness.used), str(badness.adjustment), str(round(badness.score)))
         for pods, container, badness in order
     ]
-    listed = table(("container", "uses", "", "oom_score_adj", "score"), rows, right=(1, 3, 4))
-    listed.columns[2].no_wrap = True
-    yield listed
+    yield table(("container", "uses", "", "oom_score_adj", "score"), rows, right=(1, 3, 4), whole=[2])
     yield text("score: thousandths of the node's memory in use, plus oom_score_adj.", "dim")
     bases = {badness.used.basis for _, _, badness in order}
     yield from (text(meaning, "dim") for basis, meaning in _MEANINGS.items() if basis in bases)

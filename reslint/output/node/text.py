@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from reslint.output.node.fit import capacity, fit
@@ -10,7 +9,7 @@ from reslint.output.node.pressure import cpu_under_load, eviction, exclusive_cor
 from reslint.output.node.tree import cgroups
 from reslint.output.paths import place
 from reslint.output.printout import Printout
-from reslint.output.views import Section, indented, show, text
+from reslint.output.views import Section, ViewPart, indented, show, text
 from reslint.phrases import listing, listing_of_some
 from reslint.reports.node.records import NodePods, NodeReport, NotPlaced
 
@@ -33,7 +32,7 @@ def render_text(report: NodeReport, wanted: Collection[str], colour: bool) -> Pr
         ("memory", "Under memory pressure, the kubelet evicts", bool(report.running), eviction(report)),
         ("memory", "If memory runs out before that, the kernel kills", bool(report.running), oom_kills(report)),
     ]
-    parts: list[RenderableType] = list(_caveats(report))
+    parts: list[ViewPart] = list(_caveats(report))
     for name, heading, has_content, section in sections:
         if name in wanted and has_content:
             parts += [*([""] if parts else []), text(heading, "bold")]

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from reslint.kube.quantity import ZERO
@@ -12,7 +10,7 @@ from reslint.kube.resources import COMPUTE, MANIFEST
 from reslint.output import paths
 from reslint.output.printout import Printout
 from reslint.output.size.wording import THIN, about, left_alone, resources_of, unmatched_name, used_text
-from reslint.output.views import bar, indented, show, table, text
+from reslint.output.views import ViewPart, bar, indented, show, table, text
 from reslint.phrases import amount, counted, field_name, noun, shown
 from reslint.reports.size.records import (
     FileChanges,
@@ -42,12 +40,12 @@ def render_text(report: SizeReport, colour: bool) -> Printout:
     return show([part for section in filter(None, sections) for part in ("", *section)][1:], colour)
 
 
-def _remark(label: str, message: str, style: str = "") -> Table:
+def _remark(label: str, message: str, style: str = "") -> ViewPart:
     """With the later lines indented under the first."""
     return table(("", ""), [(text(label, style), message)], right=[0])
 
 
-def _problem(problem: SizingProblem, message: str) -> Table:
+def _problem(problem: SizingProblem, message: str) -> ViewPart:
     return _remark("breaks:", message, "bold red") if problem.blocks else _remark("warning:", message, "yellow")
 
 
@@ -61,7 +59,7 @@ def _folded(workloads: Sequence[SizedWorkload]) -> list[list[SizedWorkload]]:
     return list(same.values())
 
 
-def _workload(same: Sequence[SizedWorkload], root: str) -> Iterator[RenderableType]:
+def _workload(same: Sequence[SizedWorkload], root: str) -> Iterator[ViewPart]:
     sized = same[0]
     where = paths.shown(root, sized.span.path) if sized.ref.is_plain else sized.ref.unit
     if len(same) > 1:
@@ -71,11 +69,8 @@ def _workload(same: Sequence[SizedWorkload], root: str) -> Iterator[RenderableTy
         is_long = len(name) > _WIDTHS[0]
         if is_long:
             yield indented(text(name))
-        rows = table(("" if is_long else name, *_HEADINGS[1:]), _rows(resources), right=(1, 2, 3, 5))
-        rows.columns[0].header_style = "not dim"
-        for column, width in zip(rows.columns, _WIDTHS, strict=True):
-            column.min_width = width
-        yield indented(rows)
+        headings = (text("" if is_long else name), *_HEADINGS[1:])
+        yield indented(table(headings, _rows(resources), right=(1, 2, 3, 5), least=_WIDTHS))
     for container, resource, reason in sized.skipped:
         yield indented(_remark("note:", f"the {noun(resource)} of {container} is not sized: {reason}", "cyan"))
     for effect in sized.effects:
@@ -109,7 +104,7 @@ def _row(sized: SizedResource, value: SizedValue) -> tuple[str | Text, ...]:
     )
 
 
-def _total(total: SizeTotal) -> list[RenderableType]:
+def _total(total: SizeTotal) -> list[ViewPart]:
     rows = []
     for resource in COMPUTE:
         now, recommended = total.now[resource], total.recommended[resource]
@@ -123,7 +118,7 @@ def _total(total: SizeTotal) -> list[RenderableType]:
     return [title, indented(table(("", "now", "recommended", ""), rows, right=(1, 2)))]
 
 
-def _legend(report: SizeReport) -> Iterator[RenderableType]:
+def _legend(report: SizeReport) -> Iterator[ViewPart]:
     resources = resources_of(report.workloads)
     if not resources:
         return
@@ -145,7 +140,7 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_LISTED]) + (f" and {rest:,} more (--format json lists all)" if rest > 0 else "")
 
 
-def _not_matched(report: SizeReport) -> Iterator[RenderableType]:
+def _not_matched(report: SizeReport) -> Iterator[ViewPart]:
     by_reason = defaultdict(list)
     for left in report.unmatched:
         by_reason[left.reason].append(unmatched_name(left))
@@ -157,7 +152,7 @@ def _not_matched(report: SizeReport) -> Iterator[RenderableType]:
         yield indented(text(_some(list(dict.fromkeys(map(str, report.unmeasured))))))
 
 
-def _written(changes: FileChanges, root: str) -> Iterator[RenderableType]:
+def _written(changes: FileChanges, root: str) -> Iterator[ViewPart]:
     if changes.files:
         yield text(f"Changed {counted(len(changes.files), 'file')}", "bold")
         yield from (indented(text(paths.shown(root, change.path))) for change in changes.files)
