@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from reslint.reports.fetch.records import FetchReport
     from reslint.reports.node.records import NodeReport
     from reslint.reports.rules.records import RuleDescription
+    from reslint.reports.units.records import UnitsReport
 
 
 def check(
@@ -87,6 +88,13 @@ def suggest_quotas(project: Project) -> SuggestedQuotasReport:
     return suggested_quotas_report(project)
 
 
+def units(project: Project) -> UnitsReport:
+    """What is deployed where, and whether it could be rendered."""
+    from reslint.reports.units.build import units_report
+
+    return units_report(project)
+
+
 def diff(project: Project, ref: str) -> DiffReport:
     """What has changed since the merge base of HEAD and `ref`."""
     from reslint.reports.diff.build import diff_report
@@ -98,7 +106,6 @@ def node(
     project: Project,
     *,
     names: Sequence[str] = (),
-    units: Sequence[str] = (),
     node_name: str | None = None,
     replicas: Sequence[str] = (),
     busy: Sequence[str] = (),
@@ -106,7 +113,7 @@ def node(
     """How the workloads share one node. `replicas` and `busy` are written as the options are, such as "api=3"."""
     from reslint.reports.node.build import node_report
 
-    return node_report(project, names, units, node_name, replicas, busy)
+    return node_report(project, names, node_name, replicas, busy)
 
 
 def rules(name: str | None = None) -> tuple[RuleDescription, ...]:

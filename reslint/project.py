@@ -43,6 +43,9 @@ class Options(NamedTuple):
     ignore: tuple[str, ...] = ()
     # Files of measured usage.
     usage: tuple[str, ...] = ()
+    # Names or patterns. Only what is in these is reported on.
+    environment: tuple[str, ...] = ()
+    unit: tuple[str, ...] = ()
 
 
 class Project:
@@ -99,7 +102,10 @@ class Project:
     @cached_property
     def analysis(self) -> Analysis:
         is_fetched = self.settings.allow_remote and self.downloads
-        return analyse(self.repository.reopened() if is_fetched else self.repository, self.settings, self.progress)
+        analysis = analyse(self.repository.reopened() if is_fetched else self.repository, self.settings, self.progress)
+        for message in analysis.unknown_choices():
+            raise UsageError(message)
+        return analysis
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -150,6 +156,8 @@ def _with_options(settings: Settings, options: Options) -> Settings:
         ),
         set=options.set,
         usage=options.usage,
+        only_environments=options.environment,
+        only_units=options.unit,
         allow_remote=options.allow_remote,
         allow_helmfile=options.allow_helmfile,
         cache=not options.no_cache,

@@ -149,6 +149,9 @@ class Settings(NamedTuple):
     # Files of measured usage.
     usage: tuple[str, ...] = ()
     mirrors: tuple[Mirror, ...] = ()
+    # The patterns of --environment and --unit.
+    only_environments: tuple[str, ...] = ()
+    only_units: tuple[str, ...] = ()
     allow_remote: bool = False
     allow_helmfile: bool = False
     cache: bool = True

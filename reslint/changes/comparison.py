@@ -123,12 +123,16 @@ def compare(before: Analysis, after: Analysis, is_named: Callable[[str], bool]) 
         for admitted in (*before.all_workloads, *after.all_workloads)
         if any(is_within(path, gap) for gap in gaps for path in admitted.inputs())
     )
+    place = _environment_key(before, after)
     keys: list[Callable[[AdmittedWorkload], Hashable]] = [
-        lambda admitted: (admitted.unit.name, admitted.source.path, admitted.ref),
-        lambda admitted: (admitted.unit.name, admitted.ref),
-        lambda admitted: (admitted.source.render is None, admitted.ref),
+        lambda one: (one.environment, one.unit.name, one.source.path, one.ref),
+        lambda one: (place(one.environment), one.unit.name, one.ref),
+        lambda one: (place(one.environment), one.source.render is None, one.ref),
+        # Within an environment, a workload may have moved from a plain file into a chart.
+        lambda one: (place(one.environment) or id(one), one.ref),
     ]
-    pairs = [WorkloadChange(*pair) for pair in _pair(before.all_workloads, after.all_workloads, keys)]
+    old, new = ([a for a in side.all_workloads if a.unit in side.selected_units] for side in (before, after))
+    pairs = [WorkloadChange(*pair) for pair in _pair(old, new, keys)]
     lost = {one.latest for one in pairs if None in one and one.latest.source.path in unjudged}
     pairs = [one for one in pairs if one.latest not in lost and any(is_named(p) for a in one if a for p in a.inputs())]
     changes = [one for one in pairs if _state(one.before) != _state(one.after)]
@@ -145,6 +149,12 @@ def compare(before: Analysis, after: Analysis, is_named: Callable[[str], bool]) 
     )
 
 
+def _environment_key(before: Analysis, after: Analysis) -> Callable[[str | None], str | None]:
+    """Nothing is paired across environments, except with one that is new, gone or renamed."""
+    old, new = ({environment.name for environment in side.declared_environments} for side in (before, after))
+    return lambda name: name if name in old and name in new else None
+
+
 def _added(deltas: Iterable[Charges]) -> Charges:
     total: Charges = {}
     for delta in deltas:
@@ -158,15 +168,22 @@ def _largest(deltas: Collection[Charges]) -> Charges:
 
 
 def _total(changes: Sequence[WorkloadChange]) -> tuple[Charges, bool]:
-    """Within a namespace, units that change the same workload or render the same chart are alternatives."""
+    """Environments that change the same workload are alternatives.
+
+    Outside environments, so are the units of one namespace that change the same workload or render the same chart.
+    """
     units: dict[Hashable, dict[Hashable, list[Charges]]] = defaultdict(lambda: defaultdict(list))
     rivals: dict[Hashable, set[Hashable]] = {}
     for change in changes:
         admitted = change.latest
-        unit, render = (admitted.namespace, admitted.unit.name), admitted.source.render
         identity = admitted.ref if admitted.meta.has_fixed_name else id(admitted)
+        unit: Hashable
+        if admitted.environment:
+            unit, ties = admitted.environment, [identity, admitted.identity]
+        else:
+            unit, render = (admitted.namespace, admitted.unit.name), admitted.source.render
+            ties = [identity, *([(admitted.namespace, render.family)] if render else [])]
         units[unit][identity].append(change.delta)
-        ties = (identity, *([(admitted.namespace, render.family)] if render else []))
         for tie in ties:
             rivals.setdefault(tie, set()).add(unit)
     clusters = {unit: frozenset([unit]) for unit in units}
@@ -183,10 +200,11 @@ def _total(changes: Sequence[WorkloadChange]) -> tuple[Charges, bool]:
 def _namespace_changes(
     before: Analysis, after: Analysis, named: set[AdmittedWorkload], lost: set[AdmittedWorkload], unjudged: set[str]
 ) -> list[NamespaceChange]:
+    place = _environment_key(before, after)
     keys: list[Callable[[DeployedNamespace], Hashable]] = [
-        lambda deployed: (deployed.name, deployed.variant, frozenset(unit.name for unit in deployed.units)),
-        lambda deployed: (deployed.name, deployed.units[0].name),
-        lambda deployed: deployed.name or id(deployed),
+        lambda one: (one.environment, one.name, one.variant, frozenset(unit.name for unit in one.units)),
+        lambda one: (place(one.environment), one.name, one.units[0].name),
+        lambda one: (place(one.environment), one.name or id(one)),
     ]
     sides = [[admitted for admitted in side.all_workloads if admitted not in lost] for side in (before, after)]
     # A namespace is paired whole, though it may hold a named workload on one side only.

@@ -12,7 +12,6 @@ SECTIONS = ("fit", "cgroups", "cpu", "memory")
 
 @click.command(short_help="Show how pods share one node.")
 @name_option
-@click.option("--unit", "units", multiple=True, metavar="UNIT", help="Only this folder, overlay, chart or environment.")
 @click.option("--node-name", metavar="NAME", help="Which node, where a file or the config gives several.")
 @click.option("--replicas", multiple=True, metavar="NAME=N", help="Place N pods of this workload.  [default: 1]")
 @click.option(
@@ -29,7 +28,6 @@ SECTIONS = ("fit", "cgroups", "cpu", "memory")
 def node(
     project: api.Project,
     names: tuple[str, ...],
-    units: tuple[str, ...],
     node_name: str | None,
     replicas: tuple[str, ...],
     busy: tuple[str, ...],
@@ -40,7 +38,7 @@ def node(
     """Place the workloads in PATHS on one node, and show whether they fit, their cgroups, who gets the CPU
     under load, and who goes first when memory runs short.
     """
-    report = api.node(project, names=names, units=units, node_name=node_name, replicas=replicas, busy=busy)
+    report = api.node(project, names=names, node_name=node_name, replicas=replicas, busy=busy)
     notices(coverage_notices(report.coverage))
     if format == "json":
         from reslint.output.node.json import render_json

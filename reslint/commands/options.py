@@ -20,6 +20,8 @@ _NODE_HELP = (
 _SHARED = (
     click.argument("paths", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
     click.option("-n", "--namespace", metavar="NAME", help="The namespace of every object that names none."),
+    click.option("--environment", multiple=True, metavar="NAME", help="Only this environment; `units` lists them."),
+    click.option("--unit", multiple=True, metavar="UNIT", help="Only this folder, overlay, chart, release or app."),
     click.option("--values", multiple=True, type=click.Path(), help="Render charts with this values file."),
     click.option("--set", multiple=True, metavar="KEY=VALUE", help="Render charts with this value."),
     click.option("--allow-remote", is_flag=True, help="Run `reslint fetch` first."),

@@ -1,6 +1,6 @@
 """What every command starts from: the named workloads, each admitted in its namespace."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Final
 
@@ -14,6 +14,7 @@ from reslint.model.loader import Loader
 from reslint.model.namespaces import DeployedNamespace, deployed_namespaces
 from reslint.model.scope import Scope
 from reslint.model.search import load_with_supporting
+from reslint.model.unit_filter import UnitFilter
 from reslint.model.units import Loaded, Source, Unit
 from reslint.model.variants import completing_variants
 from reslint.render.tracing import Tracing
@@ -58,10 +59,24 @@ class Analysis:
         self.tracing: Final = Tracing(loaded.renders, settings.workers or usable_cores())
         # These include the workloads that were loaded only because they share a quota or a node with named ones.
         self.all_workloads: Final = contents.workloads
+        self.unit_filter: Final = UnitFilter(repository, settings)
+        self.declared_environments: Final = loaded.environments
         self._contents: Final = contents
 
+    @cached_property
+    def selected_units(self) -> Collection[Unit]:
+        """Those that --environment and --unit leave, in order."""
+        return dict.fromkeys(filter(self.unit_filter.takes, self.units))
+
+    def unknown_choices(self) -> Iterator[str]:
+        """A message for each --environment and --unit that names nothing. Single files need not be in every unit."""
+        yield from self.unit_filter.unknown_environments([one.name for one in self.declared_environments])
+        if self.repository.named_folders:
+            yield from self.unit_filter.unknown_units(self.units)
+
     def manifests(self) -> Iterator[tuple[Unit, Source, Manifest]]:
-        return iter(self._contents.manifests)
+        """The objects of the selected units."""
+        return ((unit, source, one) for unit, source, one in self._contents.manifests if unit in self.selected_units)
 
     def policies_at(self, unit: Unit, source: Source, namespace: str | None) -> Scope:
         """The LimitRanges and quotas that apply at the place where one of them is."""
@@ -72,7 +87,12 @@ class Analysis:
 
     @cached_property
     def workloads(self) -> list[AdmittedWorkload]:
-        """Those that the named files hold or bear on."""
+        """Those to report on."""
+        return [admitted for admitted in self.named_workloads if admitted.unit in self.selected_units]
+
+    @cached_property
+    def named_workloads(self) -> list[AdmittedWorkload]:
+        """Those that the named files hold or bear on, in whichever unit."""
         return [admitted for admitted in self.all_workloads if any(map(self.repository.is_named, admitted.inputs()))]
 
     @cached_property
@@ -97,7 +117,7 @@ class Analysis:
 
     @cached_property
     def unjudged(self) -> frozenset[str]:
-        """Files that could not be read in full, or that go into a render that failed or was not made."""
+        """Files that could not be read in full, or that go into a unit that failed or was left out."""
         unread = (
             path
             for _, source, manifest in self.manifests()
@@ -105,7 +125,10 @@ class Analysis:
             for path in source.inputs_of(manifest.meta)
         )
         charts = self.charts_with_chosen_values
-        return frozenset((*unread, *(p for chart in charts for p in self.repository.files if is_within(p, chart))))
+        of_charts = (path for chart in charts for path in self.repository.files if is_within(path, chart))
+        left_out = (source for unit in self.units if unit not in self.selected_units for source in unit.sources)
+        not_selected = (path for one in left_out for path in (one.render.inputs if one.render else [one.path]))
+        return frozenset((*unread, *of_charts, *not_selected))
 
     def unchecked(self) -> list[tuple[Span, str]]:
         """What was named and could not be read or rendered, and why."""

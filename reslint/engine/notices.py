@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from reslint.engine.analysis import Analysis
-from reslint.manifest.documents import sniff_kinds, split_documents
 from reslint.manifest.flaws import MisplacedField, Omission
 from reslint.span import Span
-from reslint.workspace.repository import STDIN, folder_of, is_within
+from reslint.workspace.repository import folder_of, is_within
 
 
 def broken_context(analysis: Analysis) -> Iterator[tuple[Span, str]]:
@@ -34,11 +33,7 @@ def notices(analysis: Analysis) -> Iterator[str]:
     if unseen := [path for path in repository.gaps if not repository.is_named(path)] if repository.is_git else []:
         others = f" and {len(unseen) - 1:,} more" if unseen[1:] else ""
         yield f"no policy in {repository.shown(unseen[0])}{others} was applied: {repository.gaps[unseen[0]].cause}"
-    # As when the command before the pipe has failed.
-    if repository.has_stdin and not any(
-        sniff_kinds(one.text) for one in split_documents(repository.text_or_empty(STDIN))
-    ):
-        yield "standard input holds no Kubernetes object"
+    yield from analysis.unit_filter.unknown_units(analysis.units)
     # Outside git, only the files around the named ones are known.
     for environment in settings.environments if repository.is_git or "." in repository.named_folders else ():
         for pattern in environment.paths:

@@ -102,7 +102,7 @@ class Runner:
 
     def _on_renders(self) -> Iterator[Found]:
         repository = self._analysis.repository
-        for unit in self._analysis.units:
+        for unit in self._analysis.selected_units:
             for source in unit.sources:
                 if source.render and not source.failed and any(map(repository.is_named, source.render.inputs)):
                     subject = Subject(unit, source, Manifest(Meta("", "", span=Span(source.render.entry))))

@@ -75,6 +75,10 @@ def _choose(
     for unit in (*asked, *rest):
         own = by_unit.get(unit, [])
         own_origins = guesses.origins(own)
+        if unit.environment and declared - {None, unit.environment} and unit.is_declared_by_object:
+            # A unit's name is the same in each environment that has it, so `asked` may hold it several times.
+            other_units.append(unit)
+            continue
         if unit not in asked:
             is_rival = unit.environment is None and (bool(origins & own_origins) or any(map(taken.rival_of, own)))
             if is_rival or declared - {unit.environment}:

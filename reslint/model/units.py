@@ -86,6 +86,11 @@ class Unit:
         """What its objects are known to be applied with: its environment, or else only the unit itself."""
         return self.environment or self
 
+    @property
+    def is_declared_by_object(self) -> bool:
+        """Whether it is what one HelmRelease, Application or the like deploys."""
+        return any(source.deployer and source.deployer.spec.declared_at for source in self.sources[:1])
+
     def lends(self, source: Source) -> bool:
         """Whether the objects of one of its sources are likely to meet the workloads of other units."""
         return self.environment is None and source.render is None

@@ -24,8 +24,14 @@ def coverage_of(project: Project, *notices: str) -> Coverage:
 
 
 def ref_of(admitted: AdmittedWorkload) -> WorkloadRef:
-    is_plain = admitted.source.render is None and admitted.unit.name in ("-", folder_of(admitted.source.path))
-    return WorkloadRef(admitted.meta.kind, admitted.namespace, admitted.meta.name, admitted.unit.name, is_plain)
+    is_plain = (
+        admitted.source.render is None
+        and admitted.environment is None
+        and admitted.unit.name in ("-", folder_of(admitted.source.path))
+    )
+    return WorkloadRef(
+        admitted.meta.kind, admitted.namespace, admitted.meta.name, admitted.unit.name, is_plain, admitted.environment
+    )
 
 
 def has_name(admitted: AdmittedWorkload, pattern: str) -> bool:

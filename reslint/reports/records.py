@@ -40,6 +40,12 @@ class WorkloadRef(NamedTuple):
     unit: str
     # The unit is no overlay, values file or environment but only the folder of a plain file, so it goes without saying.
     is_plain: bool
+    environment: str | None = None
+
+    @property
+    def home(self) -> str:
+        """The unit, with its environment unless that has the same name."""
+        return f"{self.unit} of {self.environment}" if self.environment not in (None, self.unit) else self.unit
 
     def __str__(self) -> str:
         return str(ObjectRef(self.kind, self.namespace, self.name))

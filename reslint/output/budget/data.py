@@ -24,6 +24,7 @@ def _stages(charges: StageCharges) -> dict[str, object]:
 def _namespace(namespace: NamespaceBudget) -> dict[str, object]:
     return {
         "name": namespace.ref.name,
+        "environment": namespace.ref.environment,
         "units": namespace.ref.units,
         "variant": namespace.ref.variant,
         **_stages(StageCharges(*({"pods": ZERO, **charged} for charged in namespace.charges))),

@@ -13,6 +13,7 @@ def heading(namespace: NamespaceRef) -> str:
 def origin(namespace: NamespaceRef) -> str:
     more = len(namespace.units) - _MOST_UNITS
     shown = ", ".join(namespace.units[:_MOST_UNITS]) + (f" and {more} more" if more > 0 else "")
+    shown = namespace.environment or shown
     return shown + (f", with {namespace.variant}" if namespace.variant else "")
 
 

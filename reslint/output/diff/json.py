@@ -40,6 +40,7 @@ def _workload(workload: WorkloadDiff) -> JsonObject:
         "namespace": workload.ref.namespace,
         "name": workload.ref.name,
         "unit": workload.ref.unit,
+        "environment": workload.ref.environment,
         "status": workload.status,
         "before": _state(workload.before),
         "after": _state(workload.after),
@@ -54,6 +55,7 @@ def _fill(fill: QuotaFill | None) -> dict[str, str] | None:
 def _namespace(namespace: NamespaceDiff) -> JsonObject:
     return {
         "name": namespace.ref.name,
+        "environment": namespace.ref.environment,
         "units": namespace.ref.units,
         "before": quantities(namespace.before),
         "after": quantities(namespace.after),

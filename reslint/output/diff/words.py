@@ -100,7 +100,7 @@ def facts(workload: WorkloadDiff) -> Iterator[tuple[str, str, str]]:
 
 
 def workload_title(workload: WorkloadDiff) -> str:
-    return str(workload.ref) + ("" if workload.ref.is_plain else f" in {workload.ref.unit}")
+    return str(workload.ref) + ("" if workload.ref.is_plain else f" in {workload.ref.home}")
 
 
 def namespace_title(namespace: NamespaceDiff) -> str:

@@ -28,6 +28,7 @@ def _workload(workload: ExplainedWorkload, threads: int) -> JsonObject:
         "namespace": workload.ref.namespace,
         "name": workload.ref.name,
         "unit": workload.ref.unit,
+        "environment": workload.ref.environment,
         "location": location(workload.span),
         "admitted": False if workload.is_refused else None if workload.qos is None else True,
         "qos": workload.qos,

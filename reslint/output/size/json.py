@@ -30,7 +30,13 @@ def render_json(report: SizeReport) -> Printout:
 
 
 def _object(ref: WorkloadRef) -> dict[str, object]:
-    return {"kind": ref.kind, "namespace": ref.namespace, "name": ref.name, "unit": ref.unit}
+    return {
+        "kind": ref.kind,
+        "namespace": ref.namespace,
+        "name": ref.name,
+        "unit": ref.unit,
+        "environment": ref.environment,
+    }
 
 
 def _workload(sized: SizedWorkload) -> dict[str, object]:

@@ -29,7 +29,9 @@ def budget_report(project: Project) -> BudgetReport:
 
 
 def namespace_ref(deployed: DeployedNamespace) -> NamespaceRef:
-    return NamespaceRef(deployed.name, tuple(unit.name for unit in deployed.units), deployed.variant)
+    return NamespaceRef(
+        deployed.name, tuple(unit.name for unit in deployed.units), deployed.variant, deployed.environment
+    )
 
 
 def charges_of(workloads: Sequence[AdmittedWorkload]) -> StageCharges:

@@ -54,6 +54,7 @@ class NamespaceRef(NamedTuple):
     units: tuple[str, ...]
     # The file that this choice is made for, where one folder holds several alternatives.
     variant: str | None
+    environment: str | None = None
 
 
 class NamespaceBudget(NamedTuple):

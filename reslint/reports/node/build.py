@@ -29,7 +29,6 @@ from reslint.span import Span
 def node_report(
     project: Project,
     names: Sequence[str],
-    units: Sequence[str],
     node_name: str | None,
     replicas: Sequence[str],
     busy: Sequence[str],
@@ -38,7 +37,7 @@ def node_report(
     if not settings.nodes:
         raise UsageError("this needs a node: give one such as --node cpu=4,memory=16Gi, or list nodes in the config")
     analysis = project.analysis
-    choice = choose_workloads(analysis, names, units)
+    choice = choose_workloads(analysis, names)
     node, notices = choose_node(settings.nodes if node_name else choice.profile.pools or settings.nodes, node_name)
     wanted = choose_replicas([*choice.workloads, *choice.daemon_sets], replicas)
     placement = NodePlacement(node, wanted, settings.cgroup)

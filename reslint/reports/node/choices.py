@@ -1,6 +1,5 @@
 """From the options of `node` to the workloads, the node, the counts of pods and the threads that are busy."""
 
-import os
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -11,8 +10,6 @@ from reslint.kube.fit import operating_system
 from reslint.kube.pod import Container
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.environment import Environment, one_environment
-from reslint.model.units import Unit
-from reslint.phrases import listing
 from reslint.reports.common import has_name, with_names
 from reslint.reports.node.placement import Load, NodePlacement, Placed
 from reslint.settings import NodeSpec, UsageError
@@ -22,21 +19,17 @@ _MOST_PODS, _MOST_THREADS = 1000, 100_000
 _DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 
 
-def choose_workloads(analysis: Analysis, names: Sequence[str], patterns: Sequence[str]) -> Environment:
-    known = list(dict.fromkeys(admitted.unit for admitted in analysis.workloads))
-    asked: list[Unit] = []
-    for pattern in patterns:
-        # A unit's name is a path from the repository's root, and the user may be elsewhere.
-        spellings = (pattern, os.path.normpath(pattern), analysis.repository.relative(os.path.realpath(pattern)))
-        matching = ([unit for unit in known if fnmatchcase(unit.name, spelling)] for spelling in spellings)
-        if not (found := next(filter(None, matching), None)):
-            hint = nearest(pattern, (unit.name for unit in known))
-            hint = hint or (f"; there is {listing(f'`{unit.name}`' for unit in known[:8])}" if known else "")
-            raise UsageError(f"--unit {pattern}: the paths hold no workloads in such a unit{hint}")
-        asked += (unit for unit in found if unit not in asked)
+def choose_workloads(analysis: Analysis, names: Sequence[str]) -> Environment:
+    unit_filter = analysis.unit_filter
+    named = [admitted for admitted in analysis.named_workloads if unit_filter.takes_environment_of(admitted.unit)]
+    known = list(dict.fromkeys(admitted.unit for admitted in named))
+    for message in unit_filter.unknown_units(known):
+        raise UsageError(message)
+    patterns = analysis.settings.only_units
+    asked = dict.fromkeys(unit for pattern in patterns for unit in known if unit_filter.names_unit(pattern, unit))
     # A name has to be found in the units that are asked for.
-    with_names([admitted for admitted in analysis.workloads if not asked or admitted.unit in asked], names)
-    return one_environment(analysis.workloads, set(with_names(analysis.workloads, names)), asked)
+    with_names(analysis.workloads, names)
+    return one_environment(named, set(with_names(named, names)), list(asked))
 
 
 def choose_node(nodes: Sequence[NodeSpec], name: str | None) -> tuple[NodeSpec, list[str]]:

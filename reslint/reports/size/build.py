@@ -127,7 +127,8 @@ def _totals(analysis: Analysis, sized: Mapping[AdmittedWorkload, Recommendation]
         return
     for deployed in deployed_namespaces(analysis.all_workloads, sized):
         if own := {admitted: sized[admitted] for admitted in deployed.workloads if admitted in sized}:
-            where = deployed.variant or ", ".join(dict.fromkeys(admitted.unit.name for admitted in own))
+            units = ", ".join(dict.fromkeys(admitted.unit.name for admitted in own))
+            where = deployed.variant or deployed.environment or units
             yield _total(f"{deployed.name} in {where}" if deployed.name else where, own)
 
 

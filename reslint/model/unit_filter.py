@@ -1,0 +1,65 @@
+"""Which units `--environment` and `--unit` ask for. The others still count as surroundings, and are not reported on."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from reslint.model.units import Unit
+from reslint.phrases import listing_of_some
+from reslint.settings import Settings
+from reslint.suggestions import nearest
+from reslint.workspace.repository import Repository
+
+# People may know the cluster that Argo CD runs in by its address.
+_ALIASES = {"https://kubernetes.default.svc": "in-cluster"}
+_MOST_NAMED = 8
+
+
+class UnitFilter:
+    def __init__(self, repository: Repository, settings: Settings) -> None:
+        self._repository = repository
+        self._environments = settings.only_environments
+        self._units = settings.only_units
+
+    def takes(self, unit: Unit) -> bool:
+        is_named = not self._units or any(self.names_unit(pattern, unit) for pattern in self._units)
+        return is_named and self.takes_environment_of(unit)
+
+    def takes_environment_of(self, unit: Unit) -> bool:
+        if not self._environments:
+            return True
+        name = unit.environment.name if unit.environment else None
+        return name is not None and any(self._matches(pattern, [name]) for pattern in self._environments)
+
+    def names_unit(self, pattern: str, unit: Unit) -> bool:
+        """`HelmRelease shop/api` is also known as `shop/api` and as `api`, and any unit by its environment's name."""
+        names = [unit.name, *([unit.environment.name] if unit.environment else [])]
+        if unit.is_declared_by_object:
+            title = unit.name.partition(" ")[2]
+            names += (title, title.rpartition("/")[2])
+        return self._matches(pattern, names)
+
+    def _matches(self, pattern: str, names: Sequence[str]) -> bool:
+        # A name may be a path from the repository's root, and the user may be elsewhere.
+        as_path = self._repository.relative(os.path.realpath(pattern))
+        spellings = (_ALIASES.get(pattern, pattern), os.path.normpath(pattern), as_path)
+        return any(name == spelling or fnmatchcase(name, spelling) for name in names for spelling in spellings)
+
+    def unknown_environments(self, known: Sequence[str]) -> Iterator[str]:
+        """A message for each `--environment` that matches none."""
+        for pattern in self._environments:
+            if not self._matches(pattern, known):
+                yield f"--environment {pattern}: there is no such environment{_hint(pattern, known)}"
+
+    def unknown_units(self, units: Iterable[Unit]) -> Iterator[str]:
+        """A message for each `--unit` that matches none."""
+        known = list(filter(self.takes_environment_of, units))
+        for pattern in self._units:
+            if not any(self.names_unit(pattern, unit) for unit in known):
+                hint = _hint(pattern, list(dict.fromkeys(unit.name for unit in known)))
+                yield f"--unit {pattern}: the paths hold no workloads in such a unit{hint}"
+
+
+def _hint(pattern: str, known: Sequence[str]) -> str:
+    listed = f"; there is {listing_of_some([f'`{name}`' for name in known], _MOST_NAMED)}" if known else ""
+    return nearest(pattern, known) or listed
