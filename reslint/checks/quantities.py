@@ -23,7 +23,9 @@ _ASSUMES = {"guess": ("this block is passed to Kubernetes as resources",), "mesh
 
 def finding_on(block: Block, written: Written, message: str, advice: str, fix: Fix | None = None) -> Finding:
     field = written.field if block.container or not block.path else f"{block.path}.{written.field}"
-    assumes = _ASSUMES.get(block.reader, ())
+    assumes = ("this block reaches a pod",) if block.is_loose else _ASSUMES.get(block.reader, ())
+    if fix and block.is_loose:
+        fix = fix._replace(safe=False)
     return Finding(message, written.span, advice, block.container, (field,), fix=fix, assumes=assumes)
 
 

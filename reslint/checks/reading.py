@@ -11,6 +11,7 @@ from reslint.manifest.flaws import (
     MisplacedField,
     NotRead,
     RepeatedKey,
+    SuspectKey,
     Unfilled,
     UnmergedContainer,
     WrongShape,
@@ -87,6 +88,8 @@ def misplaced_field(manifest: Manifest) -> Iterator[Finding]:
     for flaw in manifest.flaws:
         if isinstance(flaw, UnmergedContainer):
             yield _for_no_container(manifest, flaw)
+        elif isinstance(flaw, SuspectKey):
+            yield _suspect(flaw)
         elif isinstance(flaw, MisplacedField):
             problem, advice, is_renamed = _describe(flaw)
             fix = Fix(flaw.key, flaw.spelling, safe=True) if is_renamed and flaw.spelling else None
@@ -94,6 +97,27 @@ def misplaced_field(manifest: Manifest) -> Iterator[Finding]:
                 advice, fix = f"merge it into `{flaw.spelling}`", None
             field = f"{flaw.parent}.{flaw.key}"
             yield Finding(f"{problem}: {_OUTCOME}", flaw.span, advice, flaw.container, (field,), fix=fix)
+
+
+def _suspect(flaw: SuspectKey) -> Finding:
+    key, parent = quoted(flaw.key), flaw.path.rpartition(".")[2]
+    fix = None
+    if flaw.spelling:
+        problem = f"{key} looks like a slip for `{flaw.spelling}`"
+        advice = f"merge it into `{flaw.spelling}`" if flaw.is_taken else f"write `{flaw.spelling}`"
+        fix = None if flaw.is_taken else Fix(flaw.key, flaw.spelling, safe=False)
+    elif parent in SIDES:
+        problem, advice = f"{key} is indented under `{parent}`", "put `requests` and `limits` side by side"
+    else:
+        problem, advice = f"{key} is directly under `{parent}`", "put it under `requests` or `limits`"
+    return Finding(
+        f"{problem}, so what it sets does not reach the container",
+        flaw.span,
+        advice,
+        fields=(f"{flaw.path}.{flaw.key}",),
+        fix=fix,
+        assumes=("the chart takes the keys that Kubernetes does",),
+    )
 
 
 def _for_no_container(manifest: Manifest, flaw: UnmergedContainer) -> Finding:

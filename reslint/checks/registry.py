@@ -20,6 +20,7 @@ _TOPICS = (
     "consumers",
     "node",
     "usage",
+    "values",
     "suppressions",
     "opinions",
 )

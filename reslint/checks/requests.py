@@ -5,6 +5,7 @@ from itertools import groupby
 
 from reslint.checks.rule import UNSET, Option, Rule
 from reslint.checks.spelling import likely_resource
+from reslint.checks.stray_values import stray_advice
 from reslint.checks.wording import is_own, place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import VerticalAutoscaler
@@ -87,8 +88,10 @@ def missing_requests(admitted: AdmittedWorkload) -> Iterator[Finding]:
             outcome = listing(_WITHOUT_REQUEST[resource] for resource in missing)
         fields = [f"requests.{resource}" for resource in missing]
         message = f"no {listing(map(noun, missing), 'or')} request is set, so {outcome}"
-        advice = f"{how_to_set(container, fields)} to what it typically uses"
-        yield Finding(message, container.span, advice, container.name, tuple(fields), absent=True)
+        stray = stray_advice(admitted, container)
+        advice = stray.help if stray else f"{how_to_set(container, fields)} to what it typically uses"
+        related = (stray.related,) if stray else ()
+        yield Finding(message, container.span, advice, container.name, tuple(fields), related, absent=True)
     yield from _overruled_by_pod_level(admitted)
 
 

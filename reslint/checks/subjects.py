@@ -36,6 +36,8 @@ class RenderedSource(NamedTuple):
 
     source: Source
     repository: Repository
+    # Every render of the run, this one and those that failed included. They may share its files.
+    renders: Sequence[Source]
 
 
 class SuppressionInUse(NamedTuple):

@@ -147,7 +147,7 @@ class Analysis:
             (manifest.meta.kind, manifest.meta.name): manifest.meta
             for _, source, manifest in self.manifests()
             if manifest.meta.name and not (manifest.workloads or manifest.partial or source.is_input)
-            if any(block.resources and block.reader != "guess" for block in manifest.blocks)
+            if any(block.resources and block.reader != "guess" and not block.is_loose for block in manifest.blocks)
             if self.is_named(source, manifest.meta) and source.file_of(manifest.meta) not in rendered
         }
         return list(found.values())

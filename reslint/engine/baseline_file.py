@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from reslint.engine.baseline import Entry
 from reslint.finding import RANK
 from reslint.settings import UsageError
-from reslint.workspace.user_files import read_user_file
+from reslint.workspace.user_files import is_user_file, read_user_file
 
 VERSION = 1
 _HEADER = '"tool": "reslint"'
@@ -25,7 +25,7 @@ def dump(entries: Iterable[Entry]) -> str:
 
 
 def read(path: str) -> list[Entry]:
-    if not os.path.exists(path):
+    if not os.path.exists(path) and not is_user_file(path):
         raise UsageError(f"{path}: no such file; `reslint check --write-baseline {path}` makes it")
     try:
         data = json.loads(read_user_file(path))

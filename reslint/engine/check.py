@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from reslint.engine.analysis import Analysis
+from reslint.engine.as_written import without_repeats_of_renders
 from reslint.engine.defaults import is_excused, without_gaps_of_defaults
 from reslint.engine.folding import fold
 from reslint.engine.notices import broken_context
 from reslint.engine.places import relocate
-from reslint.engine.precedence import without_repeats_of_renders
+from reslint.engine.precedence import without_named_causes
 from reslint.engine.result import CheckResult
 from reslint.engine.rules import Runner
 from reslint.engine.selection import Selection
@@ -23,7 +24,8 @@ def check(analysis: Analysis) -> CheckResult:
     selection = Selection(analysis)
     runner = Runner(analysis, selection)
     found = without_gaps_of_defaults(runner.run(), analysis)
-    found = _in_reported_files(without_repeats_of_renders(relocate(found, analysis)), analysis)
+    found = without_named_causes(without_repeats_of_renders(relocate(found, analysis), analysis))
+    found = _in_reported_files(found, analysis)
     suppressor = Suppressor(analysis, selection, runner.subjects)
     kept: list[Finding] = []
     suppressed: list[Finding] = []

@@ -30,12 +30,15 @@ def fold(occurrences: Iterable[Finding]) -> list[Finding]:
 
 
 def _joined(first: Finding, second: Finding) -> Finding:
-    graver, other = (second, first) if RANK[second.severity] > RANK[first.severity] else (first, second)
-    related = graver.related
-    # Overlays may lack different values, and the one message must not speak for all.
-    if graver.absent and other.fields != graver.fields and other.units != graver.units:
+    # Of two absences that are as grave, the one that points at a cause says more.
+    shown, other = sorted((first, second), key=lambda one: (-RANK[one.severity], not (one.absent and one.related)))
+    related = shown.related
+    # Overlays may lack different values, or for different reasons, and the one message must not speak for all.
+    if shown.absent and other.fields != shown.fields and other.units != shown.units:
         related += (Related(f"in {', '.join(other.units)}: {other.message}", other.span),)
-    return graver._replace(units=tuple(sorted({*first.units, *second.units})), related=related)
+    elif shown.absent and other.severity == shown.severity != "error":
+        related += tuple(one for one in other.related if one not in related)
+    return shown._replace(units=tuple(sorted({*first.units, *second.units})), related=related)
 
 
 def _without_owned_absences(occurrences: list[Finding]) -> list[Finding]:

@@ -33,16 +33,13 @@ def _owns(owner: Finding, other: Finding) -> bool:
     return owner.span == other.span or shares_a_field
 
 
-def without_repeats_of_renders(found: list[Found]) -> list[Found]:
-    """A patch or a values file is checked as written too. Where a render reports the same place, it says more."""
-    rendered = {
-        (finding.rule, span)
-        for subject, finding in found
-        if subject.source.render
-        for span in (finding.span, *(related.span for related in finding.related))
-    }
+def without_named_causes(found: list[Found]) -> list[Found]:
+    """A finding on a render is about no object. It yields to one that points at its place as related."""
+    named = {(finding.rule, related.span) for _, finding in found for related in finding.related}
     return [
         (subject, finding)
         for subject, finding in found
-        if not subject.source.is_input or (finding.rule, finding.span) not in rendered
+        if not (
+            RULES[finding.rule].on_render and any((rule, finding.span) in named for rule in owners_of(finding.rule))
+        )
     ]

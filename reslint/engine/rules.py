@@ -8,6 +8,7 @@ from reslint.checks.reading import fault_in_rule
 from reslint.checks.rule import Attributed, Check, CheckOnMany, Rule
 from reslint.checks.subjects import AutoscalerAmongTargets, PolicyAmongPeers, RenderedSource
 from reslint.engine.analysis import Analysis
+from reslint.engine.as_written import loose_subjects
 from reslint.engine.precedence import without_consequences
 from reslint.engine.selection import Chosen, Selection
 from reslint.engine.stating import Doubt, stated, with_assumptions
@@ -22,6 +23,7 @@ from reslint.model.admitted import AdmittedWorkload
 from reslint.model.namespaces import QuotaCharges
 from reslint.model.units import Unit
 from reslint.span import Span
+from reslint.workspace.workers import usable_cores
 
 
 class Runner:
@@ -34,7 +36,10 @@ class Runner:
         self.subjects: list[Subject] = []
 
     def run(self) -> list[Found]:
-        return [*self._on_objects(), *self._on_quotas(), *self._on_environments(), *self._on_renders()]
+        found = [*self._on_renders(), *self._on_objects(), *self._on_quotas(), *self._on_environments()]
+        for subject in loose_subjects(self._analysis):
+            found += without_consequences(list(self._on_manifest(subject)))
+        return found
 
     def _on_objects(self) -> Iterator[Found]:
         analysis = self._analysis
@@ -100,13 +105,29 @@ class Runner:
             ]
         return self._by_namespace[unit, namespace]
 
-    def _on_renders(self) -> Iterator[Found]:
-        repository = self._analysis.repository
-        for unit in self._analysis.selected_units:
-            for source in unit.sources:
-                if source.render and not source.failed and any(map(repository.is_named, source.render.inputs)):
-                    subject = Subject(unit, source, Manifest(Meta("", "", span=Span(source.render.entry))))
-                    yield from self._on_one(subject, lambda rule: rule.on_render, RenderedSource(source, repository))
+    def _on_renders(self) -> list[Found]:
+        """In parallel, since a check may render again."""
+        repository, units = self._analysis.repository, self._analysis.units
+        renders = list({source: None for unit in units for source in unit.sources if source.render})
+        subjects = [
+            Subject(unit, source, Manifest(Meta("", "", span=Span(source.render.entry))))
+            for unit in self._analysis.selected_units
+            for source in unit.sources
+            if source.render and not source.failed and any(map(repository.is_named, source.render.inputs))
+        ]
+        if not subjects:
+            return []
+        # A run on plain files needs no threads and no child processes, and starts sooner without their modules.
+        from concurrent.futures import ThreadPoolExecutor
+
+        from reslint.render.process import stopping_children
+
+        def check(subject: Subject) -> list[Found]:
+            given = RenderedSource(subject.source, repository, renders)
+            return list(self._on_one(subject, lambda rule: rule.on_render, given))
+
+        with ThreadPoolExecutor(self._analysis.settings.workers or usable_cores()) as pool, stopping_children():
+            return [found for own in pool.map(check, subjects) for found in own]
 
     def _on_one(self, subject: Subject, check_of: Callable[[Rule], Check | None], given: object) -> Iterator[Found]:
         for chosen in self._selection.for_subject(subject).values():

@@ -25,6 +25,8 @@ class Document(NamedTuple):
     bad_separator: str = ""
     # kubectl cuts off a `%YAML` line before that `---`, and cannot parse it alone.
     has_directive: bool = False
+    # JSON that is known to be no Kubernetes object, whatever lies within it.
+    is_data: bool = False
 
     @property
     def helm_source(self) -> str | None:
@@ -69,9 +71,11 @@ def _split_json(text: str) -> list[Document]:
             return []
         line += text.count("\n", position, start)
         is_object = isinstance(data, dict) and "kind" in data and "apiVersion" in data
-        if is_object or not documents:
+        # Other JSON is kept only if it may hold resources, as a chart's values do.
+        is_kept = is_object or any(text.find(key, start, end) >= 0 for key in ('"requests', '"limits'))
+        if is_kept or not documents:
             indent = " " * min(start - text.rfind("\n", 0, start) - 1, 1000)
-            documents.append(Document(indent + text[start:end] if is_object else "", line))
+            documents.append(Document(indent + text[start:end] if is_kept else "", line, is_data=not is_object))
         line += text.count("\n", start, end)
         position = end
     return documents

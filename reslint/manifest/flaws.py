@@ -69,9 +69,22 @@ class UnmergedContainer(NamedTuple):
     container: str
 
 
+class SuspectKey(NamedTuple):
+    """A key in Helm values that is most likely misspelt or misplaced. Only the chart could say for sure."""
+
+    span: Span
+    key: str
+    # The dotted path of the mapping that it stands in.
+    path: str
+    # The right spelling, or None if the key is at the wrong level.
+    spelling: str | None = None
+    # The right spelling stands beside it too.
+    is_taken: bool = False
+
+
 # These may keep a workload from being seen at all.
 Omission = NotRead | BadSyntax | WrongShape | Unfilled
-Flaw = Omission | RepeatedKey | MisplacedField | UnmergedContainer
+Flaw = Omission | RepeatedKey | MisplacedField | UnmergedContainer | SuspectKey
 
 
 def fault(span: Span, where: str, error: Exception) -> NotRead:

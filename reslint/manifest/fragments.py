@@ -1,25 +1,26 @@
 """`requests` and `limits` blocks outside complete workloads: in patches, values and custom resources."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-from reslint.kube.resources import COMPUTE, EPHEMERAL_STORAGE, SIDES
+from reslint.manifest.assignments import from_json_patch, from_set_flags
+from reslint.manifest.blocks import CONTAINER_KEYS, VALUES_KEYS, read_block
 from reslint.manifest.documents import Document
 from reslint.manifest.encoding import lines_of
-from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, Sequence, children, to_data
+from reslint.manifest.flaws import Flaw
+from reslint.manifest.literals import literal_blocks
+from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, children, to_data
 from reslint.manifest.parse import ParseError, parse, parse_embedded
 from reslint.manifest.passed import configured_container
-from reslint.manifest.quantities import read_resources
 from reslint.manifest.records import Block, Reader
+from reslint.manifest.suspect_keys import suspect_keys
 
-_CHECKED = (*COMPUTE, EPHEMERAL_STORAGE)
-# Under these keys a chart's values begin, in Flux, Argo CD, Kustomize and their like.
-_VALUES_KEYS = frozenset({"values", "valuesObject", "valuesInline", "valuesContent", "helmValues"})
-_YAML_STRING_KEYS = _VALUES_KEYS | {"patch", "patchesStrategicMerge", "podSpecPatch"}
-_CONTAINER_LISTS = frozenset({"containers", "initContainers", "sidecars", "steps"})
+_YAML_STRING_KEYS = VALUES_KEYS | {"patch", "patchesStrategicMerge", "podSpecPatch"}
 _COLLECTION = re.compile(r"\n|: |\A\s*[\[{]")
-_RESOURCES_BLOCK = re.compile(r"^( +)resources:.*(?:\n\1 +.*)*", re.M)
-_TEMPLATE_COMMENT = re.compile(r"\{\{-?\s*/\*.*?(?:\*/|\Z)", re.S)
+_SIDE_KEY = re.compile(r"""(?:requests|limits)\\?["']?[ \t]*:""")
+# Prose, and copies that a tool keeps of an object.
+_UNREAD_STRING_KEYS = ("description", "kubectl.kubernetes.io/last-applied-configuration")
 
 
 def holds_yaml(path: NodePath, node: Node) -> bool:
@@ -50,92 +51,83 @@ def inner_yaml(string: Scalar, document: Document) -> Node | None:
     return in_place if in_place and to_data(in_place) == to_data(inner) else inner
 
 
-def find_blocks(root: Node, document: Document, reader: Reader, skip: set[int] | None = None) -> Iterator[Block]:
-    """`skip` holds the ids of nodes that were read already."""
-    seen = set(skip or ())
-    pending: list[tuple[NodePath, Node, str | None]] = [((), root, None)]
+class _Visit(NamedTuple):
+    path: NodePath
+    node: Node
+    container: str | None
+    # Nothing says that this part of the document is meant for Kubernetes.
+    loose: bool
+
+
+def find_blocks(
+    root: Node,
+    document: Document,
+    reader: Reader,
+    flaws: list[Flaw],
+    skip: Collection[int] = (),
+    *,
+    loose: bool = False,
+    in_any_string: bool = True,
+) -> Iterator[Block]:
+    """Keys that look like slips are added to `flaws`. `skip` holds the ids of nodes that were read already.
+
+    Without `in_any_string`, a string is read only where a known tool takes it for YAML.
+    """
+    seen = set(skip)
+    pending = [_Visit((), root, None, loose)]
     # The walk goes by id, so what is parsed or made on the way has to stay alive.
     made: list[Node] = []
-    # The mapping in which each `resources` block stands, by the block's id.
     holders: dict[int, Mapping] = {}
     while pending:
-        path, node, container = pending.pop()
-        if isinstance(node, Scalar):
-            is_relevant = "cpu" in node.text or "memory" in node.text
-            if is_relevant and holds_yaml(path, node) and (inner := inner_yaml(node, document)):
-                made.append(inner)
-                pending.append((path, inner, container))
-            continue
+        visit = pending.pop()
+        path, node, container, loose = visit
         if id(node) in seen or path == ("status",):
             continue
-        seen.add(id(node))
-        if isinstance(node, Mapping):
-            if operation := _as_merge_patch(node):
-                made.append(operation)
-                pending.append((path, operation, container))
+        if isinstance(node, Scalar):
+            if "cpu" not in node.text and "memory" not in node.text:
                 continue
-            if len(path) > 1 and path[-2] in _CONTAINER_LISTS:
+            seen.add(id(node))
+            is_known = holds_yaml(path, node)
+            if not is_known and not (in_any_string and _may_hold_blocks(path, node)):
+                continue
+            if inner := inner_yaml(node, document):
+                made.append(inner)
+                pending.append(visit._replace(node=inner, loose=loose or not is_known))
+            elif in_any_string:
+                yield from _literals_in(node, document)
+            continue
+        seen.add(id(node))
+        if isinstance(node, Mapping) and (patch := from_json_patch(node)):
+            made.append(patch)
+            pending.append(visit._replace(node=patch))
+            continue
+        if values := from_set_flags(path, node):
+            made.append(values)
+            pending.append(visit._replace(path=(*path, "values"), node=values))
+        if isinstance(node, Mapping):
+            if len(path) > 1 and path[-2] in CONTAINER_KEYS:
                 container = node.text("name") or (path[-1] if isinstance(path[-1], str) else None)
             if "resources" in node.values:
                 holders[id(node.values["resources"])] = node
-            if block := _block(node, path, container, reader):
+            is_values = reader == "values" or not VALUES_KEYS.isdisjoint(path)
+            if is_values or loose:
+                flaws += suspect_keys(node, path, loose=not is_values)
+            if block := read_block(node, path, container, reader, loose=loose):
                 if block.resources and (holder := holders.get(id(node))):
                     block = block._replace(configured=configured_container(holder, container or "", block.resources))
                 yield block
-        pending += reversed([((*path, step), child, container) for step, child in children(node)])
+        pending += reversed([_Visit((*path, step), child, container, loose) for step, child in children(node)])
 
 
-def literal_blocks(document: Document, path: str) -> Iterator[Block]:
-    """The `resources` blocks of a template that have no action in them."""
-    comments = [found.span() for found in _TEMPLATE_COMMENT.finditer(document.text)]
-    for found in _RESOURCES_BLOCK.finditer(document.text):
-        if "{{" not in found[0] and not any(start < found.start() < end for start, end in comments):
-            try:
-                root = parse(found[0], Place(path, document.line + document.text.count("\n", 0, found.start()))).root
-            except ParseError:
-                continue
-            yield from find_blocks(root, document, "patch") if root else ()
+def _may_hold_blocks(path: NodePath, string: Scalar) -> bool:
+    return bool(path) and path[-1] not in _UNREAD_STRING_KEYS and _SIDE_KEY.search(string.text) is not None
 
 
-def _as_merge_patch(node: Mapping) -> Mapping | None:
-    """A JSON patch operation's value, wrapped in the mappings that its path names."""
-    pointer = node.scalar("path")
-    if "op" not in node.values or not pointer or not pointer.text.startswith("/"):
-        return None
-    wrapped = Mapping(node.start, node.place)
-    if node.text("op") in ("add", "replace") and "value" in node.values:
-        value = node.values["value"]
-        for step in reversed(pointer.text.split("/")[1:]):
-            wrapped = Mapping(node.start, node.place)
-            wrapped.keys[step], wrapped.values[step] = pointer, value
-            value = wrapped
-    return wrapped
-
-
-def _block(node: Mapping, path: NodePath, container: str | None, reader: Reader) -> Block | None:
-    if not any(name in node.mapping(side).values for side in SIDES for name in _CHECKED):
-        return None
-    if not _VALUES_KEYS.isdisjoint(path):
-        reader = "values"
-    if not any("resource" in str(step).lower() for step in path[-2:]):
-        reader = "guess"
-    resources, written = read_resources(node)
-
-    def is_meant(side: str, name: str) -> bool:
-        value = node.mapping(side).values[name]
-        # Null deletes or omits. A chart leaves out what is empty or false, and may have a shape of its own.
-        if name not in _CHECKED or value.is_null:
-            return False
-        return reader == "patch" or not (isinstance(value, Mapping | Sequence) or _is_falsy(value))
-
-    kept = tuple(quantity for quantity in written if is_meant(*quantity.field.split(".", 1)))
-    fields = {quantity.field for quantity in kept}
-    requests, limits = (
-        {name: value for name, value in resources.side(side).items() if f"{side}.{name}" in fields} for side in SIDES
-    )
-    names = ".".join(step for step in path if isinstance(step, str) and not step.isdigit())
-    return Block(reader, kept, container, resources._replace(requests=requests, limits=limits), names)
-
-
-def _is_falsy(node: Node) -> bool:
-    return isinstance(node, Scalar) and not node.data
+def _literals_in(string: Scalar, document: Document) -> Iterator[Block]:
+    """In a string that does not parse, such as a template or several documents. It is read where it stands."""
+    span = string.span
+    if string.style in ("|", ">") and not span.approximate:
+        # The span of a block scalar ends where the next line starts.
+        end = span.end_line + (span.end_column > 1) - document.line
+        lines = lines_of(document.text)[span.line + 1 - document.line : end]
+        yield from literal_blocks("\n".join(lines), span.path, span.line + 1, is_manifest=False)

@@ -52,9 +52,11 @@ class ObjectReader:
         reading = Reading()
         if read_supporting := SUPPORTING_READERS.get((meta.group, meta.kind)):
             context = read_supporting(root, meta, reading)
+            if meta.kind == "ConfigMap" and mode not in ("rendered", "context"):
+                reading.blocks += find_blocks(root, document, "patch", [], loose=True)
             if mode in ("patch", "values"):
                 amounts = (block._replace(reader="patch") for block in reading.blocks if block.reader == "policy")
-                own = (block for block in reading.blocks if block.reader in ("autoscaler", "mesh"))
+                own = (block for block in reading.blocks if block.reader in ("autoscaler", "mesh") or block.is_loose)
                 return Manifest(meta, blocks=(*amounts, *own))
             return Manifest(meta, (), context, tuple(reading.blocks), tuple(reading.flaws))
         kind = self._workload_kind(root, meta, reading)
@@ -72,11 +74,19 @@ class ObjectReader:
                         workloads.append(workload)
             if is_built_in and not complete:
                 reading.flaws += find_stray_containers(root, f"{kind.templates[0].template}.spec".lstrip("."))
+        # A slip in a chart's values is no flaw of the object itself.
+        is_partial = kind is not None and not complete and not reading.flaws
         if not (is_built_in and complete):
-            reading.blocks += find_blocks(root, document, "values" if mode == "values" else "patch", complete)
+            reading.blocks += find_blocks(
+                root,
+                document,
+                "values" if mode == "values" else "patch",
+                reading.flaws,
+                complete,
+                in_any_string=mode != "rendered",
+            )
         if not kind and not reading.blocks and not reading.flaws:
             return None
-        is_partial = kind is not None and not complete and not reading.flaws
         return Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)
 
     def _workload_kind(self, root: Mapping, meta: Meta, reading: Reading) -> WorkloadKind | None:

@@ -10,7 +10,9 @@ _PLACEHOLDER = re.compile(
 _TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|<%|#@")
 _YTT = re.compile(r"(?:^|\s)#@(?: |data/|overlay/|yaml/)", re.M)
 _SUBSTITUTION = re.compile(r"\$[{(A-Z_]|%\(?\w+[%)]|@\w+@|<<?[\w. -]+>|\[\[|\{[\w.-]+\}[\w/:.@-]")
-_TEMPLATE_NAME = re.compile(r"\.(?:ya?ml\.(?:(?:go)?tm?pl|tftpl|templ(?:ate)?|erb|in|envsubst)|j2|jinja2?)\Z", re.I)
+_TEMPLATE_NAME = re.compile(
+    r"\.(?:ya?ml\.(?:(?:go)?tm?pl|tftpl|templ(?:ate)?|erb|in|envsubst)|j2|jinja2?|(?:go)?tmpl)\Z", re.I
+)
 
 
 def is_template_name(path: str) -> bool:

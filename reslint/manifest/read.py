@@ -10,17 +10,17 @@ from reslint.manifest.flaws import (
     Unfilled,
     fault,
 )
-from reslint.manifest.fragments import find_blocks, literal_blocks
+from reslint.manifest.literals import literal_blocks
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.objects import ObjectReader, read_meta
 from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import is_template_name, template_syntax, ytt_annotation
 from reslint.manifest.policies import SUPPORTING_KINDS
 from reslint.manifest.records import Manifest, Mode, flawed, unreadable
+from reslint.manifest.untyped import may_hold_amounts, of_literals, read_strings, read_untyped
 from reslint.settings import WorkloadKind
 from reslint.span import Span
 
-_BARE_POD_SPEC = re.compile(r"(?:\A|\n)containers:[ \t]*\n")
 _CONTENT = re.compile(r"containers:| hard:|type: (?:Container|Pod)\b")
 _TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
 _TOP_TYPE_KEY = re.compile(r"(?:\A|\n)(?:kind|apiVersion):")
@@ -32,10 +32,6 @@ _RESOURCE_NAME = re.compile(r"""(?<![\w-])(?:cpu|memory|ephemeral-storage|hugepa
 _NEARBY = 200
 # Above this, a list's items are read one by one and let go.
 _LONG_DOCUMENT = 500_000
-_POD_SPEC_FIELDS = frozenset(
-    {"containers", "initContainers", "volumes", "restartPolicy", "serviceAccountName", "nodeSelector"}
-    | {"tolerations", "affinity", "securityContext", "imagePullSecrets", "terminationGracePeriodSeconds"}
-)
 
 
 def mentions_resources(text: str) -> bool:
@@ -59,30 +55,28 @@ class ManifestReader:
     def _read(self, document: Document, path: str, mode: Mode) -> Iterator[Manifest]:
         text, place = document.text, Place(path, document.line)
         if mode == "template":
-            yield Manifest(
-                Meta("", "", span=_line_span(path, document.line)), blocks=tuple(literal_blocks(document, path))
-            )
+            yield from filter(None, [of_literals(document, path, is_manifest=True)])
+            return
+        if document.is_data:
+            yield from filter(None, [read_untyped(document, path, mode)] if mode not in ("rendered", "context") else [])
+            return
+        if mode == "loose":
+            yield from filter(None, [_read_loosely(document, path)])
             return
         if document.bad_separator or (document.has_directive and mode == "plain"):
             yield from _bad_start(document, path)
         found = sniff_kinds(text)
         if not found:
-            if mode in ("patch", "values") or _BARE_POD_SPEC.search(text):
-                yield from self._read_untyped(document, place, mode)
-            elif mode == "plain" and _has_lost_its_type(text):
-                yield from _without_type(document, place)
-            elif mode == "plain" and _TOP_TYPE_KEY.search(text) and _CONTENT.search(text):
-                # Wrong indentation may hide the other half of its type.
-                try:
-                    check_syntax(text, place)
-                except ParseError as error:
-                    yield from _broken(document, "", error, mode)
+            unread = list(_unread_without_type(document, place)) if mode == "plain" else []
+            yield from unread
+            if mode in ("plain", "patch", "values") and not unread:
+                yield from filter(None, [read_untyped(document, path, mode)])
             return
         if _is_bulk(found, text) or (mode == "context" and SUPPORTING_KINDS.isdisjoint(found)):
             return
         # After a `kind` with no value, the next key passes for it.
         is_relevant = not self._objects.kinds.isdisjoint(found) or found[0].endswith(("List", ":"))
-        is_relevant = is_relevant or mentions_resources(text)
+        is_relevant = is_relevant or mentions_resources(text) or ("alues" in text and may_hold_amounts(text))
         manifests: list[Manifest] = []
 
         def take(parsed: Parsed) -> bool:
@@ -103,25 +97,21 @@ class ManifestReader:
             if not is_relevant:
                 check_syntax(text, place)
             elif not take(parse(text, place, take if len(text) > _LONG_DOCUMENT else None)):
-                manifests += _without_type(document, place) if mode == "plain" and _has_lost_its_type(text) else ()
+                manifests += _without_readable_type(document, place) if mode == "plain" else ()
         except ParseError as error:
             yield from _broken(document, found[0], error, mode)
             return
         index = ytt_annotation(text) if mode == "plain" else None
         yield from manifests if index is None else _template(document, path, found[0], index)
 
-    def _read_untyped(self, document: Document, place: Place, mode: Mode) -> Iterator[Manifest]:
-        """A JSON patch, a values file, or a pod spec with no object around it."""
-        if "cpu" not in document.text and "memory" not in document.text:
-            return
-        try:
-            root = parse(document.text, place).root
-        except ParseError:
-            return  # Whatever renders it says why.
-        is_pod_spec = isinstance(root, Mapping) and root.values.keys() <= _POD_SPEC_FIELDS
-        if root and (mode in ("patch", "values") or is_pod_spec):
-            blocks = find_blocks(root, document, "values" if mode == "values" else "patch")
-            yield Manifest(Meta("", "", span=_line_span(place.path, place.line)), blocks=tuple(blocks))
+
+def _read_loosely(document: Document, path: str) -> Manifest | None:
+    kinds = sniff_kinds(document.text)
+    if kinds and _is_bulk(kinds, document.text):
+        return None
+    if "templates/" in path and "{{" in document.text:
+        return of_literals(document, path, is_manifest=False)
+    return read_strings(document, path) if kinds else read_untyped(document, path, "loose")
 
 
 def _bad_start(document: Document, path: str) -> Iterator[Manifest]:
@@ -146,6 +136,27 @@ def _has_lost_its_type(text: str) -> bool:
     """A workload or a policy in all but its `apiVersion` or its `kind`."""
     padded = "\n" + text
     return "\nspec:" in padded and "\nmetadata:" in padded and bool(_CONTENT.search(text) and _TYPE_KEY.search(text))
+
+
+def _unread_without_type(document: Document, place: Place) -> Iterator[Manifest]:
+    """What has to be said of a document whose type cannot be seen, if it was meant for Kubernetes."""
+    text = document.text
+    if _has_lost_its_type(text):
+        yield from _without_type(document, place)
+    elif _TOP_TYPE_KEY.search(text) and _CONTENT.search(text):
+        # Wrong indentation may hide the other half of its type.
+        try:
+            check_syntax(text, place)
+        except ParseError as error:
+            yield from _broken(document, "", error, "plain")
+
+
+def _without_readable_type(document: Document, place: Place) -> Iterator[Manifest]:
+    """Its text has a `kind` and an `apiVersion`, and they are empty or belong to something within it."""
+    if _has_lost_its_type(document.text):
+        yield from _without_type(document, place)
+    elif manifest := read_untyped(document, place.path, "plain"):
+        yield manifest
 
 
 def _without_type(document: Document, place: Place) -> Iterator[Manifest]:
@@ -201,4 +212,6 @@ def _template(document: Document, path: str, kind: str, index: int) -> Iterator[
     if _may_set_resources(text) or kind in ("LimitRange", "ResourceQuota"):
         line, column = document.line + text.count("\n", 0, index), index - text.rfind("\n", 0, index)
         span = Span(path, line, column, line, column + 2)
-        yield Manifest(Meta(kind, "", span=span), flaws=(Unfilled(span, "this manifest is a template"),))
+        flaw = Unfilled(span, "this manifest is a template")
+        blocks = literal_blocks(text, path, document.line, is_manifest=bool(kind))
+        yield Manifest(Meta(kind, "", span=span), blocks=tuple(blocks), flaws=(flaw,))

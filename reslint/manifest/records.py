@@ -42,6 +42,7 @@ Mode = Literal[
     "values",  # the same, for a chart's values
     "context",  # only policies and the like
     "template",  # a chart's template, of which only blocks that are written out in full can be read
+    "loose",  # a file that goes into a render, read by itself for the values that no render shows
 ]
 
 # Who reads a block, and so how sure its meaning is.
@@ -83,6 +84,8 @@ class Block(NamedTuple):
     path: str = ""
     # For such a block too: its container, where the fields beside the block size a heap or a cache.
     configured: Container | None = None
+    # It is plainly Kubernetes', but nothing shows that it reaches a pod.
+    is_loose: bool = False
 
 
 class Manifest(NamedTuple):
@@ -101,7 +104,7 @@ class Manifest(NamedTuple):
         """The API server cannot decode it."""
         if any(isinstance(flaw, BadSyntax | WrongShape | MisplacedField | UnmergedContainer) for flaw in self.flaws):
             return True
-        decoded = (block for block in self.blocks if block.reader != "mesh")
+        decoded = (block for block in self.blocks if block.reader != "mesh" and not block.is_loose)
         return any(written.state == "invalid" for block in decoded for written in block.quantities)
 
     @property

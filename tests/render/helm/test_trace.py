@@ -22,7 +22,11 @@ def test_the_same_value_in_several_places(project):
     templates = (deployment(f"{{{{ toJson .Values.{key}.resources }}}}", name=key) for key in ("job", "web"))
     chart(project, values, documents(*templates))
     project.write("app/values-prod.yaml", f"web: {{resources: {TOO_SMALL}}}")
-    assert [(f["object"]["name"], place(project, f["location"])) for f in project.findings()] == [
+    assert [
+        (f["object"]["name"], place(project, f["location"]))
+        for f in project.findings("--ignore", "unused-value")
+        if f["object"]
+    ] == [
         ("web", "app/values-prod.yaml:1:400m"),
         ("web", "app/values.yaml:2:400m"),
         ("job", "app/values.yaml:4:400m"),

@@ -1,0 +1,112 @@
+"""The files that go into renders are checked as they are written too, since a render does not show every value.
+
+A component may be switched off, or a preset unused. Where a render shows a value or overrides it, the render's
+verdict stands alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from reslint.engine.analysis import Analysis
+from reslint.engine.subjects import Found, Subject
+from reslint.finding import Finding
+from reslint.manifest.flaws import SuspectKey
+from reslint.manifest.read import ManifestReader
+from reslint.manifest.records import Mode, Written
+from reslint.model.files import read_files
+from reslint.model.units import Source, Unit
+from reslint.span import Span
+from reslint.workspace.paths import folder_of, is_within
+
+
+def loose_subjects(analysis: Analysis) -> Iterator[Subject]:
+    """The documents of the named files that the analysis has read only through renders."""
+    repository, settings = analysis.repository, analysis.settings
+    read = {source.path for unit in analysis.units for source in unit.sources}
+    read.update(source.path for source in analysis.context)
+    helpers = (path for path in repository.files if path.endswith(".tpl") and repository.is_named(path))
+    paths = [path for path in dict.fromkeys((*repository.named_manifests, *helpers)) if path not in read]
+    if len(analysis.selected_units) < len(analysis.units):
+        renders = (source.render for unit in analysis.selected_units for source in unit.sources if source.render)
+        selected = {path for render in renders for path in render.inputs}
+        paths = [path for path in paths if path in selected]
+    # With --values or --set, the user has asked about one render of each chart, and no other.
+    chosen = analysis.charts_with_chosen_values
+    paths = [path for path in paths if not any(is_within(path, chart) for chart in chosen)]
+    files: list[tuple[str, Mode]] = [(path, "loose") for path in paths]
+    reader = ManifestReader(settings.workload_kinds)
+    for path, manifests in zip(paths, read_files(repository, reader, files, settings.workers), strict=True):
+        # If the file cannot be read, its render has said so.
+        source = Source(path, [manifest for manifest in manifests if not manifest.is_unread])
+        source.is_input = True
+        unit = Unit(folder_of(path), [source], settings.namespace)
+        yield from (Subject(unit, source, manifest) for manifest in source.manifests)
+
+
+def without_repeats_of_renders(found: list[Found], analysis: Analysis) -> list[Found]:
+    """`found` has been traced to the files."""
+    renders = _Renders(found, analysis)
+    return [(subject, finding) for subject, finding in found if not renders.have_judged(subject, finding)]
+
+
+class _Renders:
+    def __init__(self, found: list[Found], analysis: Analysis) -> None:
+        self._sources = list({source: None for unit in analysis.units for source in unit.sources if source.render})
+        self._reported: set[tuple[str, Span]] = set()
+        # Places in rendered text whose finding is at its own line, so that they account for no other line.
+        self._placed: set[Span | None] = set()
+        for subject, finding in found:
+            if subject.source.render:
+                places = (finding.span, *(related.span for related in finding.related))
+                self._reported.update((finding.rule, span) for span in places)
+                if not finding.span.approximate:
+                    self._placed.add(finding.origin)
+        self._values: dict[Source, dict[tuple[str, str], list[Span]]] = {}
+
+    def have_judged(self, subject: Subject, finding: Finding) -> bool:
+        source, manifest = subject.source, subject.manifest
+        if any(isinstance(flaw, SuspectKey) and flaw.span == finding.origin for flaw in manifest.flaws):
+            return self._chart_was_rendered(subject, finding.span.path)
+        if source.render:
+            return False
+        places = (finding.origin, *(related.span for related in finding.related))
+        loose = [one for block in manifest.blocks if block.is_loose for one in block.quantities if one.span in places]
+        if (source.is_input or loose) and (finding.rule, finding.span) in self._reported:
+            return True
+        if not loose:
+            return False
+        renders = self._made_from(source.path)
+        # A template that no render takes is a library's, which is judged only through the charts that use it.
+        if not renders:
+            return source.is_input and "templates/" in source.path
+        return any(self._shows(render, loose[0]) for render in renders) or _is_overridden(loose[0].span, renders)
+
+    def _made_from(self, path: str) -> list[Source]:
+        return [source for source in self._sources if source.render and path in source.render.inputs]
+
+    def _shows(self, source: Source, written: Written) -> bool:
+        """Whether the render has this value in a place that no finding has been traced from."""
+        if source not in self._values:
+            values = self._values[source] = defaultdict(list)
+            for block in (block for manifest in source.manifests for block in manifest.blocks):
+                for one in block.quantities:
+                    values[one.field, one.text].append(one.span)
+        return not self._placed.issuperset(self._values[source].get((written.field, written.text), ()))
+
+    def _chart_was_rendered(self, subject: Subject, path: str) -> bool:
+        """Then the chart itself has shown what it makes of the values in this file."""
+        from reslint.render.helm.stage import helm_stages
+
+        renders = {source.render: source.failed for source in self._made_from(path) if source.render}
+        # A file may hold several releases, of which only some were rendered.
+        own = [render for render in renders if render.spec.declared_at == subject.manifest.meta.span]
+        return any(not renders[render] and helm_stages(render) for render in own or renders)
+
+
+def _is_overridden(span: Span, sources: list[Source]) -> bool:
+    """Whether each release that takes this value has another in its place."""
+    from reslint.render.helm.stage import helm_stages
+    from reslint.render.helm.unused.written import ReleaseValues
+
+    stages = [stage for source in sources if source.render for stage in helm_stages(source.render)]
+    return bool(stages) and all(ReleaseValues(stage).overrides(span) for stage in stages)

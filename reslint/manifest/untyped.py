@@ -1,0 +1,93 @@
+"""Documents that are no Kubernetes objects, or are not read as such: values, patches, and other tools' files."""
+
+import re
+
+from reslint.kube.objects import Meta
+from reslint.manifest.documents import Document
+from reslint.manifest.duplicates import costly_duplicates
+from reslint.manifest.flaws import Flaw
+from reslint.manifest.fragments import find_blocks
+from reslint.manifest.kinds import PATTERN_GROUPS
+from reslint.manifest.literals import literal_blocks
+from reslint.manifest.nodes import Mapping, Place
+from reslint.manifest.objects import read_meta
+from reslint.manifest.parse import ParseError, parse
+from reslint.manifest.records import Block, Manifest, Mode
+from reslint.span import Span
+
+# As a key, or as a step of a JSON pointer or a `--set`.
+_SIDE = re.compile(
+    r"""(?:requests|limits)(?:\\?["']?[ \t]*:|[./](?:cpu|memory|eph))|/(?:resources|requests|limits)\b"""
+)
+# The start of a block scalar, or a key of JSON.
+_STRING = re.compile(r"""[:-] +[|>][-+0-9]* *(?:#.*)?\r?\n|(?:requests|limits)\\?":""")
+_POD_SPEC_FIELDS = frozenset(
+    {"containers", "initContainers", "volumes", "restartPolicy", "serviceAccountName", "nodeSelector"}
+    | {"tolerations", "affinity", "securityContext", "imagePullSecrets", "terminationGracePeriodSeconds"}
+)
+
+
+def may_hold_amounts(text: str) -> bool:
+    return "cpu" in text or "memory" in text or "ephemeral-storage" in text
+
+
+def read_untyped(document: Document, path: str, mode: Mode) -> Manifest | None:
+    """Only values are checked. Unless the mode says what the file is, only those that are plainly Kubernetes'."""
+    is_known = mode in ("patch", "values")
+    if not may_hold_amounts(document.text) or not (is_known or _SIDE.search(document.text)):
+        return None
+    try:
+        root, duplicates = parse(document.text, Place(path, document.line))
+    except ParseError:
+        # If it ought to parse, whatever renders it says so.
+        return of_literals(document, path, is_manifest=False)
+    if root is None:
+        return None
+    group = root.text("apiVersion").rpartition("/")[0] if isinstance(root, Mapping) else ""
+    if group.endswith(PATTERN_GROUPS):
+        return None
+    is_pod_spec = (
+        mode == "plain"
+        and isinstance(root, Mapping)
+        and "containers" in root.values
+        and root.values.keys() <= _POD_SPEC_FIELDS
+    )
+    flaws: list[Flaw] = []
+    blocks = list(
+        find_blocks(
+            root, document, "values" if mode == "values" else "patch", flaws, loose=not (is_known or is_pod_spec)
+        )
+    )
+    if mode == "loose":
+        # The file is rendered, and the render shows whether a key is a slip.
+        flaws = []
+    # Compose has `limits` too, but no `requests`.
+    if duplicates and (blocks or "requests" in document.text or mode != "plain"):
+        flaws += costly_duplicates(root, duplicates)
+    return _manifest(document, path, blocks, flaws)
+
+
+def read_strings(document: Document, path: str) -> Manifest | None:
+    """Of an object that is judged in a render: only the files within it, as in a ConfigMap, which no render reads."""
+    if not may_hold_amounts(document.text) or not _SIDE.search(document.text) or not _STRING.search(document.text):
+        return None
+    try:
+        root = parse(document.text, Place(path, document.line)).root
+    except ParseError:
+        return of_literals(document, path, is_manifest=False)
+    if not isinstance(root, Mapping):
+        return None
+    meta = read_meta(root, root.text("kind"), root.text("apiVersion"), document)
+    blocks = tuple(block for block in find_blocks(root, document, "patch", []) if block.is_loose)
+    return Manifest(meta, blocks=blocks) if blocks and not meta.group.endswith(PATTERN_GROUPS) else None
+
+
+def of_literals(document: Document, path: str, *, is_manifest: bool) -> Manifest | None:
+    return _manifest(
+        document, path, list(literal_blocks(document.text, path, document.line, is_manifest=is_manifest)), []
+    )
+
+
+def _manifest(document: Document, path: str, blocks: list[Block], flaws: list[Flaw]) -> Manifest | None:
+    meta = Meta("", "", span=Span(path, document.line, 1, document.line, 1))
+    return Manifest(meta, blocks=tuple(blocks), flaws=tuple(flaws)) if blocks or flaws else None

@@ -1,0 +1,1 @@
+"""Proving that requests, limits or a `null` in Helm values change nothing."""

@@ -1,0 +1,242 @@
+"""Which values of a release change nothing: put a marker in the place of each, render again, and look for it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+from reslint.kube.quantity import split_suffix
+from reslint.kube.resources import COMPUTE, SIDES
+from reslint.manifest.blocks import CHECKED_RESOURCES
+from reslint.manifest.nodes import NodePath
+from reslint.render.errors import RenderError
+from reslint.render.helm.release import HelmRenderer
+from reslint.render.helm.unused.landings import has_marker, is_same_render, landings, value_at
+from reslint.render.helm.unused.records import Leaf, ReadBlock, Stray, ValuesUse, is_resources
+from reslint.render.helm.unused.references import Reference, references, references_in
+from reslint.render.helm.unused.written import ReleaseValues
+from reslint.render.markers import fresh_numbers
+from reslint.span import Span
+from reslint.workspace.mounts import is_mounted
+
+_AMOUNT = re.compile(r"""\b(cpu|memory|ephemeral-storage)["']?: *["']?([\w.+-]+)""")
+_MOST_MARKERS = 500
+
+
+def prove(renderer: HelmRenderer) -> ValuesUse:
+    """For a renderer that has run. It renders again only if some value is not plain to see in the result."""
+    values = ReleaseValues(renderer)
+    try:
+        return _Proof(renderer, values).result()
+    except RenderError:
+        # The chart refuses the markers, so nothing is proved.
+        return ValuesUse(renderer.chart.folder, shown=frozenset(leaf.identity for leaf in values.leaves))
+
+
+def _starts_with(path: NodePath, start: NodePath) -> bool:
+    return path[: len(start)] == start
+
+
+class _Proof:
+    def __init__(self, renderer: HelmRenderer, values: ReleaseValues) -> None:
+        self._renderer = renderer
+        self._values = values
+        self._text = renderer.bench.text(renderer.path)
+        self._numbers = fresh_numbers(self._text)
+
+    def result(self) -> ValuesUse:
+        # The values of a chart from elsewhere are not the user's to change.
+        not_shown = [leaf for leaf in self._not_shown() if not is_mounted(leaf.node.span.path)][:_MOST_MARKERS]
+        switched_off = [leaf for leaf in not_shown if self._is_switched_off(leaf)]
+        nulls = [leaf for leaf in not_shown if leaf.node.is_null and leaf not in switched_off]
+        amounts = [leaf for leaf in not_shown if not leaf.node.is_null and leaf not in switched_off]
+        # A chart's own values serve every release of it, so they are not tried if any template could read them.
+        untried = [leaf for leaf in amounts if leaf.is_default and self._could_be_read(leaf)]
+        unseen = self._without_spares(self._unseen([leaf for leaf in amounts if leaf not in untried]))
+        strays = (*self._grouped(unseen), *self._grouped(untried), *self._nulls(nulls))
+        doubtful = {*switched_off, *(leaf for stray in strays if stray.why == "conditional" for leaf in stray.leaves)}
+        shown = set(self._values.leaves) - doubtful - {leaf for stray in strays for leaf in stray.leaves}
+        return ValuesUse(
+            self._renderer.chart.folder,
+            strays,
+            frozenset(leaf.identity for leaf in shown),
+            frozenset(leaf.identity for leaf in doubtful),
+            tuple(self._read_blocks()) if any(stray.why == "unread" for stray in strays) else (),
+        )
+
+    def _not_shown(self) -> Iterator[Leaf]:
+        """Every null, and the amounts of each block that the first render does not show beyond doubt."""
+        shown = Counter(_AMOUNT.findall(self._text))
+        blocks: dict[NodePath, list[Leaf]] = defaultdict(list)
+        for leaf in self._values.leaves:
+            if not leaf.node.is_null:
+                blocks[leaf.block].append(leaf)
+            elif not leaf.is_default:
+                yield leaf
+        written = {path: Counter((leaf.path[-1], leaf.node.text) for leaf in own) for path, own in blocks.items()}
+        everywhere: Counter[tuple[str | int, str]] = sum(written.values(), Counter())
+        for path, own in written.items():
+            has_its_own = any(everywhere[amount] == count for amount, count in own.items())
+            is_all_there = all(shown[amount] >= count for amount, count in own.items())
+            # Blocks that are alike are all shown if each is named in a template, and the render has enough of them.
+            is_enough = all(shown[amount] >= everywhere[amount] for amount in own)
+            if not (is_all_there and (has_its_own or (is_enough and self._naming(blocks[path][0])))):
+                yield from blocks[path]
+
+    @cached_property
+    def _references(self) -> list[Reference]:
+        found = references(self._values.family)
+        # A string in the release's values may be a template too.
+        for layer in self._renderer.recipe.layers:
+            cursor = layer.cursor(self._renderer.bench.text)
+            found += references_in(cursor.document.text, layer.file, cursor.document.line, ()) if cursor else ()
+        return found
+
+    def _could_be_read(self, leaf: Leaf) -> bool:
+        is_exported = leaf.path[0] == "exports"
+        return is_exported or any(_starts_with(leaf.path, reference.path) for reference in self._references)
+
+    def _naming(self, leaf: Leaf) -> list[Span]:
+        """The references to its very block, or to a part of that which holds it."""
+        least = len(leaf.block)
+        return [one.span for one in self._references if len(one.path) >= least and _starts_with(leaf.path, one.path)]
+
+    def _is_switched_off(self, leaf: Leaf) -> bool:
+        if self._values.is_switched_off(leaf.path):
+            return True
+        # A subchart is turned off by conditions and tags that may lie anywhere.
+        for chart, prefix in self._values.family[1:]:
+            source = "".join(f"/charts/{alias}" for alias in prefix) + "/"
+            if _starts_with(leaf.path, prefix) and not chart.is_library and source not in self._text:
+                return True
+        return False
+
+    def _unseen(self, leaves: Sequence[Leaf]) -> list[Leaf]:
+        if not leaves:
+            return []
+        numbers = {leaf: next(self._numbers) for leaf in leaves}
+        text = self._render(numbers, leaves)
+        unseen = [leaf for leaf in leaves if not has_marker(text, numbers[leaf])]
+        if unseen and len(unseen) < len(leaves):
+            text = self._render(numbers, unseen)
+        if not unseen or is_same_render(text, self._text):
+            return unseen
+        # A template computes something from one of them, such as the size of a heap.
+        return [leaf for leaf in unseen if not self._could_be_read(leaf)]
+
+    def _render(self, numbers: dict[Leaf, str], leaves: Iterable[Leaf]) -> str:
+        markers: dict[NodePath, object] = {}
+        for leaf in leaves:
+            is_text = isinstance(leaf.node.data, str)
+            markers[leaf.path] = numbers[leaf] + split_suffix(leaf.node.text)[1] if is_text else int(numbers[leaf])
+        return self._values.render_with(markers)
+
+    def _without_spares(self, unseen: list[Leaf]) -> list[Leaf]:
+        """Without an anchor that is used through its alias, and a preset that lies beside the chosen one."""
+        used = [leaf for leaf in self._values.leaves if leaf not in unseen and not leaf.is_default]
+        places = {leaf.node.span for leaf in self._values.leaves if leaf not in unseen}
+        # A build writes aliases out, so there an anchor shows only by its values.
+        copies = {(leaf.field, leaf.node.text) for leaf in used}
+        originals = {leaf.block for leaf in unseen if (leaf.field, leaf.node.text) not in copies}
+
+        def is_spare(leaf: Leaf) -> bool:
+            if leaf.node.span in places or (
+                leaf.node.span.is_rendered and leaf.block not in originals and not self._could_be_read_by_name(leaf)
+            ):
+                return True
+            return any(self._is_beside(leaf, other) for other in self._values.leaves if other not in unseen)
+
+        return [leaf for leaf in unseen if not is_spare(leaf)]
+
+    def _could_be_read_by_name(self, leaf: Leaf) -> bool:
+        """Whether its top-level key means something to the chart. That of an anchor, such as `x-small`, does not."""
+        return leaf.path[0] == "resources" or any(one.path[:1] == leaf.path[:1] for one in self._references)
+
+    def _is_beside(self, leaf: Leaf, other: Leaf) -> bool:
+        """Whether the two are entries of one mapping that a template takes as a whole, to pick from it."""
+        if len(leaf.path) != len(other.path) or leaf.block == other.block:
+            return False
+        differing = [depth for depth, step in enumerate(leaf.path) if step != other.path[depth]]
+        if len(differing) != 1 or not differing[0] or is_resources(other.path[differing[0]]):
+            return False
+        holder = leaf.path[: differing[0]]
+        is_named = any(_starts_with(one.path, other.path[: differing[0] + 1]) for one in self._references)
+        return not is_named and any(one.path == holder for one in self._references)
+
+    def _why(self, leaf: Leaf) -> Literal["unread", "conditional"]:
+        if not self._could_be_read(leaf):
+            return "unread"
+        if leaf.is_default or self._naming(leaf) or self._values.is_documented(leaf.block):
+            return "conditional"
+        return "unread"
+
+    def _grouped(self, leaves: Sequence[Leaf]) -> Iterator[Stray]:
+        """One for a whole block where all of it is stray, else for a list, else for a value."""
+        groups: dict[tuple[NodePath, Span], list[Leaf]] = defaultdict(list)
+        others = [leaf for leaf in self._values.leaves if leaf not in leaves and not leaf.node.is_null]
+        partly_used = {leaf.path[:depth] for leaf in others for depth in range(len(leaf.path))}
+        for leaf in leaves:
+            depths = range(len(leaf.block), len(leaf.path) + 1)
+            depth = next((one for one in depths if leaf.path[:one] not in partly_used), len(leaf.path))
+            groups[leaf.path[:depth], leaf.keys[depth - 1]].append(leaf)
+        for (path, span), own in groups.items():
+            yield Stray(path, span, tuple(own), self._why(own[0]), named_at=tuple(self._naming(own[0])))
+
+    def _nulls(self, leaves: Sequence[Leaf]) -> Iterator[Stray]:
+        """A null has done its work if the render has nothing where a marker in its place lands."""
+        shown = {name for name, _ in _AMOUNT.findall(self._text)}
+        numbers: dict[Leaf, dict[NodePath, str]] = {}
+        for leaf in leaves:
+            fields = [steps for steps in _below(leaf.path) if (*leaf.path, *steps)[-1] in shown]
+            if leaf.node.is_null and fields:
+                numbers[leaf] = {steps: next(self._numbers) for steps in fields}
+        if not numbers:
+            return
+        text = self._values.render_with({leaf.path: _nested(leaf.path, own) for leaf, own in numbers.items()})
+        for leaf, own in numbers.items():
+            reached = [landing for number in own.values() for landing in landings(text, number)]
+            kept = ((landing.path[-2:], value_at(self._text, landing)) for landing in reached if landing.container)
+            restored = next(((".".join(map(str, field)), value) for field, value in kept if value), None)
+            span = leaf.keys[-1] if leaf.node.span.is_rendered else leaf.node.span
+            if restored:
+                yield Stray(leaf.path, span, (leaf,), "restored", restored)
+            elif not reached and self._why(leaf) == "unread":
+                yield Stray(leaf.path, span, (leaf,), "unread")
+
+    def _read_blocks(self) -> Iterator[ReadBlock]:
+        named = (
+            one.path[: depth + 1]
+            for one in self._references
+            for depth, step in enumerate(one.path)
+            if is_resources(step)
+        )
+        paths = list(dict.fromkeys((*named, *self._values.possible_blocks())))[:_MOST_MARKERS]
+        numbers = {path: next(self._numbers) for path in paths}
+        try:
+            text = self._values.render_with({(*path, "requests", "memory"): f"{n}Ki" for path, n in numbers.items()})
+        except RenderError:
+            return
+        for path, number in numbers.items():
+            if reached := [landing for landing in landings(text, number) if landing.path[-1:] == ("memory",)]:
+                yield ReadBlock(path, frozenset(landing.container for landing in reached if landing.container))
+
+
+def _below(path: NodePath) -> list[NodePath]:
+    """The steps from a null to each amount that it would remove."""
+    if path[-1] in CHECKED_RESOURCES:
+        return [()]
+    if path[-1] in SIDES:
+        return [(name,) for name in COMPUTE]
+    return [(side, name) for side in SIDES for name in COMPUTE]
+
+
+def _nested(path: NodePath, numbers: dict[NodePath, str]) -> object:
+    """The markers, as the value to put at this path."""
+    if () in numbers:
+        return numbers[()] + ("m" if path[-1] == "cpu" else "Ki")
+    first_steps = dict.fromkeys(steps[0] for steps in numbers)
+    return {
+        step: _nested((step,), {steps[1:]: number for steps, number in numbers.items() if steps[0] == step})
+        for step in first_steps
+    }

@@ -1,0 +1,88 @@
+"""Which values a chart's templates could read, judged from their text alone. Any doubt counts as "could"."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reslint.manifest.nodes import NodePath
+from reslint.render.helm.unused.family import Member
+from reslint.span import Span
+
+_VALUES = re.compile(r"""\.Values((?:\.\w+)*)|\b(?:index|get|dig|pluck)\b[^{}\n]{0,80}"Values\"""")
+_COMMENT = re.compile(r"\{\{-?\s*/\*.*?(?:\*/|\Z)", re.S)
+_DEFINE = re.compile(r"""\{\{-?\s*(?:define|block)\s+["`]([^"`\n]*)["`]""")
+# The name is absent where it is computed.
+_INCLUDE = re.compile(r"""\b(?:include|template)\s+(?:["`]([^"`\n]*)["`]|[($.](?![^\n]{0,40}BasePath))""")
+
+
+class Reference(NamedTuple):
+    """`.Values.a.b` in a template. Whatever lies below that path may be read through it."""
+
+    path: NodePath
+    span: Span
+
+
+class _Piece(NamedTuple):
+    """A part of a template file."""
+
+    file: str
+    line: int
+    text: str
+
+
+def references(family: Sequence[Member]) -> list[Reference]:
+    # A named template can be called from any chart of the family, and then reads that chart's values.
+    named: dict[str, list[_Piece]] = defaultdict(list)
+    own: dict[Member, list[_Piece]] = defaultdict(list)
+    for member in family:
+        for name, piece in _pieces(member):
+            if name is not None:
+                named[name].append(piece)
+            # Files that start with `_`, and all those of a library, are never rendered by themselves.
+            if not piece.file.rpartition("/")[2].startswith("_") and not member.chart.is_library:
+                own[member].append(piece)
+    found: list[Reference] = []
+    for member in family:
+        for piece in _with_included(own[member], named):
+            found += references_in(piece.text, piece.file, piece.line, member.prefix)
+    return found
+
+
+def _pieces(member: Member) -> Iterator[tuple[str | None, _Piece]]:
+    """Each runs from one `define` to the next, and comes with the name that it defines."""
+    chart = member.chart
+    for name, path in chart.files.items():
+        # `tpl` renders strings of the values, and files that a template reads.
+        is_read = chart.reads_files and not name.startswith("charts/")
+        if name.startswith("templates/") or name == "values.yaml" or is_read:
+            text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), chart.repository.text_or_empty(path))
+            start, line, defined = 0, 1, None
+            for define in _DEFINE.finditer(text):
+                yield defined, _Piece(path, line, text[start : define.start()])
+                line += text.count("\n", start, define.start())
+                start, defined = define.start(), define[1]
+            yield defined, _Piece(path, line, text[start:])
+
+
+def _with_included(pieces: list[_Piece], named: dict[str, list[_Piece]]) -> list[_Piece]:
+    reached = list(pieces)
+    left = dict(named)
+    for piece in reached:
+        for include in _INCLUDE.finditer(piece.text) if left else ():
+            for name in list(left) if include[1] is None else [include[1]]:
+                reached += left.pop(name, ())
+    return reached
+
+
+def references_in(text: str, file: str, first_line: int, prefix: tuple[str, ...]) -> Iterator[Reference]:
+    line, position = first_line, 0
+    for found in _VALUES.finditer(text):
+        line += text.count("\n", position, found.start())
+        position = found.start()
+        steps = tuple((found[1] or "").split(".")[1:])
+        span = Span(file, line, 1, line, 1)
+        yield Reference((*prefix, *steps), span)
+        # Helm hands `global` down to every subchart.
+        if prefix and steps[:1] in ((), ("global",)):
+            yield from (Reference((*prefix[:depth], "global", *steps[1:]), span) for depth in range(len(prefix)))

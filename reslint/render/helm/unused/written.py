@@ -1,0 +1,209 @@
+"""The requests and limits that the values of one release set, and how to put markers in their place."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from reslint.kube.resources import SIDES
+from reslint.manifest.assignments import assignments_in, steps_of
+from reslint.manifest.blocks import CHECKED_RESOURCES
+from reslint.manifest.cursors import Cursor, cursors_below
+from reslint.manifest.nodes import Mapping as MappingNode
+from reslint.manifest.nodes import Node, NodePath, Scalar, descend, to_data
+from reslint.manifest.nodes import Sequence as SequenceNode
+from reslint.render.helm.layers import file_layer
+from reslint.render.helm.release import HelmRenderer
+from reslint.render.helm.unused.family import Member, whole_family
+from reslint.render.helm.unused.records import Leaf, is_resources, is_side, undotted
+from reslint.span import Span
+
+_SWITCHES = ("enabled", "enable", "create", "deploy", "install")
+
+
+def _is_leaf(path: NodePath, node: Node) -> bool:
+    if not isinstance(node, Scalar) or not path:
+        return False
+    *above, last = undotted(path)
+    is_amount = last in CHECKED_RESOURCES and bool(above) and (is_side(above[-1]) or is_resources(above[-1]))
+    if node.is_null:
+        # A key with nothing after it is mostly what is left above a commented example.
+        is_list = last in SIDES and bool(above) and is_resources(above[-1])
+        return bool(node.text) and (is_amount or is_list or last == "resources")
+    return is_amount and node.text.lstrip(".")[:1].isdigit() and bool(node.data)
+
+
+class ReleaseValues:
+    def __init__(self, renderer: HelmRenderer) -> None:
+        self._renderer = renderer
+        read, recipe = renderer.bench.text, renderer.recipe
+        self._defaults = file_layer(renderer.chart.path("values.yaml")).cursor(read)
+        # The weakest first. Any parameter beats all of these.
+        self._roots = [self._defaults] if self._defaults else []
+        self._owners: dict[int, object] = {}
+        self._parameters: list[Leaf] = []
+        self._flags: dict[NodePath, str] = {}
+        for layer in recipe.layers:
+            if root := layer.cursor(read):
+                holder = layer.excerpt.cursor(read)
+                owner = _name_of(holder.root.node) if holder else None
+                if layer.is_parameters:
+                    self._take_parameters(root.node, owner)
+                else:
+                    self._roots.append(root)
+                    self._owners[id(root)] = owner
+        for name, _, value in (part.partition("=") for flag in recipe.set for part in flag.split(",")):
+            self._flags[steps_of(name)] = value
+            self._parameters = [leaf for leaf in self._parameters if leaf.path != steps_of(name)]
+
+    def _take_parameters(self, parameters: Node, owner: object) -> None:
+        items = parameters.items if isinstance(parameters, SequenceNode) else []
+        # Helm applies `--set-string` last, so no marker could take the place of one.
+        forced = {item.text("name") for item in items if isinstance(item, MappingNode) and item.is_true("forceString")}
+        for path, name, value in assignments_in(parameters):
+            self._flags[path] = value.text if isinstance(value, Scalar) else ""
+            if isinstance(value, Scalar) and _is_leaf(path, value) and name.text not in forced:
+                keys = (name.span,) * len(path)
+                self._parameters.append(Leaf(path, value, keys, False, _identity(owner, path, value), name.text))
+
+    @cached_property
+    def family(self) -> list[Member]:
+        return whole_family(self._renderer.chart)
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        chart = self._renderer.chart
+        subcharts = {dependency.alias for dependency in chart.dependencies}
+        subcharts.update(alias for subchart in chart.subcharts.values() for alias in chart.aliases(subchart))
+        found = []
+        for index, root in enumerate(self._roots):
+            text = root.document.text
+            for cursor in _nodes(root) if "cpu" in text or "memory" in text or "esources" in text else ():
+                path, node = cursor.path, cursor.node
+                if isinstance(node, Scalar) and _is_leaf(path, node) and not self._is_overridden(path, index):
+                    is_default = root is self._defaults and path[0] not in subcharts
+                    identity = _identity(self._owners.get(id(root)), path, node)
+                    found.append(Leaf(path, node, _keys(cursor), is_default, identity))
+        return found + self._parameters
+
+    def _is_overridden(self, path: NodePath, index: int) -> bool:
+        """Helm merges mappings. Anything else replaces what a weaker layer has there."""
+        for depth in range(1, len(path) + 1):
+            nodes = (descend(root.node, path[:depth]) for root in self._roots[index + 1 :])
+            if path[:depth] in self._flags or any(
+                node and (depth == len(path) or not isinstance(node, MappingNode)) for node in nodes
+            ):
+                return True
+        return False
+
+    def overrides(self, span: Span) -> bool:
+        """Whether the value at this place is one of the release's, and a stronger layer replaces it."""
+        layers = [(prefix, root, -1) for prefix, root in self._subchart_defaults]
+        layers += (((), root, index) for index, root in enumerate(self._roots))
+        verdicts = [
+            self._is_overridden((*prefix, *cursor.path), index)
+            for prefix, root, index in layers
+            if root.node.place.path == span.path
+            for cursor in _nodes(root)
+            if cursor.node.span == span
+        ]
+        return bool(verdicts) and all(verdicts)
+
+    @cached_property
+    def _subchart_defaults(self) -> list[tuple[NodePath, Cursor]]:
+        read = self._renderer.bench.text
+        roots = ((prefix, file_layer(chart.path("values.yaml")).cursor(read)) for chart, prefix in self.family[1:])
+        return [(prefix, root) for prefix, root in roots if root]
+
+    def _at(self, path: NodePath, roots: Sequence[Cursor]) -> Node | None:
+        """What the strongest of these layers has at this path, or else a subchart's own values."""
+        if node := next(filter(None, (descend(root.node, path) for root in reversed(roots))), None):
+            return node
+        within = (
+            (root, path[len(prefix) :]) for prefix, root in self._subchart_defaults if path[: len(prefix)] == prefix
+        )
+        return next(filter(None, (descend(root.node, rest) for root, rest in within)), None)
+
+    def is_documented(self, path: NodePath) -> bool:
+        """Whether the chart's own values have this path. What they say of a subchart is no evidence."""
+        is_for_subchart = any(path[:1] == prefix for _, prefix in self.family[1:])
+        return self._at(path, [self._defaults] if self._defaults and not is_for_subchart else []) is not None
+
+    def is_switched_off(self, path: NodePath) -> bool:
+        """Whether a mapping on the way to this path has `enabled: false` or its like."""
+        for switch in ((*path[:depth], name) for depth in range(len(path)) for name in _SWITCHES):
+            node = self._at(switch, self._roots)
+            if (
+                self._flags[switch] == "false"
+                if switch in self._flags
+                else isinstance(node, Scalar) and node.data is False
+            ):
+                return True
+        return False
+
+    def possible_blocks(self) -> Iterator[NodePath]:
+        """Where the chart may look for resources: under every key of that name, and beside every image."""
+        for prefix, root in (*(((), root) for root in self._roots), *self._subchart_defaults):
+            for cursor in _nodes(root):
+                path, node = (*prefix, *cursor.path), cursor.node
+                if isinstance(node, MappingNode) and "image" in node.values:
+                    yield (*path, "resources")
+                if cursor.path and is_resources(path[-1]) and (isinstance(node, MappingNode) or node.is_null):
+                    yield path
+
+    def render_with(self, markers: Mapping[NodePath, object]) -> str:
+        """The render with these paths set to other values. Raises `RenderError`."""
+        flags = {leaf.path: leaf.flag for leaf in self._parameters}
+        overlay: dict[str | int, Any] = {}
+        assignments = []
+        for path, value in markers.items():
+            if path in flags:
+                assignments += _assignments(flags[path], value)
+            else:
+                self._put(overlay, path, value)
+        renderer = self._renderer
+        recipe = renderer.recipe._replace(set=(*renderer.recipe.set, *assignments))
+        data = json.dumps(overlay, ensure_ascii=False).encode(errors="replace")
+        return recipe.prepare(renderer.bench, renderer.path).rerun({}, data)
+
+    def _put(self, overlay: dict[str | int, Any], path: NodePath, value: object) -> None:
+        holder: Any = overlay
+        for depth, step in enumerate(path[:-1], 1):
+            if isinstance(holder, dict) and not isinstance(holder.get(step), dict | list):
+                # Helm replaces a list whole, so the overlay has to hold all of it.
+                node = self._at(path[:depth], self._roots) if isinstance(path[depth], int) else None
+                holder[step] = to_data(node) if isinstance(node, SequenceNode) else {}
+            is_there = isinstance(holder, dict) or (
+                isinstance(holder, list) and isinstance(step, int) and step < len(holder)
+            )
+            if not is_there:
+                return
+            holder = holder[step]
+        if isinstance(holder, dict):
+            holder[path[-1]] = value
+
+
+def _assignments(name: str, value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [flag for key, inner in value.items() for flag in _assignments(f"{name}.{key}", inner)]
+    return [f"{name}={value}"]
+
+
+def _nodes(root: Cursor) -> Iterator[Cursor]:
+    """Without the YAML within strings, which is one value to Helm."""
+    return (cursor for cursor in cursors_below(root) if descend(root.node, cursor.path) is cursor.node)
+
+
+def _keys(cursor: Cursor) -> tuple[Span, ...]:
+    if cursor.parent is None:
+        return ()
+    return (*_keys(cursor.parent), cursor.key.span if cursor.key else cursor.node.span)
+
+
+def _name_of(root: Node) -> object:
+    return (root.text("kind"), root.mapping("metadata").text("name")) if isinstance(root, MappingNode) else None
+
+
+def _identity(owner: object, path: NodePath, node: Scalar) -> object:
+    """In rendered text, one written value has another place in each build. Its object and its path stay the same."""
+    return (owner, path, node.text) if node.span.is_rendered else node.span
