@@ -7,6 +7,7 @@ from reslint.finding import Finding, Fix, Related
 from reslint.kube.admission import POD_LEVEL_RESOURCES_SINCE, SIDECARS_SINCE
 from reslint.kube.resources import SIDES
 from reslint.manifest.flaws import (
+    NOT_RENDERED,
     BadSyntax,
     MisplacedField,
     NotRead,
@@ -50,7 +51,8 @@ def fault_in_rule(rule: Rule, span: Span, error: Exception) -> Finding:
 
 
 def not_checked(manifest: Manifest) -> Iterator[Finding]:
-    yield from (_not_read(flaw) for flaw in manifest.flaws if isinstance(flaw, NotRead))
+    flaws = (flaw for flaw in manifest.flaws if isinstance(flaw, NotRead))
+    yield from (_not_read(flaw) for flaw in flaws if flaw.reason not in NOT_RENDERED)
     for block in manifest.blocks:
         for written in block.quantities:
             if written.state == "too-large":
@@ -58,6 +60,12 @@ def not_checked(manifest: Manifest) -> Iterator[Finding]:
                 yield Finding(
                     message, written.span, "write the amount that is meant", block.container, (written.field,)
                 )
+
+
+def not_rendered(manifest: Manifest) -> Iterator[Finding]:
+    for flaw in manifest.flaws:
+        if isinstance(flaw, NotRead) and flaw.reason in NOT_RENDERED:
+            yield Finding(flaw.problem, flaw.span, flaw.remedy, shared_cause=flaw.remedy)
 
 
 def unrendered_template(manifest: Manifest) -> Iterator[Finding]:
@@ -199,6 +207,7 @@ _NOT_CHECKED = Rule("not-checked", "warning", on_manifest=not_checked)
 RULES = (
     Rule("invalid-yaml", "error", on_manifest=invalid_yaml),
     _NOT_CHECKED,
+    Rule("not-rendered", "note", on_manifest=not_rendered),
     Rule("unrendered-template", "note", on_manifest=unrendered_template),
     Rule(
         "duplicate-key", "error", on_manifest=duplicate_key, group=RuleGroup.ABSENCE_EXPLAINED, owns_every_absence=True

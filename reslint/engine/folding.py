@@ -10,9 +10,8 @@ from reslint.span import Span
 
 def place_key(finding: Finding) -> object:
     """Equal for findings that one edit would mend."""
-    # The second test stands in until renderers say that a tool is missing.
-    if finding.shared_cause or finding.message.endswith("is not on PATH"):
-        return finding.rule, finding.shared_cause or finding.message
+    if finding.shared_cause:
+        return finding.rule, finding.shared_cause
     # An approximate place, such as a template's first line, may stand for several objects.
     if finding.span.approximate and finding.object:
         return finding.rule, finding.span, finding.object.kind, finding.object.name, finding.container, finding.fields

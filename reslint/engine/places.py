@@ -17,7 +17,7 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
     written += (finding.sum_of.span for finding in findings if finding.sum_of)
     words = {finding.span: finding.word for finding in findings if finding.word}
     values = analysis.tracing.trace(written, words)
-    absent = analysis.locate_absent(finding.span for finding in findings if finding.absent)
+    absent = analysis.tracing.trace_absent(finding.span for finding in findings if finding.absent)
     anchors = analysis.locate((span for finding in findings for span in finding.anchors), exact=False)
 
     fitter = FixFitter(analysis.repository)
@@ -32,7 +32,7 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
         return span._replace(path=real(span.path))
 
     def move(finding: Finding) -> Finding:
-        primary = Traced(absent[finding.span]) if finding.absent else values.get(finding.span, Traced(finding.span))
+        primary = absent[finding.span] if finding.absent else values.get(finding.span, Traced(finding.span))
         others = [values.get(related.span, Traced(related.span)) for related in finding.related]
         related = [one._replace(span=other.span) for one, other in zip(finding.related, others, strict=True)]
         # Where a values file or a patch overrides one half of a pair, that half is the change at fault.
@@ -41,6 +41,9 @@ def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
                 related[index] = Related(finding.label, primary.span, True)
                 primary, finding = other, finding._replace(fix=None, word="")
                 break
+        if primary.values_path:
+            path = ".".join(map(str, primary.values_path))
+            finding = finding._replace(help=f"{finding.help}; its chart reads them from `{path}` in the values")
         span = primary.span
         if finding.word:
             span = span.find(finding.word, analysis.repository.lines(span.path)) or span

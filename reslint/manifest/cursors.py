@@ -29,6 +29,13 @@ class Cursor(NamedTuple):
         return self.parent.root if self.parent else self
 
     @property
+    def string(self) -> "Cursor | None":
+        """The string that this node is parsed from, if it is a part of inline YAML."""
+        if self.parent is None or isinstance(self.parent.node, Scalar):
+            return self.parent
+        return self.parent.string
+
+    @property
     def place(self) -> Span:
         """A scalar itself, and the key of anything larger."""
         is_text = isinstance(self.node, Scalar) and self.node.text
@@ -54,8 +61,13 @@ def cursors_below(top: Cursor) -> Iterator[Cursor]:
         node, path, _, document = cursor
         if not isinstance(node, Scalar):
             pending += reversed([Cursor(child, (*path, step), cursor, document) for step, child in children(node)])
-        elif holds_yaml(path, node) and (inner := inner_yaml(node, document)):
+        elif (holds_yaml(path, node) or _may_be_values(path, node)) and (inner := inner_yaml(node, document)):
             pending.append(Cursor(inner, path, cursor, document))
+
+
+def _may_be_values(path: NodePath, string: Scalar) -> bool:
+    """Whether this is an entry of a ConfigMap that a release may take as its values."""
+    return len(path) == 2 and path[0] == "data" and ":" in string.text and len(string.text) < 500_000
 
 
 def root_cursor(document: Document, path: str) -> Cursor | None:
@@ -109,6 +121,9 @@ class RenderedText:
             return None
         self._cursors_of(index)
         return self._places[index].get(span._replace(approximate=False))
+
+    def at(self, document: int, path: NodePath) -> Cursor | None:
+        return self._cursors_of(document).get(path) if document < len(self._documents) else None
 
     def _label(self, index: int) -> object:
         """What a document keeps when values change: its template, its kind, and its rank among such."""

@@ -34,9 +34,12 @@ class Document(NamedTuple):
         return source[1].strip() if source else None
 
 
-def split_documents(text: str) -> Iterator[Document]:
-    """By line, before parsing, as kubectl does: one broken document cannot hide the next."""
-    if text.lstrip()[:1] == "{" and (stream := _split_json(text)):
+def split_documents(text: str, *, keeps_any_json: bool = False) -> Iterator[Document]:
+    """By line, before parsing, as kubectl does: one broken document cannot hide the next.
+
+    JSON that holds no object and no resources is left out, unless `keeps_any_json` is set.
+    """
+    if text.lstrip()[:1] == "{" and (stream := _split_json(text, keeps_any_json)):
         yield from stream
         return
     text = "\n" + text
@@ -55,7 +58,7 @@ def split_documents(text: str) -> Iterator[Document]:
         yield Document(text[start:].removeprefix(_BOM), line, trailing, has_directive)
 
 
-def _split_json(text: str) -> list[Document]:
+def _split_json(text: str, keeps_any: bool) -> list[Document]:
     """JSON objects that follow one another, as `jq` prints them."""
     import json
 
@@ -72,7 +75,7 @@ def _split_json(text: str) -> list[Document]:
         line += text.count("\n", position, start)
         is_object = isinstance(data, dict) and "kind" in data and "apiVersion" in data
         # Other JSON is kept only if it may hold resources, as a chart's values do.
-        is_kept = is_object or any(text.find(key, start, end) >= 0 for key in ('"requests', '"limits'))
+        is_kept = keeps_any or is_object or any(text.find(key, start, end) >= 0 for key in ('"requests', '"limits'))
         if is_kept or not documents:
             indent = " " * min(start - text.rfind("\n", 0, start) - 1, 1000)
             documents.append(Document(indent + text[start:end] if is_kept else "", line, is_data=not is_object))

@@ -4,8 +4,16 @@ from typing import Literal, NamedTuple
 
 from reslint.span import Span
 
-# Whose problem it is that something was not read: the file's, the machine's, or reslint's own.
-Reason = Literal["input", "missing-tool", "fault"]
+# Why something was not read.
+Reason = Literal[
+    "input",  # something is wrong with it
+    "missing-tool",  # the machine lacks a program
+    "fault",  # reslint has failed
+    "not-fetched",  # it lies elsewhere, and `reslint fetch` gets it
+    "elsewhere",  # it lies elsewhere, and reslint cannot get it
+]
+# Nothing is wrong with what was left out for these reasons. It is `not-rendered`, and the rest is `not-checked`.
+NOT_RENDERED: tuple[Reason, ...] = ("not-fetched", "elsewhere")
 
 
 class NotRead(NamedTuple):

@@ -81,7 +81,8 @@ def parse(text: str, place: Place, take_item: Callable[[Parsed], bool] | None = 
 
 def parse_file(text: str, path: str) -> list[Parsed]:
     """Every document. Raises `ParseError` for the first that is broken."""
-    return [parse(document.text, Place(path, document.line)) for document in split_documents(text)]
+    documents = split_documents(text, keeps_any_json=True)
+    return [parse(document.text, Place(path, document.line)) for document in documents]
 
 
 def _with_colons_hidden(text: str) -> Callable[[], Any]:

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from reslint.model.installations import environment_names
 from reslint.model.units import DeclaredEnvironment, Gap, Source, Unit
 from reslint.render.plan import Plan
-from reslint.render.spec import Refusal, Render, ToolName
+from reslint.render.refusal import Refusal
+from reslint.render.spec import Render, ToolName
 from reslint.settings import EnvironmentConfig, Settings
 from reslint.span import STDIN
 from reslint.workspace.paths import folder_of

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from reslint.manifest.fragments import find_blocks
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest, Mode, unreadable
 from reslint.model.assembly import Assembly, holds
@@ -89,7 +90,7 @@ class Loader:
 
     def _take_render(self, render: Render, result: str | RenderError) -> None:
         if isinstance(result, RenderError):
-            source = Source(render.path, [unreadable(result.span, result.cause, result.remedy, result.reason)], render)
+            source = Source(render.path, [_failure(render, result)], render)
             source.failed = True
         else:
             source = Source(render.path, self._reader.read(result, render.path, "rendered"), render)
@@ -136,3 +137,15 @@ class Loader:
         literal = [source for _, source in sorted(self._literal.items())]
         units = assembly.units(self._sources(), loose)
         return Loaded(units, literal, self.context, self.plan.started, tuple(assembly.environments.values()))
+
+
+def _failure(render: Render, error: RenderError) -> Manifest:
+    """The reason why a render has failed, with the resources in those of its values that no file holds by itself."""
+    failure = unreadable(error.span, error.cause, error.remedy, error.reason)
+    flaws = list(failure.flaws)
+    blocks = [
+        block
+        for values in render.written_values()
+        for block in find_blocks(values.node, values.document, "values", flaws)
+    ]
+    return failure._replace(blocks=tuple(blocks), flaws=tuple(flaws))

@@ -45,7 +45,8 @@ class Declaration(NamedTuple):
     def spec(self, recipe: Recipe, tool: ToolName, family: str = "", uses: Iterable["Declaration"] = ()) -> Spec:
         """A spec that this object asks for.
 
-        `family` is the chart's folder or the root's kustomization. `uses` are the objects that it takes something from.
+        Without a `family`, only other renders of this same object are its alternatives.
+        `uses` are the objects that it takes something from.
         """
         title = f"{self.namespace}/{self.name}" if self.namespace else self.name
         declarations = (self, *uses)
@@ -53,7 +54,7 @@ class Declaration(NamedTuple):
         return Spec(
             f"{self.kind} {title}",
             self.file,
-            family or self.file,
+            family or f"{self.file}:{self.name}",
             recipe,
             tool,
             environment=self.environment,

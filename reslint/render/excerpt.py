@@ -51,7 +51,7 @@ class Excerpt(NamedTuple):
 # One build may hold a hundred releases, each of which reads its own part of the same text.
 @lru_cache(maxsize=16)
 def _documents(text: str) -> list[Document]:
-    return list(split_documents(text))
+    return list(split_documents(text, keeps_any_json=True))
 
 
 _root = lru_cache(maxsize=64, typed=True)(root_cursor)

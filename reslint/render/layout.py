@@ -39,7 +39,12 @@ class Layout:
 
     def builds_of(self, path: str) -> list[Render]:
         """The builds of the Kustomize roots that depend on this file."""
-        roots = self._roots.of(path) if self._roots else []
+        if self._roots is None:
+            return []
+        # A kustomization's `helmCharts` lead to a chart's Chart.yaml, which stands for all its files.
+        charts = self._variants.charts_of(path) if self._variants else []
+        files = (path, *(chart.manifest for chart in charts))
+        roots = dict.fromkeys(root for file in files for root in self._roots.of(file))
         return [self._prepare(_build_spec(root)) for root in roots]
 
     def chart_names(self, path: str) -> set[str]:
@@ -68,4 +73,4 @@ class Layout:
 def _build_spec(root: str) -> Spec:
     from reslint.render.kustomize.build import KustomizeRecipe
 
-    return Spec(folder_of(root), root, root, KustomizeRecipe(root), "kustomize")
+    return Spec(folder_of(root), root, root, KustomizeRecipe(folder_of(root), may_skip=True), "kustomize")

@@ -107,17 +107,23 @@ class Plan:
         if self._marked:
             self._look_for_users(paths)
         # Charts come last, since the builds may hold releases that take the place of a chart's bare renders.
-        for bare in (self._layout.builds_of, self._layout.releases_of) if self._marked else (self._bare_renders,):
+        for bare in (self._layout.builds_of, self._layout.releases_of):
             renders = (render for path in paths for render in bare(path))
-            self._worklist.start(render for render in renders if not self._is_deployed(render.entry))
-            self._worklist.run(self._is_wanted)
+            self._start(renders)
+            if self._marked:
+                self._worklist.run(self._is_wanted)
+        self._worklist.run(self._is_wanted)
 
     def render_where(self, is_wanted: Callable[[Render], bool]) -> None:
         """Runs more of the renders that objects ask for, such as the rest of an environment."""
         self._worklist.run(lambda render: self._is_wanted(render) or is_wanted(render))
 
-    def _bare_renders(self, path: str) -> list[Render]:
-        return [*self._layout.releases_of(path), *self._layout.builds_of(path)]
+    def _start(self, bare: Iterable[Render]) -> None:
+        renders = [render for render in dict.fromkeys(bare) if not self._is_deployed(render.entry)]
+        # A kustomization's `helmCharts` deploy their charts too.
+        charts = (chart for render in renders for chart in render.renderer.earlier)
+        self._applied.update(path for chart in charts for path in chart.applied_files)
+        self._worklist.start(renders)
 
     def _look_for_users(self, paths: Sequence[str]) -> None:
         """Resolves the objects outside every environment that may use these files."""
@@ -128,7 +134,7 @@ class Plan:
                 continue
             if path in self._wanted or any(map(self._bench.text(path).__contains__, self._words)):
                 self._submitted.add(path)
-                self._worklist.start(one for one in self._layout.builds_of(path) if not self._is_deployed(one.entry))
+                self._start(self._layout.builds_of(path))
                 if self._layout.mode_of(path) == "plain":
                     self._worklist.submit(self._worklist.declarations(path, None))
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeVar, cast
 
 from reslint.kube.objects import Meta
+from reslint.manifest.cursors import Cursor
+from reslint.manifest.nodes import NodePath
 from reslint.manifest.records import Mode
 from reslint.render.errors import RenderError
 from reslint.render.excerpt import Read
@@ -21,6 +23,8 @@ class Traced(NamedTuple):
     # Higher for a file that overrides others: a values file over the chart's own, a patch over its base.
     # Where a value has passed through several renders, there is one number for each, the last render's first.
     strength: tuple[int, ...] = (0,)
+    # For resources that a container lacks: the path in the values at which its chart reads them.
+    values_path: NodePath = ()
 
 
 class Tracer(Protocol):
@@ -48,6 +52,10 @@ class Workbench:
     def text(self, path: str) -> str:
         """Of a file or of a finished render. Empty if it cannot be read."""
         return self.outputs.get(path, "") if isinstance(path, RenderedPath) else self.repository.text_or_empty(path)
+
+    def is_editable(self, path: str) -> bool:
+        """False for a file that was fetched, and for a kustomization that reslint has generated."""
+        return not self.repository.is_mounted(path) and self.repository.exists(path)
 
     def reader(self, edited: Mapping[str, str]) -> Read:
         """Like `text`, with other texts for some paths. What it returns raises `RenderError`."""
@@ -104,6 +112,10 @@ class Renderer(ABC):
 
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
         """The files whose values are to be checked as they are written."""
+        return ()
+
+    def written_values(self) -> Iterable[Cursor]:
+        """Helm values that are no file of their own, to be checked as they are written if it fails."""
         return ()
 
     def run(self) -> str:

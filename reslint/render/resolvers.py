@@ -54,4 +54,14 @@ class Resolver(NamedTuple):
         return cast(ResolverModule, import_module(self.module))
 
 
-RESOLVERS: tuple[Resolver, ...] = ()
+RESOLVERS: tuple[Resolver, ...] = (
+    Resolver(
+        "kustomize.toolkit.fluxcd.io",
+        "Kustomization",
+        "flux",
+        "reslint.render.flux.kustomizations",
+        deploys_folders=True,
+        names_environments=True,
+    ),
+    Resolver("helm.toolkit.fluxcd.io", "HelmRelease", "flux", "reslint.render.flux.releases"),
+)

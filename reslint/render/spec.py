@@ -1,15 +1,16 @@
 """Specs, each of which says what to render and what the result is, and the renders that are made from them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from reslint.kube.objects import Meta
+from reslint.manifest.cursors import Cursor
 from reslint.manifest.records import Mode
 from reslint.render.errors import RenderError
 from reslint.render.excerpt import Excerpt
-from reslint.render.renderer import Recipe, Renderer, Tracer, Workbench
+from reslint.render.renderer import Recipe, Workbench
 from reslint.span import RenderedPath, Span
 
 # Helm needs a namespace to render for. This one stands for "none".
@@ -77,6 +78,7 @@ class Render:
     def __init__(self, spec: Spec, bench: Workbench, path: RenderedPath) -> None:
         self.spec = spec
         self.path = path
+        self._bench = bench
         self.renderer = spec.recipe.prepare(bench, path)
         self.name, self.entry, self.family = spec.name, spec.entry, spec.family
         self.namespace, self.assumes = spec.namespace, spec.assumes
@@ -84,16 +86,20 @@ class Render:
     @cached_property
     def inputs(self) -> Collection[str]:
         """Every file that the result depends on."""
-        return dict.fromkeys((self.entry, *self.renderer.inputs, *self.spec.declared_in))
+        return dict.fromkeys((self.entry, *self._own_inputs, *self.spec.declared_in))
+
+    @cached_property
+    def _own_inputs(self) -> list[str]:
+        return [path for path in self.renderer.inputs if not self._bench.repository.is_mounted(path)]
 
     @property
     def text(self) -> str:
         """Empty until it has run."""
-        return self.renderer.bench.text(self.path)
+        return self._bench.text(self.path)
 
     def input_texts(self) -> Iterable[str]:
         """Of the files that its tools read. They tell what the output may hold."""
-        return map(self.renderer.bench.text, self.renderer.inputs)
+        return map(self._bench.text, self._own_inputs)
 
     def inputs_of(self, meta: Meta) -> Iterable[str]:
         """The files that one rendered object depends on."""
@@ -102,47 +108,31 @@ class Render:
         yield from self.spec.declared_in
 
     def file_of(self, meta: Meta) -> str:
-        return self.renderer.file_of(meta) or self.entry
+        file = self.renderer.file_of(meta)
+        return file if file and not self._bench.repository.is_mounted(file) else self.entry
 
     def namespace_of(self, meta: Meta) -> str | None:
         return self.namespace if meta.namespace in (None, UNNAMED_NAMESPACE) else meta.namespace
 
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
-        return (pair for stage in self.renderer.stages() for pair in stage.written_files(failed=failed))
+        files = (file for stage in self.renderer.stages() for file in stage.written_files(failed=failed))
+        return ((path, mode) for path, mode in files if not self._bench.repository.is_mounted(path))
+
+    def written_values(self) -> Iterable[Cursor]:
+        return (cursor for stage in self.renderer.stages() for cursor in stage.written_values())
+
+    def editable(self, span: Span) -> Span:
+        """The span, unless it lies where nobody can edit it. Then the object that asks for the render stands in."""
+        if span.is_rendered or self._bench.is_editable(span.path):
+            return span
+        return self.spec.declared_at or Span(self.entry)
 
     def run(self) -> str:
         """Runs each stage, and leaves its text on the workbench. Raises `RenderError`."""
-        outputs = self.renderer.bench.outputs
-        for stage in self.renderer.stages():
-            outputs[stage.path] = stage.run()
+        outputs = self._bench.outputs
+        try:
+            for stage in self.renderer.stages():
+                outputs[stage.path] = stage.run()
+        except RenderError as error:
+            raise RenderError(self.editable(error.span), error.cause, error.remedy, error.reason) from None
         return outputs[self.path]
-
-
-class Refusal(NamedTuple):
-    """The recipe of something that is deployed and cannot be rendered."""
-
-    error: RenderError
-    # Values files, which are checked as they are written.
-    files: tuple[str, ...] = ()
-
-    def prepare(self, bench: Workbench, path: RenderedPath) -> Renderer:
-        return _Refused(self, bench, path)
-
-
-class _Refused(Renderer):
-    def __init__(self, refusal: Refusal, bench: Workbench, path: RenderedPath) -> None:
-        super().__init__(bench, path)
-        self._refusal = refusal
-
-    @property
-    def inputs(self) -> Collection[str]:
-        return self._refusal.files
-
-    def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
-        return ((path, "values") for path in self._refusal.files)
-
-    def rerun(self, edited: Mapping[str, str]) -> str:
-        raise self._refusal.error
-
-    def tracer(self) -> Tracer:
-        raise LookupError(f"{self.path} has no text to trace")

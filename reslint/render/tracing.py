@@ -31,7 +31,10 @@ class Tracing:
 
     def locate_absent(self, spans: Iterable[Span]) -> dict[Span, Span]:
         """From the names of containers to where the resources that they lack would be written."""
-        return {span: traced.span for span, traced in self._follow(spans, {}, exact=True, absent=True).items()}
+        return {span: traced.span for span, traced in self.trace_absent(spans).items()}
+
+    def trace_absent(self, spans: Iterable[Span]) -> dict[Span, Traced]:
+        return self._follow(spans, {}, exact=True, absent=True)
 
     def trace(self, spans: Iterable[Span], words: Mapping[Span, str] = {}, *, exact: bool = True) -> dict[Span, Traced]:
         """`words` says which part of a long string matters. Without `exact`, nothing is rendered again."""
@@ -48,7 +51,9 @@ class Tracing:
             found = self._one_step({place.span for place in pending.values()}, step)
             for span, place in pending.items():
                 earlier = found[place.span]
-                places[span] = Traced(earlier.span, (*place.strength, *earlier.strength))
+                places[span] = Traced(
+                    earlier.span, (*place.strength, *earlier.strength), place.values_path or earlier.values_path
+                )
         return places
 
     def _one_step(self, spans: Collection[Span], step: _Step) -> dict[Span, Traced]:
@@ -67,12 +72,20 @@ class Tracing:
     def _attempt(self, spans: list[Span], step: _Step) -> dict[Span, Traced]:
         render, stage = self._stages[spans[0].path]
         try:
-            return step(self._tracer(stage), spans)
+            return {span: _editable(traced, render) for span, traced in step(self._tracer(stage), spans).items()}
         except Exception as error:
             if os.environ.get("RESLINT_DEBUG"):
                 raise
             self.faults[render.entry] = error
             return dict.fromkeys(spans, Traced(Span(render.entry).roughly()))
+
+
+def _editable(traced: Traced, render: Render) -> Traced:
+    span = render.editable(traced.span)
+    if span == traced.span:
+        # The place itself shows where the values belong.
+        return traced._replace(values_path=())
+    return traced._replace(span=span.roughly())
 
 
 def _absent(tracer: Tracer, spans: list[Span]) -> dict[Span, Traced]:

@@ -9,9 +9,10 @@ from reslint.manifest.flaws import fault
 from reslint.render.declarations import Declaration, declarations_in
 from reslint.render.errors import RenderError
 from reslint.render.lookup import Catalog, Surroundings
+from reslint.render.refusal import Refusal
 from reslint.render.renderer import Workbench
 from reslint.render.resolvers import Resolver
-from reslint.render.spec import Refusal, Render, Spec
+from reslint.render.spec import Render, Spec
 from reslint.span import RenderedPath, Span
 from reslint.workspace.workers import usable_cores
 

@@ -86,3 +86,11 @@ def read_objects(root: str, wanted: Collection[str], largest: int) -> dict[str, 
         contents[object_id] = output[start : start + length]
         position = start + length + 1
     return contents
+
+
+def remote_urls(root: str) -> list[str]:
+    try:
+        lines = git(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$", also_ok=1)
+    except GitError:
+        return []
+    return [line.partition(" ")[2] for line in os.fsdecode(lines).splitlines()]

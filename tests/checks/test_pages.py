@@ -7,11 +7,14 @@ import pytest
 
 from reslint.checks.pages import read_page
 from reslint.checks.registry import RULES
-from tests.support import ROOT
+from tests.support import ROOT, needs
 
 FENCE = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.M | re.S)
 FLAGS = re.compile(r"<!-- flags: (.*) -->\n\Z")
-every_rule = pytest.mark.parametrize("rule", RULES)
+PROGRAMS = {"not-rendered": ["helm"], "unused-patch": ["kustomize"], "destructive-patch": ["kustomize"]}
+every_rule = pytest.mark.parametrize(
+    "rule", [pytest.param(rule, marks=needs(*PROGRAMS.get(rule, ()))) for rule in RULES]
+)
 
 
 def sections(rule):

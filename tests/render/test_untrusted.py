@@ -43,6 +43,7 @@ FIELDS = [
         for source in ("files: ['URL']", "files: ['a=URL']", "files: ['{a=URL']", "envs: ['URL']", "env: 'URL'")
     ),
     "<<: {resources: ['URL']}",
+    '{"resources": ["URL"]}',
     *(f"{key}: [{json.dumps(config)}]" for key, config in PLUGINS),
 ]
 
@@ -103,9 +104,9 @@ def test_an_allowed_remote_base_is_checked_and_never_cached(project, server):
 
 
 @needs("kustomize")
-def test_a_helm_chart_in_a_kustomization_is_never_inflated(project, server):
+def test_a_helm_chart_in_a_kustomization_is_not_downloaded(project, server):
     project.write("app/kustomization.yaml", f"helmCharts: [{{name: db, repo: '{server.url}'}}]")
-    assert project.rules("--allow-remote") == ["not-checked"]
+    assert project.rules() == ["not-checked"]
     assert server.requests == []
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from reslint.manifest.cursors import cursors_below
+from reslint.manifest.kinds import CONTAINER_LISTS
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.nodes import NodePath, Scalar, Sequence, to_data
 from reslint.render.helm.layers import ValuesNode
@@ -18,6 +19,11 @@ def _lists(values: list[ValuesNode]) -> dict[NodePath, ValuesNode]:
 
 def _outermost(path: NodePath, lists: Mapping[NodePath, ValuesNode]) -> ValuesNode | None:
     return next((lists[path[:depth]] for depth in range(len(path)) if path[:depth] in lists), None)
+
+
+def _is_container_by_key(value: ValuesNode) -> bool:
+    """Generic charts take a mapping from each container's name to its fields."""
+    return len(value.path) > 1 and value.path[-2] in CONTAINER_LISTS
 
 
 def find_blocks(values: list[ValuesNode]) -> dict[NodePath, list[ValuesNode]]:
@@ -34,6 +40,8 @@ def find_blocks(values: list[ValuesNode]) -> dict[NodePath, list[ValuesNode]]:
             blocks.setdefault(value.path, []).append(value)
         elif holder and key.text == "name" and "image" in siblings and "resources" not in siblings:
             blocks[(*value.path[:-1], "resources")] = [value]
+        elif _is_container_by_key(value) and isinstance(node, MappingNode) and "resources" not in node.values:
+            blocks.setdefault((*value.path, "resources"), [value])
     return blocks
 
 

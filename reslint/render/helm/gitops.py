@@ -1,4 +1,4 @@
-"""Argo CD Applications and Flux HelmReleases that name a chart in the same repository."""
+"""Argo CD Applications that name a chart in the same repository."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -9,9 +9,9 @@ from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.excerpt import Excerpt
 from reslint.render.helm.layers import Layer, file_layer
 from reslint.span import Text
-from reslint.workspace.repository import Repository, folder_of, join
+from reslint.workspace.repository import Repository, join
 
-_GROUPS = {"Application": "argoproj.io/", "HelmRelease": "helm.toolkit.fluxcd.io/"}
+_GROUPS = {"Application": "argoproj.io/"}
 
 
 class Request(NamedTuple):
@@ -42,10 +42,7 @@ def find_requests(repository: Repository, charts: Collection[str], among: list[s
     requests: list[Request] = []
     for path in (path for path, text in texts.items() if any(chart in text for chart in charts)):
         for node, root in _objects(repository, path, *_GROUPS):
-            if node.text("kind") == "Application":
-                requests += _application(repository, node, Excerpt(path, root.document.line), charts)
-            elif request := _helm_release(repository, node, Excerpt(path, root.document.line), charts):
-                requests += _with_patches(repository, request, node.mapping("metadata").text("name"), texts)
+            requests += _application(repository, node, Excerpt(path, root.document.line), charts)
     return requests
 
 
@@ -85,57 +82,3 @@ def _application(repository: Repository, node: Mapping, here: Excerpt, charts: C
         yield Request(
             chart, here.file, name, spec.mapping("destination").text("namespace") or None, tuple(layers), (), obstacle
         )
-
-
-def _helm_release(repository: Repository, node: Mapping, here: Excerpt, charts: Collection[str]) -> Request | None:
-    spec, metadata = node.mapping("spec"), node.mapping("metadata")
-    source = spec.mapping("chart", "spec")
-    chart = join(".", source.text("chart"))
-    if not source.text("chart") or chart not in charts or source.mapping("sourceRef").text("kind") == "HelmRepository":
-        return None
-    files = [(join(".", text.value), text) for text in source.texts("valuesFiles")]
-    layers, obstacle = _file_layers(repository, files, may_lack=source.is_true("ignoreMissingValuesFiles"))
-    assumes = []
-    for reference in spec.mappings("valuesFrom"):
-        if layer := _config_map_values(repository, reference, folder_of(here.file)):
-            layers.append(layer)
-        elif "resources" in (reference.text("targetPath") or "resources"):
-            assumes.append(f"the values in {reference.text('kind')} {reference.text('name')} change nothing here")
-    if spec.get("postRenderers"):
-        assumes.append("its post-renderers change nothing here")
-    layers.append(Layer(here.below("spec", "values")))
-    name, namespace = spec.text("releaseName") or metadata.text("name"), spec.text("targetNamespace")
-    return Request(
-        chart, here.file, name, namespace or metadata.text("namespace") or None, tuple(layers), tuple(assumes), obstacle
-    )
-
-
-def _config_map_values(repository: Repository, reference: Mapping, folder: str) -> Layer | None:
-    """The values of a ConfigMap that is written out, once, in the same folder."""
-    if reference.text("kind") != "ConfigMap" or reference.text("targetPath"):
-        return None
-    name, key = reference.text("name"), reference.text("valuesKey") or "values.yaml"
-    found = [
-        Layer(Excerpt(path, root.document.line, ("data", key)))
-        for path in repository.mentioning([name], [path for path in repository.manifests if folder_of(path) == folder])
-        for node, root in _objects(repository, path, "ConfigMap")
-        if node.mapping("metadata").text("name") == name and node.mapping("data").get(key)
-    ]
-    return found[0] if len(found) == 1 else None
-
-
-def _with_patches(repository: Repository, request: Request, name: str, texts: dict[str, str]) -> list[Request]:
-    """A HelmRelease of the same name that names no chart is an overlay's patch: a further layer of values."""
-    patched = [
-        request._replace(
-            file=path, layers=(*request.layers, Layer(Excerpt(path, root.document.line, ("spec", "values"))))
-        )
-        for path, text in texts.items()
-        if name in text
-        for node, root in _objects(repository, path, "HelmRelease")
-        if node.mapping("metadata").text("name") == name
-        and node.mapping("spec").get("values")
-        and not node.mapping("spec", "chart", "spec").get("chart")
-        and not node.mapping("spec").get("chartRef")
-    ]
-    return [request._replace(is_base=bool(patched)), *patched]

@@ -1,11 +1,14 @@
 """The values that a release lays over a chart's own."""
 
 import json
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from reslint.manifest.cursors import Cursor, cursors_below
-from reslint.manifest.nodes import Mapping, NodePath, to_data
+from reslint.manifest.nodes import Mapping, NodePath, Scalar, to_data
 from reslint.render.excerpt import Excerpt, Read
+from reslint.span import RenderedPath
 
 
 class Layer(NamedTuple):
@@ -14,6 +17,8 @@ class Layer(NamedTuple):
     excerpt: Excerpt
     # Argo CD's list of names and values, each of which is a `--set`.
     is_parameters: bool = False
+    # If set, the excerpt is one value, which is given this path with `--set`.
+    target_path: str = ""
 
     @property
     def file(self) -> str:
@@ -23,9 +28,26 @@ class Layer(NamedTuple):
     def is_whole_file(self) -> bool:
         return self.excerpt.line is None
 
+    @property
+    def is_values_file(self) -> bool:
+        return self.is_whole_file and not self.is_flags
+
+    @property
+    def is_flags(self) -> bool:
+        return self.is_parameters or bool(self.target_path)
+
+    @property
+    def prefix(self) -> NodePath:
+        """The keys that its values lie under."""
+        steps = re.findall(r"\[([0-9]{1,9})\]|((?:\\.|[^.\[\\])+)", self.target_path)
+        return tuple(int(index) if index else key.replace("\\", "") for index, key in steps)
+
     def cursor(self, read: Read) -> Cursor | None:
         """The values, as the root of their own paths."""
-        return self.excerpt.as_root(read)
+        if not self.target_path:
+            return self.excerpt.as_root(read)
+        found = self.excerpt.cursor(read)
+        return Cursor(found.node, (), None, found.document) if found else None
 
     def as_file(self, read: Read) -> bytes:
         if self.is_whole_file:
@@ -35,6 +57,11 @@ class Layer(NamedTuple):
 
     def as_flags(self, read: Read) -> list[str]:
         cursor = self.cursor(read)
+        if self.target_path:
+            written = cursor.node.text if cursor and isinstance(cursor.node, Scalar) else ""
+            value = read(self.file) if self.is_whole_file else written
+            is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
+            return [f"--set{'-string' * is_quoted}={self.target_path}=" + _escaped(value[1:-1] if is_quoted else value)]
         items = [one.node for one in cursors_below(cursor) if isinstance(one.node, Mapping)] if cursor else []
         return [
             f"--set{'-string' * item.is_true('forceString')}={item.text('name')}=" + _escaped(item.text("value"))
@@ -44,6 +71,30 @@ class Layer(NamedTuple):
 
 def file_layer(path: str) -> Layer:
     return Layer(Excerpt(path))
+
+
+def files_of(layers: Iterable[Layer]) -> list[str]:
+    return [layer.file for layer in layers if not isinstance(layer.file, RenderedPath)]
+
+
+def values_in_strings(layers: Iterable[Layer], read: Read) -> Iterator[Cursor]:
+    """The values that stand in a ConfigMap. Nothing there but the release shows that they are values."""
+    cursors = (layer.cursor(read) for layer in layers if layer.excerpt.path[:1] == ("data",) and not layer.is_flags)
+    return filter(None, cursors)
+
+
+def merged(layers: Iterable[Layer], read: Read) -> bytes:
+    """One values file of them all, in which a later layer wins."""
+    values: Any = {}
+    for cursor in filter(None, (layer.cursor(read) for layer in layers)):
+        values = _merge(values, to_data(cursor.node))
+    return json.dumps(values, ensure_ascii=False).encode(errors="replace")
+
+
+def _merge(weak: Any, strong: Any) -> Any:
+    if not isinstance(weak, dict) or not isinstance(strong, dict):
+        return strong
+    return weak | {key: _merge(weak.get(key), value) for key, value in strong.items()}
 
 
 class ValuesNode(NamedTuple):

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
-from reslint.manifest.cursors import RenderedText
+from reslint.manifest.cursors import Cursor, RenderedText
 from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.helm.chart import ChartShelf, is_any_variant
 from reslint.render.helm.dependencies import Supplied, helm_environment, supplied_dependencies, with_supplied
 from reslint.render.helm.failures import explain_failure, failed_template, staged_layer
-from reslint.render.helm.layers import Layer
+from reslint.render.helm.layers import Layer, file_layer, files_of, merged, values_in_strings
 from reslint.render.helm.trace import HelmTracer
 from reslint.render.process import ChildError
 from reslint.render.renderer import Renderer, Tracer, Workbench
@@ -37,6 +37,8 @@ class HelmRecipe(NamedTuple):
     namespace: str | None = None
     # Why it cannot be rendered, if that is known beforehand.
     obstacle: RenderError | None = None
+    # Files that take the place of the chart's values.yaml, as Flux's `valuesFiles` do.
+    defaults: tuple[str, ...] = ()
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> "HelmRenderer":
         return HelmRenderer(self, bench, path)
@@ -50,7 +52,7 @@ class HelmRenderer(Renderer):
 
     @cached_property
     def inputs(self) -> Collection[str]:
-        files = (layer.file for layer in self.recipe.layers if not isinstance(layer.file, RenderedPath))
+        files = (*files_of(self.recipe.layers), *self.recipe.defaults)
         return dict.fromkeys((*files, self.chart.manifest, *self.chart.inputs))
 
     @property
@@ -59,7 +61,7 @@ class HelmRenderer(Renderer):
 
     @property
     def _values_files(self) -> list[str]:
-        return [layer.file for layer in self.recipe.layers if layer.is_whole_file]
+        return [*self.recipe.defaults, *(layer.file for layer in self.recipe.layers if layer.is_values_file)]
 
     @cached_property
     def _supplied(self) -> list[Supplied]:
@@ -84,9 +86,12 @@ class HelmRenderer(Renderer):
             elif path.endswith("values.yaml") or path in self._values_files:
                 yield path, "values"
 
+    def written_values(self) -> Iterable[Cursor]:
+        return values_in_strings(self.recipe.layers, self.bench.text)
+
     def tracer(self) -> Tracer:
         rendered = RenderedText(self.bench.text(self.path), self.path)
-        return HelmTracer(self.chart, self.recipe.layers, rendered, self.bench.text, self.rerun)
+        return HelmTracer(self.chart, self.recipe.layers, rendered, self.bench.text, self.rerun, self.recipe.defaults)
 
     def rerun(self, edited: Mapping[str, str], overlay: bytes | None = None) -> str:
         """`overlay` is a values file that beats all others."""
@@ -129,7 +134,7 @@ class HelmRenderer(Renderer):
         if settings.kubernetes_version:
             flags.append("--kube-version={}.{}.0".format(*settings.kubernetes_version))
         for number, layer in enumerate(recipe.layers):
-            if layer.is_parameters:
+            if layer.is_flags:
                 flags += layer.as_flags(read)
             else:
                 values[staged_layer(number)] = layer.as_file(read)
@@ -143,6 +148,8 @@ class HelmRenderer(Renderer):
             return ["template", *flags, *files, name, os.path.join(folder, "chart")]
 
         contents = with_supplied(self._contents(edited, values.values()), self._supplied)
+        if recipe.defaults:
+            contents["values.yaml"] = merged(map(file_layer, recipe.defaults), read)
         return Job(helm, words, values | {f"chart/{name}": data for name, data in contents.items()}, helm_environment)
 
     def _contents(self, edited: Mapping[str, str], values: Iterable[bytes]) -> dict[str, bytes]:

@@ -47,7 +47,16 @@ class Rerun(Protocol):
 
 
 class HelmTracer:
-    def __init__(self, chart: Chart, layers: Sequence[Layer], rendered: RenderedText, read: Read, rerun: Rerun) -> None:
+    def __init__(
+        self,
+        chart: Chart,
+        layers: Sequence[Layer],
+        rendered: RenderedText,
+        read: Read,
+        rerun: Rerun,
+        defaults: Sequence[str] = (),
+    ) -> None:
+        self._defaults = defaults or [chart.path("values.yaml")]
         self._chart = chart
         self._layers = layers
         self._rendered = rendered
@@ -57,11 +66,13 @@ class HelmTracer:
     @cached_property
     def _values(self) -> list[ValuesNode]:
         """The weakest first."""
-        layers = [
+        layers: list[tuple[Layer, NodePath, int]] = [
             (file_layer(chart.path("values.yaml")), prefix, -len(prefix))
             for chart, prefix in reversed(list(self._chart.family()))
+            if prefix
         ]
-        layers += ((layer, (), strength) for strength, layer in enumerate(self._layers, 1))
+        layers += ((file_layer(path), (), 0) for path in self._defaults)
+        layers += ((layer, layer.prefix, strength) for strength, layer in enumerate(self._layers, 1))
         roots = ((layer.cursor(self._read), prefix, strength) for layer, prefix, strength in layers)
         return [
             ValuesNode(cursor, prefix, strength)
@@ -206,5 +217,5 @@ class HelmTracer:
             path = (*wanted.cursor.path[:-1], "resources", "requests", "memory") if wanted else ()
             cursor = second.counterpart(self._rendered, wanted.document, path) if wanted else None
             if cursor and (block := markers.get(sent_text(cursor) or "")):
-                traced[span] = place_of_block(blocks[block])
+                traced[span] = place_of_block(blocks[block])._replace(values_path=block)
         return traced

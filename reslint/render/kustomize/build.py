@@ -2,81 +2,119 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.cursors import RenderedText
+from reslint.manifest.parse import ParseError
 from reslint.manifest.read import mentions_resources
 from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.kustomize.failures import explain_failure
-from reslint.render.kustomize.graph import Graph
+from reslint.render.kustomize.kustomization import names_an_address
+from reslint.render.kustomize.options import Option
+from reslint.render.kustomize.output import with_block_strings
 from reslint.render.kustomize.patches import Patches
 from reslint.render.kustomize.schemas import without_schemas
 from reslint.render.kustomize.trace import KustomizeTracer
 from reslint.render.kustomize.tree import WRAPPER, Tree
 from reslint.render.process import ChildError
-from reslint.render.renderer import Renderer, Tracer, Workbench
+from reslint.render.renderer import Recipe, Renderer, Tracer, Workbench
+from reslint.render.resolvers import RESOLVERS
 from reslint.render.tools import Job, ToolFailed, find_tool, run_job
 from reslint.span import RenderedPath, Span
 from reslint.workspace.filesystem import Unreadable
-from reslint.workspace.paths import folder_of
+from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, join
 
 _WORTH_BUILDING = ("LimitRange", "ResourceQuota", "Autoscaler", "ScaledObject", "RuntimeClass", "Template")
+# SOPS has encrypted the whole file. Flux decrypts it before it builds.
+_ENCRYPTED_KIND = re.compile(rb"^kind: ENC\[", re.M)
 
 
 class KustomizeRecipe(NamedTuple):
-    # The root's kustomization file.
-    root: str
+    folder: str
+    options: tuple[Option, ...] = ()
+    # If given, a kustomization is generated of these files and folders, which are relative to `folder`.
+    resources: tuple[str, ...] | None = None
+    # A chart whose output the generated kustomization takes.
+    chart: Recipe | None = None
+    # Whether the build may be left out if nothing in it bears on CPU or memory.
+    may_skip: bool = False
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> "KustomizeRenderer":
         return KustomizeRenderer(self, bench, path)
 
 
+def kustomization_in(bench: Workbench, folder: str) -> str | None:
+    return next(filter(bench.repository.exists, (join(folder, name) for name in KUSTOMIZATION_NAMES)), None)
+
+
 class KustomizeRenderer(Renderer):
     def __init__(self, recipe: KustomizeRecipe, bench: Workbench, path: RenderedPath) -> None:
-        super().__init__(bench, path)
         self.recipe = recipe
-        self.tree = Tree(bench.shared(Graph), recipe.root)
+        root = kustomization_in(bench, recipe.folder) if recipe.resources is None else None
+        listing = () if root else (Option("resources", value=json.dumps(recipe.resources or [])),)
+        self.tree = Tree(
+            bench,
+            path,
+            root or join(recipe.folder, KUSTOMIZATION_NAMES[0]),
+            (*listing, *recipe.options),
+            is_generated=root is None,
+            chart=recipe.chart,
+        )
+        super().__init__(bench, path, self.tree.charts)
 
-    @property
+    @cached_property
     def inputs(self) -> Collection[str]:
-        return self.tree.files
+        return dict.fromkeys((*self.tree.real_files, *(path for chart in self.earlier for path in chart.inputs)))
 
     @property
     def applied_files(self) -> Collection[str]:
-        return [path for path, role in self.tree.files.items() if role != "data"]
+        own = (path for path, role in self.tree.real_files.items() if role != "data")
+        return [*own, *(path for chart in self.earlier for path in chart.applied_files)]
 
     @cached_property
-    def _patches(self) -> Patches:
-        return Patches(self.tree.files, self.bench.text)
+    def patches(self) -> Patches:
+        return Patches(self.tree, self.bench.text)
 
-    def file_of(self, meta: Meta) -> str:
-        return self.tree.origin(meta.source)
+    def file_of(self, meta: Meta) -> str | None:
+        origin = self.tree.origin(meta.source)
+        return origin if origin in self.tree.real_files else None
 
     def inputs_of(self, meta: Meta) -> Iterable[str]:
-        yield self.file_of(meta)
-        for path, role in self.tree.files.items():
-            if role != "resource" and (role != "patch" or self._patches.may_change(path, meta.kind, meta.name)):
+        origin = self.tree.origin(meta.source)
+        for path, role in self.tree.real_files.items():
+            is_for_others = role == "resource" or (
+                role == "patch" and not self.patches.may_change(path, meta.kind, meta.name)
+            )
+            if path == origin or not is_for_others:
                 yield path
+        yield from (path for chart in self.earlier if chart.path == origin for path in chart.inputs)
 
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
         roles = ("patch", None, "resource") if failed or self._is_idle else ("patch", None)
-        return ((path, "patch") for path, role in self.tree.files.items() if role in roles)
+        # With nothing to change them, the files of a generated kustomization are applied as they are written.
+        is_as_written = self.tree.is_generated and all(option.key == "namespace" for option in self.recipe.options)
+        plain = {join(self.recipe.folder, name) for name in self.recipe.resources or ()} if is_as_written else ()
+        for path, role in self.tree.real_files.items():
+            if role in roles:
+                yield path, "plain" if path in plain else "patch"
 
     def tracer(self) -> Tracer:
         rendered = RenderedText(self.bench.text(self.path), self.path)
-        return KustomizeTracer(self.tree, self._patches, rendered, self.bench.text, self.rerun)
+        return KustomizeTracer(self.tree, self.patches, rendered, self.bench.text, self.rerun)
 
     @cached_property
     def _is_idle(self) -> bool:
         """Nothing in it bears on CPU or memory, so the build would be time lost."""
+        if not self.recipe.may_skip or self.earlier:
+            return False
+        words = (*_WORTH_BUILDING, *(resolver.marker for resolver in RESOLVERS))
         texts = map(self.bench.text, self.tree.files)
-        return not self.tree.is_remote and not any(
-            not text or mentions_resources(text) or any(word in text for word in _WORTH_BUILDING) for text in texts
-        )
+        return not any(not text or mentions_resources(text) or any(word in text for word in words) for text in texts)
 
     def run(self) -> str:
         return "" if self._is_idle and not self.tree.obstacle else self.rerun({})
@@ -85,21 +123,34 @@ class KustomizeRenderer(Renderer):
         if self.tree.obstacle:
             raise self.tree.obstacle
         try:
-            return self._build(self._contents(edited))
+            return with_block_strings(self._build({path: self._content(path, edited) for path in self.tree.files}))
         except ToolFailed as error:
             raise explain_failure(str(error), self.tree) from None
         except ChildError as error:
             cause = f"this kustomization was not built: {error}"
             raise RenderError(Span(self.tree.root), cause, error.remedy or BY_HAND) from None
 
-    def _contents(self, edited: Mapping[str, str]) -> dict[str, bytes]:
-        contents = {}
-        for path in self.tree.files:
-            try:
-                contents[path] = edited[path].encode() if path in edited else self.bench.repository.read_bytes(path)
-            except Unreadable as error:
-                raise RenderError(Span(path), error.cause, error.remedy) from None
-        return contents
+    def _content(self, path: str, edited: Mapping[str, str]) -> bytes:
+        read = self.bench.reader(edited)
+        if path in self.tree.rewrites:
+            return self._rewritten(path, read(path) if path in self.tree.real_files else "", edited)
+        if path in edited or isinstance(path, RenderedPath):
+            return read(path).encode()
+        try:
+            data = self.bench.repository.read_bytes(path)
+        except Unreadable as error:
+            raise RenderError(Span(path), error.cause, error.remedy) from None
+        return b"" if self.tree.files[path] == "resource" and _ENCRYPTED_KIND.search(data) else data
+
+    def _rewritten(self, path: str, text: str, edited: Mapping[str, str]) -> bytes:
+        try:
+            text = self.tree.rewrites[path].apply(text, self.bench.reader(edited))
+            # Kustomize would download whatever address is left, such as one that is spelt with escapes.
+            if names_an_address(text, is_kustomization=self.tree.files[path] is None):
+                raise ParseError("it names an address that reslint cannot replace by a local copy", Span(path))
+        except ParseError as error:
+            raise RenderError(Span(path), f"this kustomization was not built: {error.problem}", BY_HAND) from None
+        return text.encode(errors="replace")
 
     def _build(self, contents: dict[str, bytes]) -> str:
         """First without the schemas of CRDs, and then with them, since a patch may reach into one."""
@@ -113,7 +164,7 @@ class KustomizeRenderer(Renderer):
         return self._run_kustomize(contents)
 
     def _run_kustomize(self, contents: dict[str, bytes]) -> str:
-        settings, tree = self.bench.settings, self.tree
+        tree = self.tree
         kustomize = find_tool("kustomize", "version")
         tool = kustomize or find_tool("kubectl", "version", "--client")
         if tool is None:
@@ -123,13 +174,17 @@ class KustomizeRenderer(Renderer):
         # Only a kustomization can ask for origins, so one is put around the root.
         wrapper = {"resources": [f"../{tree.staged(folder_of(tree.root))}"], "buildMetadata": ["originAnnotations"]}
         files[f"{WRAPPER}/kustomization.yaml"] = json.dumps(wrapper, ensure_ascii=False).encode(errors="replace")
+        # The tree has seen to it that every path stays within the copy.
+        flags = ["--load-restrictor=LoadRestrictionsNone"] if tree.reaches_out_of_folders else []
 
         def words(folder: str) -> list[str]:
-            return ["build" if kustomize else "kustomize", os.path.join(folder, WRAPPER)]
-
-        def environment(folder: str) -> dict[str, str]:
-            variables = {"KUSTOMIZE_PLUGIN_HOME": folder, "TMPDIR": folder, "KUBERC": "off", "GIT_TERMINAL_PROMPT": "0"}
-            return variables if settings.allow_remote else variables | {"GIT_ALLOW_PROTOCOL": "none"}
+            return ["build" if kustomize else "kustomize", *flags, os.path.join(folder, WRAPPER)]
 
         links = {tree.staged(link): tree.staged(target) for link, target in tree.links.items()}
-        return run_job(Job(tool, words, files, environment, links), cached=settings.cache and not tree.is_remote)
+        return run_job(Job(tool, words, files, _environment, links), cached=self.bench.settings.cache)
+
+
+def _environment(folder: str) -> dict[str, str]:
+    """No plugins and no git. Kustomize makes much garbage, and is quicker if Go collects it less often."""
+    offline = {"KUSTOMIZE_PLUGIN_HOME": folder, "TMPDIR": folder, "KUBERC": "off", "GIT_ALLOW_PROTOCOL": "none"}
+    return offline | {"GOGC": "400", "GOMEMLIMIT": "1GiB"}

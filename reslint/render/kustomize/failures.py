@@ -3,11 +3,10 @@
 import re
 
 from reslint.render.errors import BY_HAND, RenderError
-from reslint.render.kustomize.graph import Edge
 from reslint.render.kustomize.tree import COPY, NEEDS_HELM, Tree
 from reslint.render.tools import shortened
 from reslint.span import Span
-from reslint.workspace.paths import folder_of, is_within
+from reslint.workspace.paths import folder_of
 
 # Each level of inclusion wraps Kustomize's message again. The cause comes last.
 _LEVEL = re.compile(r"(?:recursed accumulation of (?:component )?path|couldn't make target for path) '([^']*)': ")
@@ -28,18 +27,8 @@ def explain_failure(printed: str, tree: Tree) -> RenderError:
     folder = tree.repository.shown(folder_of(path))
     if "--enable-helm" in printed:
         return RenderError(Span(path), f"this kustomization was not built: {NEEDS_HELM}", BY_HAND)
-    if "is not in or below" in printed and (outside := _outside_its_folder(path, tree)):
-        text, span = outside.reference.target
-        cause = f"this kustomization was not built: {shortened(text)} is a file outside its folder"
-        build = f"kustomize build --load-restrictor LoadRestrictionsNone {folder}"
-        return RenderError(span, cause, f"move the file into a base, or pipe `{build}` to `reslint check -`")
     cause = re.sub(r"^[Ee]rror: ", "", re.sub(rf"(?<![\w/.-])(?:\.\./)?{COPY}(?:/|(?='))", "", cause))
     for pattern, replacement in _GO_VALUES:
         cause = pattern.sub(replacement, cause)
     remedy = f"`kustomize build {folder}` shows more"
     return RenderError(Span(path), f"this kustomization does not build: {shortened(cause)}", remedy)
-
-
-def _outside_its_folder(path: str, tree: Tree) -> Edge | None:
-    files = (edge for edge in tree.graph.edges[path] if edge.file and not edge.is_folder)
-    return next((edge for edge in files if not is_within(edge.path, folder_of(path))), None)

@@ -8,12 +8,13 @@ from reslint.manifest.parse import ParseError
 from reslint.render.kustomize.kustomization import (
     Kustomization,
     Reference,
+    only_decrypts,
     plugin_references,
     read_kustomization,
 )
 from reslint.settings import Settings
 from reslint.span import Span
-from reslint.workspace.repository import KUSTOMIZATION_NAMES, Repository, Unreadable, folder_of, join
+from reslint.workspace.repository import KUSTOMIZATION_NAMES, Repository, Unreadable, folder_of, is_within, join
 
 
 class Edge(NamedTuple):
@@ -54,7 +55,10 @@ class Graph:
         pending = list(kustomization.references)
         configurations = set()
         for reference in pending:
-            edge = self._edge(reference, folder)
+            edge = self.edge(reference, folder)
+            if reference.role == "plugin" and edge.file and only_decrypts(self.repository.text_or_empty(edge.file)):
+                yield edge._replace(reference=reference._replace(role="decryptor"))
+                continue
             yield edge
             for file in self._plugin_files(edge) if reference.role == "plugin" else ():
                 if file not in configurations:
@@ -66,18 +70,31 @@ class Graph:
         if not edge.file or not edge.is_folder:
             return [edge.file] if edge.file else []
         inner = self._read(edge.file) or Kustomization(edge.file)
-        edges = [self._edge(reference, folder_of(edge.file)) for reference in inner.references]
+        edges = [self.edge(reference, folder_of(edge.file)) for reference in inner.references]
         # Patches could make the configuration name a URL that stands in no file.
         if inner.error or inner.keys.keys() - {"apiversion", "kind", "resources"} or any(e.is_folder for e in edges):
             raise ParseError("it builds the configuration of a generator or transformer", edge.reference.target.span)
         return [inner_edge.file for inner_edge in edges if inner_edge.file]
 
-    def _edge(self, reference: Reference, folder: str) -> Edge:
+    def edge(self, reference: Reference, folder: str) -> Edge:
         repository = self.repository
         path = join(folder, reference.target.value)
         if reference.is_remote or os.path.isabs(path) or "\0" in path or repository.leaves(path):
             return Edge(reference, path, None)
-        path = repository.relative(repository.absolute(path))
+        # Such a path comes back into the repository by the name of a folder above it, which the copy does not have.
+        if repository.is_git and not is_within(path, "."):
+            return Edge(reference, path, None)
+        return self.edge_to(reference, repository.relative(repository.absolute(path)))
+
+    def is_self_contained(self, plugin: str) -> bool:
+        """Whether this is a file that configures plugins and names no other files."""
+        try:
+            return self.repository.is_file(plugin) and not plugin_references(self.repository.text_or_empty(plugin), "")
+        except ParseError:
+            return False
+
+    def edge_to(self, reference: Reference, path: str) -> Edge:
+        repository = self.repository
         if not repository.is_folder(path):
             return Edge(reference, path, path if repository.exists(path) else None)
         files = (join(repository.real(path), name) for name in KUSTOMIZATION_NAMES)

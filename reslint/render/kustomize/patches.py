@@ -1,14 +1,15 @@
 """The patches of a build: which objects each may change, and which one took a container's resources away."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from reslint.kube.resources import CPU, MEMORY
 from reslint.manifest.cursors import Cursor, cursors_below, root_cursors
 from reslint.manifest.nodes import EMPTY, Node, NodePath, Scalar, descend
 from reslint.manifest.nodes import Mapping as MappingNode
-from reslint.render.kustomize.kustomization import FileRole
+from reslint.render.excerpt import Read
+from reslint.render.kustomize.tree import Tree
 from reslint.render.renderer import Traced
 
 
@@ -30,9 +31,13 @@ def _fits(aims: list[tuple[str, str]], kind: str, name: str) -> bool:
 
 
 class Patches:
-    def __init__(self, files: Mapping[str, FileRole | None], read: Callable[[str], str]) -> None:
-        self._files = files
-        self.roots = cache(lambda path: root_cursors(read(path), path))
+    def __init__(self, tree: Tree, read: Read) -> None:
+        self._files = tree.files
+        self._excerpts = [option.excerpt for option in tree.options if option.excerpt]
+        self._read = read
+        # A generated root has no file, and a file that has its name is not meant.
+        absent = tree.root if tree.is_generated else None
+        self.roots = cache(lambda path: [] if path == absent else root_cursors(read(path), path))
 
     @cached_property
     def _targets(self) -> dict[str, list[tuple[str, str]]]:
@@ -53,13 +58,15 @@ class Patches:
     @cached_property
     def cursors(self) -> list[tuple[Cursor, int]]:
         """Every node of the patches and the kustomizations, with its strength."""
-        return [
-            (cursor, strength)
+        tops = [
+            (root, strength)
             for strength, (path, role) in enumerate(self._files.items(), 1)
             if role in (None, "patch", "plugin")
             for root in self.roots(path)
-            for cursor in cursors_below(root)
         ]
+        options = (excerpt.cursor(self._read) for excerpt in self._excerpts)
+        tops += ((cursor, len(self._files) + 1) for cursor in options if cursor)
+        return [(cursor, strength) for top, strength in tops for cursor in cursors_below(top)]
 
     def may_apply(self, cursor: Cursor, kind: str, name: str) -> bool:
         """Whether the patch that holds this node may apply to the object."""

@@ -31,8 +31,9 @@ class Roots:
             folder, is_folder = folder_of(path), name_of(path) in KUSTOMIZATION_NAMES
             word = os.path.basename(self._repository.absolute(folder)) if is_folder else name_of(path)
             for other, text in list(self._unparsed.items()):
-                # A transformer's own file may name it, and a folder above can be written as `..`.
-                may_refer = word in text or "ransformers" in text or (is_folder and is_within(other, folder))
+                # A transformer's own file may name it, a chart goes by its name, and a folder above may be `..`.
+                is_indirect = "ransformers" in text or "helmCharts" in text
+                may_refer = word in text or is_indirect or (is_folder and is_within(other, folder))
                 if may_refer or self._lookups > _FEW:
                     self._parse(other)
         return self._referrers.get(path, [])
@@ -57,7 +58,7 @@ class Roots:
         return self._roots[path]
 
     def mode_of(self, path: str) -> Mode | None:
-        roles = {role for _, role in self._referrers_of(path)} - {"data"}
+        roles = {role for _, role in self._referrers_of(path)} - {"data", "decryptor"}
         if not roles and not (path in self._listed and self._graph.kustomization(path)):
             return "plain"
         if self.of(path):

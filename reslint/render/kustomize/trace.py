@@ -6,7 +6,7 @@ from functools import cached_property
 
 from reslint.manifest.cursors import Cursor, RenderedText, Wanted, cursors_below
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN
-from reslint.render.excerpt import Read
+from reslint.render.excerpt import Excerpt, Read
 from reslint.render.kustomize.patches import Patches, as_mapping, identity
 from reslint.render.kustomize.tree import Tree
 from reslint.render.markers import (
@@ -22,6 +22,7 @@ from reslint.render.markers import (
 )
 from reslint.render.renderer import Traced
 from reslint.span import Span
+from reslint.workspace.paths import name_of
 
 # Kustomize merges by these, so they cannot be marked. They are found by structure instead.
 _NAMES = ("name", "generateName", "kind", "apiVersion")
@@ -93,6 +94,9 @@ class KustomizeTracer:
             if wanted is None:
                 traced[span] = Traced(Span(self._tree.root).roughly())
                 continue
+            if in_file := self._in_generator_file(wanted):
+                traced[span] = in_file
+                continue
             is_name = wanted.cursor.path[-1:] != () and wanted.cursor.path[-1] in _NAMES
             traced[span] = self._by_structure(wanted, is_sure=is_name or (wanted.is_key and not exact))
             probe = probe_for(wanted, words.get(span, "")) if exact and not is_name else None
@@ -110,6 +114,20 @@ class KustomizeTracer:
             traced |= found
             probes = {span: pair for span, pair in probes.items() if span not in found}
         return {s: t._replace(span=t.span.roughly()) if s.approximate else t for s, t in traced.items()}
+
+    def _in_generator_file(self, wanted: Wanted) -> Traced | None:
+        """For a node of the YAML in a generated ConfigMap: the same node in the file that the generator has read."""
+        string = wanted.cursor.string
+        if string is None or string.path[:1] != ("data",):
+            return None
+        paths = [path for path, role in self._tree.files.items() if role == "data"]
+        content = (sent_text(string) or "").split()
+        for path in sorted(paths, key=lambda path: name_of(path) != string.path[-1]):
+            if self._read(path).split() == content:
+                cursor = Excerpt(path, path=wanted.cursor.path[len(string.path) :]).cursor(self._read)
+                if cursor:
+                    return Traced(cursor.key.span if wanted.is_key and cursor.key else cursor.place, (1,))
+        return None
 
     def _candidates(self, probe: Probe) -> Iterator[Candidate]:
         """Scalars of the same value, in the same field of the base or in any field that could override it."""
@@ -136,10 +154,9 @@ class KustomizeTracer:
 
     def _anywhere(self, probe: Probe) -> Iterator[Candidate]:
         """For what a generator or a replacement supplies."""
+        pattern = token(probe.word or probe.text)
         for strength, (path, role) in enumerate(self._tree.files.items(), 1):
-            yield from text_candidates(
-                token(probe.word or probe.text), path, self._read(path), strength * (role != "resource")
-            )
+            yield from text_candidates(pattern, path, self._read(path), strength * (role != "resource"))
 
     def _by_structure(self, wanted: Wanted, *, is_sure: bool) -> Traced:
         """The same path in the base, else in a patch; or else as far down that path as the base goes."""

@@ -1,86 +1,190 @@
-"""All that one build loads, found by following its kustomizations."""
+"""All that one build loads, found by following its kustomizations, and how each has to be changed in the copy."""
 
+import json
 import os
 import posixpath
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.parse import ParseError, parse
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.kustomize.graph import Edge, Graph
-from reslint.render.kustomize.kustomization import FileRole
+from reslint.render.kustomize.helm_charts import chart_recipes
+from reslint.render.kustomize.kustomization import FileRole, Kustomization, read_kustomization
+from reslint.render.kustomize.options import Option
+from reslint.render.kustomize.rewrite import Rewrite
+from reslint.render.renderer import Recipe, Renderer, Workbench
+from reslint.render.store.lookup import Store
+from reslint.render.store.remote import without_secrets
 from reslint.render.tools import shortened
-from reslint.span import Span
-from reslint.workspace.paths import folder_of, join
+from reslint.span import RenderedPath, Span, Text
+from reslint.workspace.paths import folder_of, is_within, join
 
 # The names, in the temporary folder, of the copied files and of the kustomization that is put around them.
 COPY = "tree"
 WRAPPER = "wrapper"
-NEEDS_HELM = "it needs Kustomize's Helm plugin, which reslint never enables"
+NEEDS_HELM = "it runs Helm through a generator, which reslint never enables"
+# The store's folders have these in their names, and Windows does not allow them.
+_PORTABLE = str.maketrans("<>", "__")
 
 
 class Tree:
-    def __init__(self, graph: Graph, root: str) -> None:
-        self.graph = graph
-        self.repository = graph.repository
+    def __init__(
+        self,
+        bench: Workbench,
+        output: RenderedPath,
+        root: str,
+        options: Sequence[Option] = (),
+        *,
+        is_generated: bool = False,
+        chart: Recipe | None = None,
+    ) -> None:
+        """A generated root is no file, and holds only the options. `chart` is one whose output the root takes."""
+        self._bench = bench
+        self._graph = bench.shared(Graph)
+        self._output = output
+        self.repository = bench.repository
         self.root = root
-        # Each file, in the order that Kustomize applies them: a later one overrides an earlier.
-        # A kustomization has no role.
+        self.options = options
+        self.is_generated = is_generated
+        # Each file, in the order that Kustomize applies them: a later one overrides an earlier. A kustomization has
+        # no role. The output of a chart is a resource here.
         self.files: dict[str, FileRole | None] = {}
+        self.rewrites: dict[str, Rewrite] = {}
+        self.charts: list[Renderer] = []
         # From a folder as a kustomization names it to the folder that the link leads to.
         self.links: dict[str, str] = {}
         self.has_replacements = False
-        self.is_remote = False
+        # Kustomize loads such a file only if it is told to, as Flux and many others do.
+        self.reaches_out_of_folders = False
         # The first reason why it cannot be built.
         self.obstacle: RenderError | None = None
-        self._visit(root, set())
+        self._stand_ins: dict[str, str] = {}
+        self._entered: set[str] = set()
+        self._visit(root, options, [chart] if chart else [])
 
-    def _visit(self, path: str, entered: set[str]) -> None:
-        kustomization = self.graph.kustomization(path)
-        entered.add(path)
-        if kustomization and kustomization.error:
-            self._refuse(kustomization.error.span, kustomization.error.problem, f"mend that, or {BY_HAND}")
-        keys = kustomization.keys if kustomization else {}
-        self.has_replacements |= not keys.keys().isdisjoint(("replacements", "vars", "transformers"))
-        for key in keys.keys() & {"helmcharts", "helmchartinflationgenerator"}:
-            self._refuse(keys[key], NEEDS_HELM, BY_HAND)
-        for edge in sorted(self.graph.edges[path], key=lambda edge: edge.reference.role != "resource"):
-            if edge.file is None:
-                self._dangle(edge)
-            elif not edge.is_folder:
-                self.files.setdefault(edge.file, edge.reference.role)
-            else:
-                if folder_of(edge.file) != edge.path:
-                    self.links[edge.path] = folder_of(edge.file)
-                if edge.file not in entered:
-                    self._visit(edge.file, entered)
+    def _visit(self, path: str, options: Sequence[Option] = (), charts: Iterable[Recipe] = ()) -> None:
+        self._entered.add(path)
+        is_file = path != self.root or not self.is_generated
+        kustomization = (self._graph.kustomization(path) if is_file else None) or Kustomization(path)
+        self._inspect(kustomization)
+        edges = [*(self._graph.edges[path] if is_file else ()), *self._edges_of_options(options)]
+        if "helmcharts" in kustomization.keys:
+            charts = chart_recipes(self._bench, path)
+        rendered = tuple(self._add_chart(chart, folder_of(path)) for chart in charts)
+        addresses = {}
+        for edge in sorted(edges, key=lambda edge: edge.reference.role != "resource"):
+            if edge.reference.is_remote and edge.reference.role != "helm":
+                edge = self._local_copy(edge)
+                addresses[edge.reference.target.value] = self._relative(edge.path, folder_of(path))
+            self._follow(edge, folder_of(path))
+        decryptors = frozenset(edge.reference.target.value for edge in edges if edge.reference.role == "decryptor")
+        rewrite = Rewrite(addresses, decryptors, rendered, kustomization.has_old_patches, options)
+        if any(rewrite) or not is_file:
+            self.rewrites[path] = rewrite
+        # What a plugin's configuration names is relative to the kustomization too.
+        for edge in edges if addresses else ():
+            if edge.reference.is_remote and self.files.get(edge.reference.target.span.path) in ("plugin", "resource"):
+                self.rewrites[edge.reference.target.span.path] = Rewrite(addresses)
         self.files[path] = None
+
+    def _inspect(self, kustomization: Kustomization) -> None:
+        if kustomization.error:
+            self._refuse(kustomization.error.span, kustomization.error.problem, f"mend that, or {BY_HAND}")
+        keys = kustomization.keys
+        self.has_replacements |= not keys.keys().isdisjoint(("replacements", "vars", "transformers"))
+        if span := keys.get("helmchartinflationgenerator"):
+            self._refuse(span, NEEDS_HELM, f"use `helmCharts`, or {BY_HAND}")
+
+    def _edges_of_options(self, options: Iterable[Option]) -> Iterable[Edge]:
+        for option in options:
+            text = json.dumps({option.key: option.data(self._bench.text)}, ensure_ascii=False)
+            fields = read_kustomization(text, self.root) or Kustomization(self.root)
+            cursor = option.excerpt.cursor(self._bench.text) if option.excerpt else None
+            span = cursor.place if cursor else Span(self.root)
+            if fields.error:
+                self._refuse(span, fields.error.problem, f"mend that, or {BY_HAND}")
+            for reference in fields.references:
+                placed = reference._replace(target=Text(reference.target.value, span))
+                yield self._graph.edge(placed, folder_of(self.root))
+
+    def _add_chart(self, chart: Recipe, folder: str) -> str:
+        """Returns the name of the file that its output is written to, beside the kustomization."""
+        number = len(self.charts) + 1
+        renderer = chart.prepare(self._bench, RenderedPath(f"<chart {number} of {self._output}>"))
+        self.charts.append(renderer)
+        self.files[renderer.path] = "resource"
+        name = f"chart-{number}.rendered.yaml"
+        self._stand_ins[renderer.path] = join(folder, name)
+        return name
+
+    def _local_copy(self, edge: Edge) -> Edge:
+        reference = edge.reference
+        may_be_folder = reference.role in ("resource", "plugin")
+        found = self._bench.shared(Store).kustomize_reference(reference.target.value, may_be_folder=may_be_folder)
+        if found is None:
+            return edge
+        # The graph has read the files that a local plugin names. Those of a remote one could be addresses again.
+        if reference.role == "plugin" and not self._graph.is_self_contained(found.path):
+            problem = f"the remote plugin {shortened(without_secrets(reference.target.value))} loads further files"
+            self._refuse(reference.target.span, problem, f"keep a copy here, or {BY_HAND}")
+        return self._graph.edge_to(reference, found.path)
+
+    def _follow(self, edge: Edge, folder: str) -> None:
+        if edge.reference.role in ("helm", "decryptor"):
+            return
+        if edge.file is None:
+            self._dangle(edge)
+        elif not edge.is_folder:
+            self.files.setdefault(edge.file, edge.reference.role)
+            self.reaches_out_of_folders |= not is_within(edge.file, folder)
+        else:
+            if folder_of(edge.file) != edge.path:
+                self.links[edge.path] = folder_of(edge.file)
+            if edge.file not in self._entered:
+                self._visit(edge.file)
 
     def _dangle(self, edge: Edge) -> None:
         text, span = edge.reference.target
-        if edge.reference.is_remote:
-            self.is_remote = True
-            if not self.graph.settings.allow_remote:
-                remedy = "pass --allow-remote to fetch it, or keep a copy here"
-                self._refuse(span, f"{shortened(text)} is remote", remedy)
+        if edge.reference.is_remote and not edge.is_folder:
+            remedy = "run `reslint fetch` or pass --allow-remote, or keep a copy here"
+            self._refuse(span, f"{shortened(without_secrets(text))} is remote", remedy)
         elif "\0" in text or os.path.isabs(text) or self.repository.leaves(edge.path):
             self._refuse(span, f"{text} lies outside the repository", f"keep a copy here, or {BY_HAND}")
         else:
             problem = "has no kustomization" if edge.is_folder else "does not exist"
-            self._refuse(span, f"{shortened(text)} {problem}", "add it, or remove this entry")
+            self._refuse(span, f"{shortened(without_secrets(text))} {problem}", "add it, or remove this entry")
 
     def _refuse(self, span: Span, cause: str, remedy: str) -> None:
         self.obstacle = self.obstacle or RenderError(span, f"this kustomization was not built: {cause}", remedy)
 
     @cached_property
+    def real_files(self) -> dict[str, FileRole | None]:
+        """Without the output of charts, and without a generated root."""
+        made = {*self._stand_ins, *([self.root] if self.is_generated else [])}
+        return {path: role for path, role in self.files.items() if path not in made}
+
+    # The copy.
+
+    def _relative(self, path: str, folder: str) -> str:
+        absolute = self.repository.absolute
+        return os.path.relpath(absolute(path), absolute(folder)).replace(os.sep, "/").translate(_PORTABLE)
+
+    @cached_property
     def _top(self) -> str:
         """The folder whose tree is copied."""
-        folders = (os.path.dirname(self.repository.absolute(path)) for path in (*self.files, *self.links))
-        return os.path.commonpath([self.repository.root, *folders])
+        folders = (os.path.dirname(self.repository.absolute(path)) for path in (*self.real_files, *self.links))
+        root = self.repository.absolute(folder_of(self.root))
+        return self.repository.relative(os.path.commonpath([self.repository.root, root, *folders]))
 
     def staged(self, path: str) -> str:
         """Where a file's copy lies in the temporary folder."""
-        return join(COPY, os.path.relpath(self.repository.absolute(path), self._top).replace(os.sep, "/"))
+        return join(COPY, self._relative(self._stand_ins.get(path, path), self._top))
+
+    @cached_property
+    def _originals(self) -> dict[str, str]:
+        return {self.staged(path): path for path in self.files}
 
     def origin(self, annotation: str | None) -> str:
         """The file that Kustomize's origin annotation names, or else the root's kustomization."""
@@ -88,8 +192,11 @@ class Tree:
             origin = parse(annotation or "", Place("")).root
         except ParseError:
             origin = None
-        if not isinstance(origin, Mapping) or origin.text("repo"):
+        if not isinstance(origin, Mapping):
             return self.root
-        staged = posixpath.relpath(join(WRAPPER, origin.text("path") or origin.text("configuredIn")), COPY)
-        path = self.repository.relative(os.path.normpath(os.path.join(self._top, staged)))
-        return next((file for file in (path, self.repository.real(path)) if file in self.files), self.root)
+        staged = join(WRAPPER, origin.text("path") or origin.text("configuredIn"))
+        if staged in self._originals:
+            return self._originals[staged]
+        # The way there leads through a link.
+        path = self.repository.real(join(self._top, posixpath.relpath(staged, COPY)))
+        return path if path in self.files else self.root

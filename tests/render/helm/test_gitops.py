@@ -41,7 +41,6 @@ def _chart(project):
         (application("valueFiles: [/envs/small.yaml]"), "envs/small.yaml:1"),
         (application("{valueFiles: [no.yaml, /envs/small.yaml], ignoreMissingValueFiles: true}"), "envs/small.yaml:1"),
         (helm_release(f"values: {{{SMALL_LIMIT}}}"), "shop.yaml:5"),
-        (helm_release("interval: 1m", "chart: charts/app, valuesFiles: [envs/small.yaml]"), "envs/small.yaml:1"),
         (
             helm_release("valuesFrom: [{kind: ConfigMap, name: sizes}]") + "---\napiVersion: v1\nkind: ConfigMap\n"
             f"metadata: {{name: sizes}}\ndata:\n  values.yaml: |\n    {SMALL_LIMIT}\n",
@@ -78,7 +77,7 @@ def test_a_remote_chart_gets_only_the_value_rules(project):
     remote = "chart: charts/app, sourceRef: {kind: HelmRepository, name: theirs}"
     project.write("a.yaml", helm_release(f"values: {{{SMALL_LIMIT}}}", remote))
     project.write("b.yaml", application(f"values: |\n        resources: {TOO_SMALL}", "chart: app"))
-    assert places(project) == ["wrong-unit@b.yaml:10:400m"]
+    assert places(project) == ["not-rendered@a.yaml:3:shop", "wrong-unit@b.yaml:10:400m"]
 
 
 def test_values_from_a_secret_make_absence_an_assumption(project):

@@ -92,7 +92,7 @@ def test_a_named_file_selects_what_it_affects(project, programs, named, expected
     [
         ("patches: [{path: gone.yaml}]", 2, "gone.yaml does not exist"),
         ("components: [../empty]", 2, "has no kustomization"),
-        ("helmCharts: [{name: db}]", 2, "Helm plugin"),
+        ("helmCharts: [{name: db}]", 2, "not in its chart home"),
         ("a: b: c", 2, "mapping values"),
         ("resourcez: []", 1, 'unknown field "resourcez"'),
         ("patchesStrategicMerge: [other.yaml]", 1, "no matches for Id"),
@@ -183,11 +183,10 @@ def test_a_line_after_a_crd_keeps_its_number(project):
     assert places(project) == ["missing-requests@base/api.yaml:23:app"]
 
 
-def test_a_file_outside_the_folder_is_named(project):
-    project.write("api.yaml", deployment())
-    project.write("prod/kustomization.yaml", "resources:\n- ../api.yaml\n")
-    assert places(project) == ["not-checked@prod/kustomization.yaml:2:../api.yaml"]
-    assert "--load-restrictor LoadRestrictionsNone prod`" in project.findings()[0]["help"]
+def test_a_file_outside_the_folder_is_loaded(project):
+    project.write("api.yaml", deployment(None))
+    project.write("prod/kustomization.yaml", "resources: [../api.yaml]\nnamespace: shop")
+    assert [finding["object"]["namespace"] for finding in project.findings()] == ["shop"]
 
 
 @needs("helm")

@@ -1,0 +1,1 @@
+"""Flux: its Kustomizations, its HelmReleases and the sources that they name."""

@@ -1,0 +1,115 @@
+"""What a Flux Kustomization applies."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from reslint.manifest.documents import sniff_kinds, split_documents
+from reslint.render.declarations import Declaration, Lookup
+from reslint.render.errors import RenderError
+from reslint.render.excerpt import Excerpt
+from reslint.render.flux.environments import environment_of
+from reslint.render.flux.options import kustomize_options
+from reslint.render.flux.sources import Located, referred, source_folder
+from reslint.render.flux.substitution import SubstitutionRecipe
+from reslint.render.kustomize.build import KustomizeRecipe, kustomization_in
+from reslint.render.kustomize.options import Option
+from reslint.render.renderer import Recipe, Workbench
+from reslint.render.resolvers import Entry
+from reslint.render.spec import Spec
+from reslint.span import RenderedPath
+from reslint.workspace.paths import is_within, join
+from reslint.workspace.patterns import is_valid, matches
+
+# Flux leaves these out of every source.
+_IGNORED = (".git/", ".github/", ".circleci/", ".sops.yaml", ".flux.yaml")
+
+
+def entry_of(folder: str, declarations: Sequence[Declaration], lookup: Lookup) -> Entry:
+    """An environment is named by its folder. With a bootstrap, that is the folder that the bootstrap applies."""
+    for declaration in declarations:
+        try:
+            applied = _located(declaration, lookup).folder
+        except RenderError:
+            continue
+        if not is_within(folder, applied):
+            continue
+        build = _build(declaration, applied, lookup.bench).prepare(lookup.bench, RenderedPath("<bootstrap>"))
+        if declaration.file in build.inputs:
+            return Entry(applied, frozenset({declaration.name}))
+    return Entry(folder)
+
+
+def resolve(declaration: Declaration, lookup: Lookup) -> Iterator[Spec]:
+    spec = declaration.node.mapping("spec")
+    # One that names no source is a patch for another.
+    if not spec.get("sourceRef"):
+        return
+    located = _located(declaration, lookup)
+    recipe: Recipe = _build(declaration, located.folder, lookup.bench, located.root)
+    uses = list(located.uses)
+    if spec.mapping("postBuild").values:
+        recipe = _substitution(recipe, declaration, lookup, uses)
+    family = kustomization_in(lookup.bench, located.folder) or located.folder
+    yield declaration.spec(recipe, "flux", family, uses)._replace(
+        namespace=spec.text("targetNamespace") or None, environment=environment_of(declaration)
+    )
+
+
+def _located(declaration: Declaration, lookup: Lookup) -> Located:
+    spec = declaration.node.mapping("spec")
+    return source_folder(spec.mapping("sourceRef"), spec.text("path"), declaration, lookup)
+
+
+def _build(declaration: Declaration, folder: str, bench: Workbench, root: str = ".") -> KustomizeRecipe:
+    spec, here = declaration.node.mapping("spec"), declaration.excerpt.below("spec")
+    options = list(kustomize_options(spec, here))
+    if spec.is_true("ignoreMissingComponents"):
+        present = [one.value for one in spec.texts("components") if bench.repository.exists(join(folder, one.value))]
+        options.append(Option("components", value=json.dumps(present)))
+    elif spec.get("components"):
+        options.append(Option("components", here.below("components")))
+    resources = None if kustomization_in(bench, folder) else tuple(_resources(bench, folder, root))
+    return KustomizeRecipe(folder, tuple(options), resources)
+
+
+def _resources(bench: Workbench, top: str, root: str) -> Iterator[str]:
+    """What Flux lists where a folder has no kustomization: each manifest below it, and each folder that has one."""
+    repository = bench.repository
+    ignored = (*_IGNORED, *filter(is_valid, bench.text(join(root, ".sourceignore")).splitlines()))
+
+    def is_ignored(path: str, ending: str) -> bool:
+        return repository.is_excluded(path) or matches(ignored, path.removeprefix(f"{root}/") + ending)
+
+    def below(folder: str) -> Iterator[str]:
+        for name, file_type in repository.entries(join(top, folder)).items():
+            relative, path = join(folder, name), join(top, folder, name)
+            if is_ignored(path, "/" if file_type == "folder" else ""):
+                continue
+            if file_type != "folder":
+                yield from [relative] if name.endswith((".yaml", ".yml")) and _has_objects(bench.text(path)) else ()
+            elif kustomization_in(bench, path):
+                yield relative
+            elif not repository.exists(join(path, "Chart.yaml")):
+                yield from below(relative)
+
+    # Without the dot, a name such as `user@host:a.yaml` would pass for an address.
+    return (f"./{relative}" for relative in below("."))
+
+
+def _has_objects(text: str) -> bool:
+    return any(sniff_kinds(document.text) for document in split_documents(text))
+
+
+def _substitution(build: Recipe, declaration: Declaration, lookup: Lookup, uses: list[Declaration]) -> Recipe:
+    """Adds the ConfigMaps that it reads to `uses`."""
+    variables: list[Excerpt] = []
+    is_open = False
+    for reference in declaration.node.mapping("spec", "postBuild").mappings("substituteFrom"):
+        config_map = referred(reference, declaration, lookup) if reference.text("kind") == "ConfigMap" else None
+        if config_map:
+            uses.append(config_map)
+            variables.append(config_map.excerpt.below("data"))
+        else:
+            is_open = True
+    inline = declaration.excerpt.below("spec", "postBuild", "substitute")
+    return SubstitutionRecipe(build, (*variables, inline), is_open)

@@ -1,0 +1,114 @@
+"""What a HelmRelease installs."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reslint.manifest.nodes import Mapping
+from reslint.render.declarations import Declaration, Lookup
+from reslint.render.errors import RenderError
+from reslint.render.flux.environments import environment_of
+from reslint.render.flux.options import kustomize_options
+from reslint.render.flux.sources import Located, referred, release_chart
+from reslint.render.helm.layers import Layer
+from reslint.render.helm.release import HelmRecipe
+from reslint.render.kustomize.build import KustomizeRecipe
+from reslint.render.refusal import Refusal
+from reslint.render.renderer import Recipe, Workbench
+from reslint.render.sources import values_file
+from reslint.render.spec import Spec
+from reslint.workspace.paths import join
+
+_LONGEST_RELEASE_NAME = 53
+# A single value that is set at a path with none of these in it cannot change what reslint judges.
+_RELEVANT_WORDS = ("resources", "replica", "memory", "cpu")
+
+
+class _ReleaseValues(NamedTuple):
+    layers: tuple[Layer, ...]
+    # The ConfigMaps that they come from.
+    uses: list[Declaration]
+    assumes: list[str]
+
+
+def resolve(release: Declaration, lookup: Lookup) -> Iterator[Spec]:
+    spec = release.node.mapping("spec")
+    # One that names no chart is a patch for another.
+    if not spec.get("chartRef") and not spec.mapping("chart", "spec").get("chart"):
+        return
+    values = _values(release, lookup)
+    namespace = spec.text("targetNamespace") or release.namespace or lookup.bench.settings.namespace
+    located = None
+    try:
+        located = release_chart(release, lookup)
+        chart = HelmRecipe(located.folder, values.layers, release_name=_release_name(release), namespace=namespace)
+        recipe = _post_rendered(chart._replace(defaults=_values_files(located, release, lookup.bench)), release)
+    except RenderError as error:
+        recipe = Refusal(error, values.layers)
+    result = release.spec(recipe, "flux", uses=(*values.uses, *(located.uses if located else ())))
+    yield result._replace(
+        name=_unit_name(result.name, release, located, lookup.bench),
+        namespace=namespace,
+        environment=environment_of(release),
+        assumes=(*values.assumes, *(located.assumes if located else ())),
+    )
+
+
+def _unit_name(name: str, release: Declaration, located: Located | None, bench: Workbench) -> str:
+    """Outside an environment, the name has to say which of several overlays or files is meant."""
+    if release.environment:
+        return name
+    if release.render:
+        return f"{release.render.name}:{name}"
+    is_local = located is not None and not bench.repository.is_mounted(located.folder)
+    return f"{located.folder}:{release.file}" if located and is_local else f"{release.file}:{name}"
+
+
+def _release_name(release: Declaration) -> str:
+    spec = release.node.mapping("spec")
+    name = spec.text("releaseName") or "-".join(filter(None, (spec.text("targetNamespace"), release.name)))
+    if len(name) <= _LONGEST_RELEASE_NAME:
+        return name
+    return f"{name[:40]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def _values(release: Declaration, lookup: Lookup) -> _ReleaseValues:
+    layers, uses, assumes = [], [], []
+    for reference in release.node.mapping("spec").mappings("valuesFrom"):
+        key, target = reference.text("valuesKey") or "values.yaml", reference.text("targetPath")
+        config_map = referred(reference, release, lookup) if reference.text("kind") == "ConfigMap" else None
+        text = config_map.node.mapping("data").text(key) if config_map else ""
+        if config_map and not text.startswith("ENC["):
+            uses.append(config_map)
+            layers += [Layer(config_map.excerpt.below("data", key), target_path=target)] if text else []
+        elif not target or any(word in target.lower() for word in _RELEVANT_WORDS):
+            assumes.append(f"the values in {reference.text('kind')} {reference.text('name')} change nothing here")
+    if release.node.mapping("spec").get("values"):
+        layers.append(Layer(release.excerpt.below("spec", "values")))
+    # A value with a `targetPath` beats all others.
+    return _ReleaseValues(tuple(sorted(layers, key=lambda layer: layer.is_flags)), uses, assumes)
+
+
+def _values_files(located: Located, release: Declaration, bench: Workbench) -> tuple[str, ...]:
+    if not bench.repository.is_file(join(located.folder, "Chart.yaml")):
+        cause = f"this release was not rendered: {bench.repository.shown(located.folder)} has no Chart.yaml"
+        raise RenderError(release.span, cause, "correct the path in `chart`")
+    template = located.template
+    if template is None:
+        return ()
+    files = []
+    for written in (*filter(None, [template.located("valuesFile")]), *template.texts("valuesFiles")):
+        try:
+            files.append(values_file(bench, located.root, written))
+        except RenderError:
+            if not template.is_true("ignoreMissingValuesFiles"):
+                raise
+    return tuple(files)
+
+
+def _post_rendered(chart: Recipe, release: Declaration) -> Recipe:
+    for index, renderer in enumerate(release.node.mapping("spec").items("postRenderers")):
+        here = release.excerpt.below("spec", "postRenderers", index, "kustomize")
+        if isinstance(renderer, Mapping) and (options := tuple(kustomize_options(renderer.mapping("kustomize"), here))):
+            chart = KustomizeRecipe("post-renderer", options, resources=(), chart=chart)
+    return chart

@@ -1,0 +1,96 @@
+"""From a reference to one of Flux's sources to a folder or a chart that can be read. Raises `RenderError`."""
+
+from typing import NamedTuple
+
+from reslint.manifest.nodes import Mapping
+from reslint.render.declarations import Declaration, Lookup
+from reslint.render.errors import RenderError
+from reslint.render.sources import git_folder, lookalike, own_folder, remote_chart
+from reslint.render.store.lookup import Store
+from reslint.render.tools import shortened
+from reslint.workspace.paths import join
+
+# `flux bootstrap` gives this name to the source that is the repository itself.
+_OWN_SOURCE = "flux-system"
+
+
+class Located(NamedTuple):
+    folder: str
+    # The folder that the paths in `valuesFiles` start from.
+    root: str
+    # The objects that say where it is.
+    uses: tuple[Declaration, ...] = ()
+    assumes: tuple[str, ...] = ()
+    # For a chart: the part of a HelmRelease or of a HelmChart that has `valuesFiles`.
+    template: Mapping | None = None
+
+
+def referred(reference: Mapping, owner: Declaration, lookup: Lookup, kind: str = "") -> Declaration | None:
+    namespace = reference.text("namespace") or owner.namespace
+    return lookup.find(reference.text("kind") or kind, reference.text("name"), namespace)
+
+
+def source_folder(reference: Mapping, path: str, owner: Declaration, lookup: Lookup) -> Located:
+    """A path in a GitRepository, an OCIRepository or a Bucket."""
+    bench, path = lookup.bench, join(".", path.lstrip("/"))
+    is_own = reference.text("name") == _OWN_SOURCE
+    source = None if is_own else referred(reference, owner, lookup)
+    spec = source.node.mapping("spec") if source else None
+    if is_own:
+        folder = own_folder(bench, path, owner.file, owner.span)
+    elif source and spec and source.kind == "GitRepository":
+        ref = spec.mapping("ref")
+        key = next(filter(ref.text, ("commit", "name", "semver", "tag", "branch")), "")
+        folder = git_folder(
+            bench, spec.text("url"), ref.text(key), path, owner.file, owner.span, is_tag_range=key == "semver"
+        )
+    else:
+        mirror = bench.shared(Store).mirrored(_address(spec), path) if spec else None
+        folder = mirror.path if mirror else lookalike(bench.repository, path, owner.file) or ""
+    if not folder:
+        raise _elsewhere(reference, owner, is_declared=source is not None)
+    root = folder if path == "." else join(folder, *[".."] * len(path.split("/")))
+    return Located(folder, root, (source,) if source else ())
+
+
+def release_chart(release: Declaration, lookup: Lookup) -> Located:
+    spec = release.node.mapping("spec")
+    if not spec.get("chartRef"):
+        return _templated_chart(spec.mapping("chart", "spec"), release, lookup)
+    source = referred(spec.mapping("chartRef"), release, lookup)
+    if source is None or source.kind not in ("HelmChart", "OCIRepository"):
+        raise _elsewhere(spec.mapping("chartRef"), release, is_declared=source is not None)
+    if source.kind == "HelmChart":
+        # Its source is in its own namespace, and what is not here is still reported at the release.
+        located = _templated_chart(source.node.mapping("spec"), release._replace(namespace=source.namespace), lookup)
+        return located._replace(uses=(source, *located.uses))
+    url, _, name = source.node.mapping("spec").text("url").rstrip("/").rpartition("/")
+    ref = source.node.mapping("spec", "ref")
+    version = ref.text("digest") or ref.text("semver") or ref.text("tag").partition("@")[0].replace("latest", "")
+    found = remote_chart(lookup.bench, url, name, version, release.span)
+    return Located(found.path, found.path, (source,), found.assumes)
+
+
+def _templated_chart(template: Mapping, release: Declaration, lookup: Lookup) -> Located:
+    reference, chart = template.mapping("sourceRef"), template.text("chart")
+    if reference.text("kind") != "HelmRepository":
+        return source_folder(reference, chart, release, lookup)._replace(template=template)
+    source = referred(reference, release, lookup)
+    if source is None:
+        raise _elsewhere(reference, release, is_declared=False)
+    url = source.node.mapping("spec").text("url")
+    found = remote_chart(lookup.bench, url, chart, template.text("version"), release.span)
+    return Located(found.path, found.path, (source,), found.assumes, template)
+
+
+def _address(source: Mapping) -> str:
+    return source.text("url") or f"{source.text('endpoint')}/{source.text('bucketName')}"
+
+
+def _elsewhere(reference: Mapping, owner: Declaration, *, is_declared: bool) -> RenderError:
+    source = shortened(f"{reference.text('kind')} {reference.text('name')}") or "source"
+    start = f"this {owner.kind} was not rendered: its {source}"
+    if is_declared:
+        return RenderError(owner.span, f"{start} cannot be fetched", "name a copy under `mirrors`", "elsewhere")
+    remedy = "add that object to the repository, so that reslint knows the address"
+    return RenderError(owner.span, f"{start} is not in the repository", remedy, "elsewhere")

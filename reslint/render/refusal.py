@@ -1,0 +1,46 @@
+"""What stands in for a render that is asked for and cannot be made."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from reslint.manifest.cursors import Cursor
+from reslint.manifest.records import Mode
+from reslint.render.errors import RenderError
+from reslint.render.helm.layers import Layer, files_of, values_in_strings
+from reslint.render.renderer import Renderer, Tracer, Workbench
+from reslint.span import RenderedPath
+
+
+class Refusal(NamedTuple):
+    error: RenderError
+    # The values of a release, which are then checked as they are written.
+    layers: tuple[Layer, ...] = ()
+
+    def prepare(self, bench: Workbench, path: RenderedPath) -> Renderer:
+        return _Refused(self, bench, path)
+
+
+class _Refused(Renderer):
+    def __init__(self, refusal: Refusal, bench: Workbench, path: RenderedPath) -> None:
+        super().__init__(bench, path)
+        self._refusal = refusal
+
+    @property
+    def inputs(self) -> Collection[str]:
+        return files_of(self._refusal.layers)
+
+    @property
+    def applied_files(self) -> Collection[str]:
+        return [layer.file for layer in self._refusal.layers if layer.is_values_file]
+
+    def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
+        return ((path, "values") for path in self.applied_files)
+
+    def written_values(self) -> Iterable[Cursor]:
+        return values_in_strings(self._refusal.layers, self.bench.text)
+
+    def rerun(self, edited: Mapping[str, str]) -> str:
+        raise self._refusal.error
+
+    def tracer(self) -> Tracer:
+        raise LookupError(f"{self.path} has no text to trace")
