@@ -12,7 +12,7 @@ from reslint.finding import Finding, Fix, Related
 from reslint.kube import downward
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.refusal import Refusal
-from reslint.kube.resources import CPU, FROM_CONTAINERS, HUGEPAGES, Value
+from reslint.kube.resources import CPU, FROM_CONTAINERS, FROM_OPERATOR, HUGEPAGES, Value
 from reslint.kube.validation import validate_resources
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
@@ -48,6 +48,8 @@ def _advice_in_namespace(admitted: AdmittedWorkload, refusal: Refusal, request: 
     container = admitted.pod.container(refusal.container)
     if container and container.injected_by:
         return f"{how_to_set(container, [f'limits.{resource}'])} to {shown(resource, request)} or more"
+    if container and container.operator_sizing and request.origin == FROM_OPERATOR:
+        return f"request less {noun(resource)}, or raise the limit to {shown(resource, request)} or more"
     if not limit.quantity:
         return None
     if request.origin == FROM_CONTAINERS:

@@ -50,12 +50,30 @@ def at_rest(charges: QuotaCharges, is_reported: IsReported) -> QuotaCharges:
     return charges.only([]) if charges.exceeded(with_one_run(charges)) else lasting(charges)
 
 
+def with_first_step(charges: QuotaCharges, admitted: AdmittedWorkload) -> Usage:
+    """What is charged once a rollout has started the fewest new pods that let it go on."""
+    scale = admitted.workload.scale
+    is_all_at_once = scale.rolling_update is not None and scale.rolling_update.all_at_once
+    started = [(admitted, admitted.counts.steady if is_all_at_once else 1)]
+    if scale.group_size:
+        # A group needs its leader and its workers, which may be two workloads of one object.
+        group = (other for other in charges.members if other.manifest is admitted.manifest)
+        started = [(other, other.workload.scale.group_size or 0) for other in group]
+    needed = dict(charges.always_used)
+    for other, pods in started:
+        for key, each in charges.own_keys(other.charge).items():
+            needed[key] += each * pods
+    return needed
+
+
 def rollout_state(charges: QuotaCharges, admitted: AdmittedWorkload) -> Rollout:
     """What this quota does to a rollout, with everything else at rest."""
     scale = admitted.workload.scale
     surge, unavailable = rollout_step(scale, admitted.counts.steady)
     if not surge or not admitted.creates_pods or scale.unknown or (room := charges.room_for(admitted)) is None:
         return "free"
+    if scale.group_size and charges.exceeded(with_first_step(charges, admitted)):
+        return "slower" if unavailable else "blocked"
     if room[0] >= surge:
         return "free"
     needs_all = scale.rolling_update is not None and scale.rolling_update.all_at_once

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reslint.checks.autoscaling import short_title
-from reslint.checks.headroom import at_rest, rollout_state, with_one_run, without_slips
+from reslint.checks.headroom import at_rest, rollout_state, with_first_step, with_one_run, without_slips
 from reslint.checks.requests import has_refused_limit_range, how_to_set, no_rival_default, title
 from reslint.checks.rule import REFUSED, Attributed, IsReported, Rule, RuleGroup
 from reslint.checks.wording import is_own, largest, refuses
@@ -145,7 +145,8 @@ def _is_surely_blocked(charges: QuotaCharges, admitted: AdmittedWorkload) -> boo
 
 def _why_blocked(admitted: AdmittedWorkload, update: RollingUpdate) -> tuple[str, str]:
     """The start of the message, and the change to the strategy that would free the rollout."""
-    pods, unavailable = admitted.counts.steady, update.max_unavailable
+    group_size, unavailable = admitted.workload.scale.group_size, update.max_unavailable
+    pods = admitted.counts.steady // (group_size or 1)
     if update.all_at_once:
         return (
             f"no rollout can finish: blue-green runs {counted(pods, 'new pod')} beside the old, which would bring",
@@ -159,7 +160,7 @@ def _why_blocked(admitted: AdmittedWorkload, update: RollingUpdate) -> tuple[str
     change = "maxSurge to 0 and maxUnavailable to 1" if admitted.workload.scale.per_node else "maxUnavailable to 1"
     downtime = " and accept a gap with no pod" if pods == 1 and not admitted.workload.scale.per_node else ""
     return (
-        f"no rollout can start: {bound}, so a new pod comes first, and it would bring",
+        f"no rollout can start: {bound}, so a new {'group' if group_size else 'pod'} comes first, and it would bring",
         f", or set {change}{downtime}",
     )
 
@@ -170,14 +171,16 @@ def rollout_blocked_by_quota(charges: QuotaCharges, *, is_reported: IsReported) 
         update = admitted.workload.scale.rolling_update
         if not update or rollout_state(charges, admitted) != "blocked" or not (room := charges.room_for(admitted)):
             continue
-        needed = _with_more(charges, admitted, admitted.counts.steady if update.all_at_once else 1)
+        needed = with_first_step(charges, admitted)
+        exceeded = charges.exceeded(needed)
+        key = room[1] if room[1] in exceeded or not exceeded else exceeded[0]
         problem, otherwise = _why_blocked(admitted, update)
         finding = Finding(
-            f"{problem} {_arithmetic(charges, room[1], needed)}",
+            f"{problem} {_arithmetic(charges, key, needed)}",
             update.span or admitted.workload.scale.span or admitted.meta.span,
             _raise(charges.exceeded(needed), needed) + otherwise,
             fields=(f"quota.{charges.quota.meta.name}",),
-            related=(_the_quota(charges.quota, room[1]),),
+            related=(_the_quota(charges.quota, key),),
             label="the rollout that is blocked",
             assumes=() if _is_surely_blocked(charges, admitted) else _assumptions(charges),
         )

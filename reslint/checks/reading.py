@@ -9,6 +9,7 @@ from reslint.kube.resources import SIDES
 from reslint.manifest.flaws import (
     NOT_RENDERED,
     BadSyntax,
+    FieldOfOtherVersion,
     MisplacedField,
     NotRead,
     RepeatedKey,
@@ -98,6 +99,8 @@ def misplaced_field(manifest: Manifest) -> Iterator[Finding]:
             yield _for_no_container(manifest, flaw)
         elif isinstance(flaw, SuspectKey):
             yield _suspect(flaw)
+        elif isinstance(flaw, FieldOfOtherVersion):
+            yield _of_other_version(flaw)
         elif isinstance(flaw, MisplacedField):
             problem, advice, is_renamed = _describe(flaw)
             fix = Fix(flaw.key, flaw.spelling, safe=True) if is_renamed and flaw.spelling else None
@@ -125,6 +128,17 @@ def _suspect(flaw: SuspectKey) -> Finding:
         fields=(f"{flaw.path}.{flaw.key}",),
         fix=fix,
         assumes=("the chart takes the keys that Kubernetes does",),
+    )
+
+
+def _of_other_version(flaw: FieldOfOtherVersion) -> Finding:
+    return Finding(
+        f"{flaw.api_version} calls this field `{flaw.spelling}`, so as `{flaw.key}` it sizes nothing",
+        flaw.span,
+        f"merge it into `{flaw.spelling}`" if flaw.is_taken else f"write `{flaw.spelling}`",
+        flaw.container,
+        (flaw.key,),
+        fix=None if flaw.is_taken else Fix(flaw.key, flaw.spelling, safe=True),
     )
 
 

@@ -32,7 +32,7 @@ def own_running(admitted: AdmittedWorkload) -> Iterator[Container]:
 
 def is_left_unset(admitted: AdmittedWorkload, container: Container, side: Side, resource: str) -> bool:
     """After defaults, with nothing at pod level, and not as the result of another problem."""
-    if container.resources.states(side, resource):
+    if container.resources.states(side, resource) or container.operator_sizing:
         return False
     if any(
         likely_resource(name) == resource for name in container.resources.side(side) if not is_container_resource(name)
@@ -73,6 +73,8 @@ def how_to_set(container: Container, fields: list[str]) -> str:
     if container.injected_by:
         names = listing(ANNOTATIONS[container.injected_by].get(field, field) for field in fields)
         return f"set the pod annotation{'s' if fields[1:] else ''} {names}"
+    if container.operator_sizing and container.operator_sizing.remedy:
+        return f"set {container.operator_sizing.remedy}"
     return f"set {listing(f'resources.{field}' for field in fields)}"
 
 
@@ -146,7 +148,7 @@ def title(container: Container | None) -> str:
 
 def _aims_at_guaranteed(admitted: AdmittedWorkload) -> bool:
     """Every app container has the shape. Where a LimitRange alone gives it, nobody asked for the class."""
-    apps = [container.resources for container in own_running(admitted) if container.role == "app"]
+    apps = [c.resources for c in own_running(admitted) if c.role == "app" and not c.operator_sizing]
     has_shape = all(is_guaranteed_shape(app, resource) for app in apps for resource in COMPUTE)
     return has_shape and any(all(is_own(app.limits[resource]) for resource in COMPUTE) for app in apps)
 
@@ -155,6 +157,8 @@ def guaranteed_qos_lost(admitted: AdmittedWorkload) -> Iterator[Finding]:
     if not _aims_at_guaranteed(admitted) or admitted.is_unknown:
         return
     for container, group in groupby(obstacles(admitted.pod), key=lambda obstacle: obstacle.container):
+        if container and container.operator_sizing:
+            continue
         found = list(group)
         resources, name = found[0].resources, container.name if container else None
         unequal = [resources.requests.get(o.resource) for o in found if resources.amount("limits", o.resource)]
@@ -185,7 +189,13 @@ def init_container_dominates(
     least = {CPU: Quantity.of_milli(int(min_millicores)), MEMORY: Quantity.of(int(min_mebibytes * MIB))}
     for resource in COMPUTE:
         total, running, peak = aggregate(pod.containers, "requests", resource)
-        if not peak or running.nanos <= 0 or pod.is_unknown(resource) or resource in pod.pod_level().requests:
+        if (
+            not peak
+            or peak.operator_sizing
+            or running.nanos <= 0
+            or pod.is_unknown(resource)
+            or resource in pod.pod_level().requests
+        ):
             continue
         if total.nanos * 100 >= running.nanos * round(ratio * 100) and total - running >= least[resource]:
             request, field = peak.resources.requests.get(resource), f"requests.{resource}"

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from reslint.finding import Finding, Fix
 from reslint.kube.downward import effective_limit
-from reslint.kube.pod import Container, EnvVar
+from reslint.kube.pod import Container, EnvVar, Pod
 from reslint.kube.quantity import MIB
 from reslint.kube.resources import MEMORY, SIDES
 from reslint.manifest.placeholders import is_placeholder
-from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import quoted
 from reslint.runtimes.read import is_runtime_variable
 from reslint.runtimes.records import Fact, Mistake, Setting
@@ -18,19 +17,19 @@ from reslint.span import Text
 _REFERENCE = re.compile(r"\$(?:\((\w+)\)|\{(\w+)\}|(\w+))")
 
 
-def mistakes(admitted: AdmittedWorkload, container: Container, facts: list[Fact]) -> Iterator[Finding]:
+def mistakes(pod: Pod, container: Container, facts: list[Fact]) -> Iterator[Finding]:
     used = {origin.source for fact in facts for origin in fact.setting.value.origins}
     unquoted = set()
     for variable in container.env:
         if variable.value and variable.not_a_string and (is_runtime_variable(variable.name) or variable.value in used):
             unquoted.add(variable.value)
             yield _unquoted(container, variable, variable.value)
-    limit = effective_limit(admitted.pod, container, MEMORY)
+    limit = effective_limit(pod, container, MEMORY)
     for fact in facts:
         setting = fact.setting
         if not isinstance(fact, Mistake) or setting.origin.source in unquoted:
             continue
-        # A mistyped limit is the mistake, and not what reads it.
+        # The value comes from a limit with a wrong suffix, which another rule reports.
         if setting.origin.field and limit and limit.quantity.value < MIB:
             continue
         if setting.is_literal and not is_placeholder(setting.text):
@@ -54,7 +53,7 @@ def _unquoted(container: Container, variable: EnvVar, value: Text) -> Finding:
 
 
 def _stands_alone(text: Text, quotes: int) -> bool:
-    """It has no anchor, through which it could be the value of something else too."""
+    """Whether the value has no YAML anchor. With one, an alias could make it the value of something else too."""
     return text.span.line == text.span.end_line and text.span.end_column - text.span.column <= len(text.value) + quotes
 
 
@@ -68,7 +67,7 @@ def _refused(container: Container, mistake: Mistake) -> Finding:
         subject += f", from {field.resource.value},"
         advice = "set the divisor to 1" if setting.name == "GOMEMLIMIT" else advice
     elif mistake.meant:
-        advice = f"write {setting.written.removesuffix(setting.text)}{mistake.meant}"
+        advice = f"write {setting.written_with(mistake.meant)}"
     if origin.reference and mistake.meant:
         advice = f"add the divisor's unit after {origin.reference}, as in {mistake.meant}"
     return Finding(
@@ -91,7 +90,7 @@ def _fix(container: Container, mistake: Mistake) -> Fix | None:
     new = word.removesuffix(setting.text) + mistake.meant
     if word != setting.text:
         return Fix(word, new, mistake.is_plain)
-    # A value without its flag may be a limit as well, by way of a template or an anchor, or have other readers.
+    # A bare value may also serve as a limit, through a template or an anchor, so it is changed with more care.
     is_whole, is_number = word == source.value, new.isdigit() or new.startswith("0x")
     if source.span.is_rendered:
         is_quantity = any(word == value.written for side in SIDES for value in container.resources.side(side).values())

@@ -1,19 +1,19 @@
 """Rules on what a container's runtime asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from reslint.checks.rule import Option, Rule, RuleGroup
-from reslint.checks.runtime_facts import runtime_facts
+from reslint.checks.runtime_facts import ContainerFacts, fragment_facts, runtime_facts
 from reslint.checks.wording import is_own, source_of
 from reslint.finding import Finding, Related
 from reslint.kube.cgroup import container_cgroup, throttling
-from reslint.kube.downward import effective_limit
 from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB
 from reslint.kube.resources import CPU, MEMORY, Value
+from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
-from reslint.phrases import decimal, quoted, shown, size
+from reslint.phrases import decimal, noun, quoted, shown, size
 
 if TYPE_CHECKING:
     from reslint.runtimes.records import Setting, Size
@@ -27,18 +27,27 @@ class Heap(NamedTuple):
 
 
 def heaps(admitted: AdmittedWorkload, container: Container) -> list[Heap]:
-    limit = _limit(admitted, container, MEMORY)
-    return [
-        Heap(h.runtime, "default" if h.is_default else h.setting.written, h.bytes, limit and limit.quantity.value)
-        for owner, h in _sizes(admitted)
-        if owner.name == container.name
-    ]
+    found = []
+    for one, heap in _sizes(runtime_facts(admitted)):
+        if one.container.name == container.name:
+            limit, setting = one.limit(MEMORY), "default" if heap.is_default else heap.setting.written
+            found.append(Heap(heap.runtime, setting, heap.bytes, limit and limit.quantity.value))
+    return found
 
 
 def heap_too_large(admitted: AdmittedWorkload, *, heap_percent: float, headroom_mib: float) -> Iterator[Finding]:
-    for container, heap in _sizes(admitted):
-        limit = _limit(admitted, container, MEMORY)
-        if not limit or heap.is_default or _is_for_another(admitted, container, heap):
+    return _large_heaps(runtime_facts(admitted), heap_percent, headroom_mib)
+
+
+def heap_too_large_in_fragment(manifest: Manifest, *, heap_percent: float, headroom_mib: float) -> Iterator[Finding]:
+    for one in fragment_facts(manifest):
+        yield from _large_heaps([one], heap_percent, headroom_mib)
+
+
+def _large_heaps(containers: list[ContainerFacts], heap_percent: float, headroom_mib: float) -> Iterator[Finding]:
+    for one, heap in _sizes(containers):
+        limit = one.limit(MEMORY)
+        if not limit or heap.is_default or _is_for_another(containers, one, heap):
             continue
         most = limit.quantity.value
         if heap.is_total:
@@ -50,7 +59,7 @@ def heap_too_large(admitted: AdmittedWorkload, *, heap_percent: float, headroom_
         if is_too_large:
             advice = f"write {heap.instead}" if heap.instead else "lower it"
             message = _too_large(heap, limit)
-            yield _finding(container, heap.setting, message, f"{advice}, or raise the memory limit", MEMORY, limit)
+            yield _finding(one, heap.setting, message, f"{advice}, or raise the memory limit", MEMORY, limit)
 
 
 def _too_large(heap: "Size", limit: Value) -> str:
@@ -73,35 +82,62 @@ def _too_large(heap: "Size", limit: Value) -> str:
     return f"{quoted(heap.setting.written)} lets {heap.pool} grow to {size(heap.bytes)}{remark}, {share}, {outcome}"
 
 
-def _is_for_another(admitted: AdmittedWorkload, container: Container, heap: "Size") -> bool:
-    """An environment that the containers of a pod share is written for the largest of them."""
+def _is_for_another(containers: list[ContainerFacts], one: ContainerFacts, heap: "Size") -> bool:
+    """A setting that several containers of a pod share is taken to be written for the largest of them."""
     origin = heap.setting.origin
-    if origin.field or not (heap.setting.assumes or container.role == "init"):
+    if origin.field or not (heap.setting.assumes or one.container.role == "init"):
         return False
 
-    def room(owner: Container) -> float:
-        limit = _limit(admitted, owner, MEMORY)
+    def room(owner: ContainerFacts) -> float:
+        limit = owner.limit(MEMORY)
         return limit.quantity.value if limit else float("inf")
 
     sharers = (
         owner
-        for owner, other in _sizes(admitted)
+        for owner, other in _sizes(containers)
         if other.setting.origin.source == origin.source and other.bytes == heap.bytes
     )
-    return any(room(owner) > room(container) for owner in sharers)
+    return any(room(owner) > room(one) for owner in sharers)
 
 
 def invalid_runtime_setting(admitted: AdmittedWorkload) -> Iterator[Finding]:
-    for container, facts in runtime_facts(admitted):
+    return _invalid_settings(runtime_facts(admitted))
+
+
+def invalid_runtime_setting_in_fragment(manifest: Manifest) -> Iterator[Finding]:
+    return _invalid_settings(fragment_facts(manifest))
+
+
+def _invalid_settings(containers: Iterable[ContainerFacts]) -> Iterator[Finding]:
+    for one in containers:
         from reslint.checks.runtime_mistakes import mistakes
 
-        yield from mistakes(admitted, container, facts)
+        for finding in mistakes(one.pod, one.container, one.facts):
+            yield finding._replace(container=finding.container or None, assumes=(*finding.assumes, *one.assumes))
+
+
+def process_ignores_limit(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for one in runtime_facts(admitted):
+        from reslint.runtimes.records import Uncapped
+
+        for fact in one.facts if one.container.role != "init" else ():
+            if not isinstance(fact, Uncapped):
+                continue
+            # Where both are limited, memory is the one that kills.
+            resource = next((name for name in (MEMORY, CPU) if name in fact.resources and one.limit(name)), None)
+            if resource and (limit := one.limit(resource)):
+                message = (
+                    f"{fact.cause}, whatever the {noun(resource)} limit of {shown(resource, limit)}: {fact.outcome}"
+                )
+                finding = _finding(one, fact.setting, message, fact.advice, resource, limit)
+                related = tuple(place._replace(interchangeable=False) for place in finding.related)
+                yield finding._replace(related=related, at_most="note" if fact.is_mild else "error")
 
 
 def jvm_default_heap(admitted: AdmittedWorkload) -> Iterator[Finding]:
-    for container, heap in _sizes(admitted):
-        limit = _limit(admitted, container, MEMORY)
-        if not limit or not heap.is_default or container.role == "init":
+    for one, heap in _sizes(runtime_facts(admitted)):
+        limit = one.limit(MEMORY)
+        if not limit or not heap.is_default or one.container.role == "init":
             continue
         setting, most = heap.setting, limit.quantity.value
         result = f"{size(heap.bytes)}, {heap.bytes * 100 // most}% of the memory limit of {shown(MEMORY, limit)}"
@@ -111,14 +147,14 @@ def jvm_default_heap(admitted: AdmittedWorkload) -> Iterator[Finding]:
         else:
             message = f"{quoted(setting.written)} has no effect with so little memory, so the heap stops at {result}"
         advice = f"set {heap.instead}" + (" or -XX:MaxRAMPercentage=75.0" if most >= 250 * MIB else "")
-        yield _finding(container, setting, message, advice, MEMORY, limit)
+        yield _finding(one, setting, message, advice, MEMORY, limit)
 
 
 def stated_throttling(admitted: AdmittedWorkload, threads_per_core: float) -> Iterator[Finding]:
-    for container, facts in runtime_facts(admitted):
+    for one in runtime_facts(admitted):
         from reslint.runtimes.records import Threads
 
-        limit = _limit(admitted, container, CPU)
+        container, facts, limit = one.container, one.facts, one.limit(CPU)
         threads = max((fact for fact in facts if isinstance(fact, Threads)), key=lambda t: t.number, default=None)
         if not limit or not threads or container.role == "init" or admitted.pod.windows:
             continue
@@ -136,24 +172,20 @@ def stated_throttling(admitted: AdmittedWorkload, threads_per_core: float) -> It
         field = threads.setting.origin.field
         is_milli = field and field.divisor and field.divisor.quantity.milli == 1
         advice = "set the divisor to 1" if is_milli else f"lower it towards {cores}, or raise the CPU limit"
-        yield _finding(container, threads.setting, message, advice, CPU, limit)
+        yield _finding(one, threads.setting, message, advice, CPU, limit)
 
 
-def _sizes(admitted: AdmittedWorkload) -> Iterator[tuple[Container, "Size"]]:
-    for container, facts in runtime_facts(admitted):
+def _sizes(containers: list[ContainerFacts]) -> Iterator[tuple[ContainerFacts, "Size"]]:
+    for one in containers:
         from reslint.runtimes.records import Size
 
-        yield from ((container, fact) for fact in facts if isinstance(fact, Size))
-
-
-def _limit(admitted: AdmittedWorkload, container: Container, resource: str) -> Value | None:
-    limit = effective_limit(admitted.pod, container, resource)
-    return limit if limit and limit.quantity.nanos > 0 else None
+        yield from ((one, fact) for fact in one.facts if isinstance(fact, Size))
 
 
 def _finding(
-    container: Container, setting: "Setting", message: str, advice: str, resource: str, limit: Value
+    one: ContainerFacts, setting: "Setting", message: str, advice: str, resource: str, limit: Value
 ) -> Finding:
+    container = one.container
     field = f"limits.{resource}"
     # Raising the limit mends nothing where the setting follows it.
     follows = setting.origin.field or "Percent" in setting.name or setting.name.endswith(("percentage", "Fraction"))
@@ -164,12 +196,12 @@ def _finding(
         message,
         setting.origin.source.span,
         advice.partition(", or raise")[0] if follows else advice,
-        container.name,
+        container.name or None,
         (setting.name, field),
         related,
         label="the runtime's setting",
         word=setting.word,
-        assumes=setting.assumes,
+        assumes=(*setting.assumes, *one.assumes),
     )
 
 
@@ -177,10 +209,17 @@ RULES = (
     Rule(
         "heap-too-large",
         "warning",
+        on_manifest=heap_too_large_in_fragment,
         on_workload=heap_too_large,
         options=(Option("heap-percent", 90), Option("headroom-mib", 1024)),
         yields_to=(RuleGroup.BAD_VALUE,),
         in_sizing="blocks",
     ),
-    Rule("invalid-runtime-setting", "error", on_workload=invalid_runtime_setting),
+    Rule(
+        "invalid-runtime-setting",
+        "error",
+        on_manifest=invalid_runtime_setting_in_fragment,
+        on_workload=invalid_runtime_setting,
+    ),
+    Rule("process-ignores-limit", "warning", on_workload=process_ignores_limit, yields_to=(RuleGroup.BAD_VALUE,)),
 )

@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from reslint.checks.registry import RULES, owners_of
-from reslint.engine.subjects import Found
+from reslint.engine.subjects import Found, Subject
 from reslint.finding import RANK, Finding
+from reslint.span import Span
 
 
 def without_consequences(found: list[Found]) -> list[Found]:
@@ -26,11 +27,34 @@ def _owns(owner: Finding, other: Finding) -> bool:
     if RULES[owner.rule].owns_every_absence:
         return other.absent
     if owner.container != other.container:
-        return False
+        # A `resources` field of a custom resource is in no container, though its values end up in one.
+        return owner.container is None and not other.absent and owner.span in _places(other) and not owner.absent
     shares_a_field = not set(owner.fields).isdisjoint(other.fields)
     if owner.absent or other.absent:
         return (owner.absent and other.absent) or shares_a_field
     return owner.span == other.span or shares_a_field
+
+
+def _places(finding: Finding) -> tuple[Span, ...]:
+    return finding.span, *(related.span for related in finding.related)
+
+
+def without_repeats_of(of_object: list[Found], of_pods: list[Found]) -> list[Found]:
+    """The values of a custom resource are judged as written, and again in the pods made from them. The first stands."""
+    reported = {(finding.rule, finding.span) for _, finding in of_object}
+    if not reported:
+        return of_pods
+    return [(s, f) for s, f in of_pods if reported.isdisjoint((f.rule, span) for span in _places(f) if not f.absent)]
+
+
+def without_repeats_of_lenders(found: list[Found]) -> list[Found]:
+    """Where one workload runs another's pod template, a fault in the template is reported on the one that holds it."""
+
+    def borrows(subject: Subject) -> bool:
+        return subject.admitted is not None and subject.admitted.workload.template_ref is not None
+
+    reported = {(finding.rule, finding.span) for subject, finding in found if not borrows(subject)}
+    return [(s, finding) for s, finding in found if not borrows(s) or (finding.rule, finding.span) not in reported]
 
 
 def without_named_causes(found: list[Found]) -> list[Found]:

@@ -9,7 +9,7 @@ from reslint.checks.rule import Attributed, Check, CheckOnMany, Rule
 from reslint.checks.subjects import AutoscalerAmongTargets, PolicyAmongPeers, RenderedSource
 from reslint.engine.analysis import Analysis
 from reslint.engine.as_written import loose_subjects
-from reslint.engine.precedence import without_consequences
+from reslint.engine.precedence import without_consequences, without_repeats_of, without_repeats_of_lenders
 from reslint.engine.selection import Chosen, Selection
 from reslint.engine.stating import Doubt, stated, with_assumptions
 from reslint.engine.subjects import Found, Subject
@@ -36,7 +36,8 @@ class Runner:
         self.subjects: list[Subject] = []
 
     def run(self) -> list[Found]:
-        found = [*self._on_renders(), *self._on_objects(), *self._on_quotas(), *self._on_environments()]
+        found = [*self._on_renders(), *without_repeats_of_lenders(list(self._on_objects()))]
+        found += [*self._on_quotas(), *self._on_environments()]
         for subject in loose_subjects(self._analysis):
             found += without_consequences(list(self._on_manifest(subject)))
         return found
@@ -49,11 +50,13 @@ class Runner:
         for unit, source, manifest in analysis.manifests():
             own = workloads.get((unit, id(manifest)), [])
             if own or analysis.is_named(source, manifest.meta):
-                subject = Subject(unit, source, manifest, own[0] if own else None)
+                # The object's own findings go by its name, and not by that of pods which are derived from it.
+                first = own[0] if own and not own[0].workload.is_derived else None
+                subject = Subject(unit, source, manifest, first)
                 self.subjects.append(subject)
                 found = [*self._on_manifest(subject), *self._on_supporting(subject)]
-                for admitted in own:
-                    found += self._on_workload(admitted)
+                of_pods = [one for admitted in own for one in self._on_workload(admitted)]
+                found += without_repeats_of(found, of_pods)
                 yield from without_consequences(found) if found else ()
 
     def _on_manifest(self, subject: Subject) -> Iterator[Found]:

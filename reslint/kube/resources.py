@@ -17,6 +17,8 @@ HUGEPAGES = "hugepages-"
 MANIFEST = "manifest"
 FROM_LIMIT = "limit"
 FROM_CONTAINERS = "containers"
+# An operator's default, or what it computes from a field that is no Kubernetes quantity.
+FROM_OPERATOR = "the operator"
 
 _NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _SUBDOMAIN = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
@@ -46,6 +48,17 @@ class Resources(NamedTuple):
     # Where the `resources` key is written.
     span: Span | None = None
     claims: Span | None = None
+
+    @staticmethod
+    def of_fields(values: Mapping[str, Value | None]) -> "Resources":
+        """From fields such as "limits.cpu". None stands for a value that cannot be known."""
+        sides: dict[str, dict[str, Value]] = {side: {} for side in SIDES}
+        for field, value in values.items():
+            side, _, resource = field.partition(".")
+            if value is not None:
+                sides[side][resource] = value
+        unknown = frozenset(field for field, value in values.items() if value is None)
+        return Resources(sides["requests"], sides["limits"], unknown)
 
     def side(self, side: Side) -> ResourceList:
         return self.requests if side == "requests" else self.limits

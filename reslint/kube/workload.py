@@ -41,6 +41,21 @@ class Scale(NamedTuple):
     overlaps: bool = False
     # Finished pods that are kept, and that `count/pods` still charges.
     finished: int = 0
+    # The controller replaces whole groups, as a LeaderWorkerSet does. Each has this many pods of this workload.
+    group_size: int | None = None
+    # The workloads of one object may run in turn. These number the turns in which this one runs; empty means all.
+    turns: frozenset[int] = frozenset()
+
+
+class TemplateRef(NamedTuple):
+    """The workload from which another takes its pod."""
+
+    kind: str
+    name: str
+    # The one that is named loses its own pods.
+    scales_down: bool = False
+    # Only the resources and settings of the first container are taken.
+    only_resources: bool = False
 
 
 class Workload(NamedTuple):
@@ -55,6 +70,18 @@ class Workload(NamedTuple):
     is_finished: bool = False
     # A StatefulSet's `volumeClaimTemplates`. Each of its pods has one claim from each.
     claims: tuple[Claim, ...] = ()
+    # Its pod is put together from the fields of a custom resource, and is no template that a person wrote.
+    is_made_by_operator: bool = False
+    # What else runs for its object and is in no sum, as a phrase.
+    uncounted: str = ""
+    template_ref: TemplateRef | None = None
+    # It makes no pods, and is there only for a `template_ref` to name.
+    is_only_template: bool = False
+
+    @property
+    def is_derived(self) -> bool:
+        """Its own object does not hold its pod template as it will run."""
+        return self.is_made_by_operator or self.template_ref is not None
 
 
 class PodCounts(NamedTuple):
@@ -68,10 +95,12 @@ def rollout_step(scale: Scale, replicas: int) -> tuple[int, int]:
     update = scale.rolling_update
     if update is None or not replicas:
         return 0, replicas
-    surge = update.max_surge.of(replicas, round_up=True)
-    unavailable = update.max_unavailable.of(replicas, round_up=scale.per_node)
+    each = scale.group_size or 1
+    groups = replicas // each
+    surge = update.max_surge.of(groups, round_up=True)
+    unavailable = update.max_unavailable.of(groups, round_up=scale.per_node)
     # A rollout never starts more new pods than it will end with.
-    return min(surge, replicas), unavailable if surge or unavailable else 1
+    return min(surge, groups) * each, (unavailable if surge or unavailable else 1) * each
 
 
 def pod_counts(scale: Scale, bounds: tuple[int, int] | None = None, nodes: int = 1) -> PodCounts:

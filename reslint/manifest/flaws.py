@@ -70,6 +70,18 @@ class MisplacedField(NamedTuple):
     spelling: str | None = None
 
 
+class FieldOfOtherVersion(NamedTuple):
+    """A key that is right in another API version of the object's kind."""
+
+    span: Span
+    key: str
+    api_version: str
+    # The name of the field in this version, and whether that is written too.
+    spelling: str
+    container: str | None
+    is_taken: bool
+
+
 class UnmergedContainer(NamedTuple):
     """A container without an image, which a patch added because no container had the name that it gives."""
 
@@ -92,7 +104,7 @@ class SuspectKey(NamedTuple):
 
 # These may keep a workload from being seen at all.
 Omission = NotRead | BadSyntax | WrongShape | Unfilled
-Flaw = Omission | RepeatedKey | MisplacedField | UnmergedContainer | SuspectKey
+Flaw = Omission | RepeatedKey | MisplacedField | FieldOfOtherVersion | UnmergedContainer | SuspectKey
 
 
 def fault(span: Span, where: str, error: Exception) -> NotRead:

@@ -1,7 +1,7 @@
 """The kinds that hold complete pod templates. The config's `workload-kinds` adds to this table.
 
-Kinds with partial templates (Prometheus, Knative, Tekton, Elastic, Strimzi and so on) need no row:
-any `requests` or `limits` block in any object gets the rules for values.
+Kinds whose operator completes the pod have their rows in `operators/`. Any other kind needs no row:
+a `requests` or `limits` block in any object gets the rules for values.
 """
 
 from reslint.settings import TemplatePath, WorkloadKind
@@ -36,7 +36,7 @@ def _kubeflow(kind: str, prefix: str) -> WorkloadKind:
 
 def _job_set(spec: str) -> TemplatePath:
     job = f"{spec}.replicatedJobs.*"
-    return TemplatePath(f"{job}.template.spec.template", (f"{job}.replicas", f"{job}.template.spec.parallelism"))
+    return TemplatePath(f"{job}.template.spec.template", (f"{job}.replicas",))
 
 
 WORKLOAD_KINDS: tuple[WorkloadKind, ...] = (
@@ -94,6 +94,21 @@ WORKLOAD_KINDS: tuple[WorkloadKind, ...] = (
         TemplatePath("spec.leaderWorkerTemplate.workerTemplate", ("spec.replicas", "spec.leaderWorkerTemplate.size")),
     ),
 )
+
+# The module of `operators/` that has the rows of each API group.
+OPERATOR_MODULES = {
+    **dict.fromkeys(("postgresql.cnpg.io", "k8s.mariadb.com", "rabbitmq.com"), "databases"),
+    **dict.fromkeys(("monitoring.coreos.com", "opentelemetry.io"), "monitoring"),
+    **dict.fromkeys(("batch.volcano.sh", "actions.github.com", "agones.dev"), "whole_templates"),
+    **{
+        f"{product}.k8s.elastic.co": "elastic"
+        for product in ("elasticsearch", "kibana", "apm", "enterprisesearch", "logstash", "beat", "agent")
+    },
+    "kafka.strimzi.io": "strimzi",
+    "serving.knative.dev": "knative",
+    "sparkoperator.k8s.io": "spark",
+    "flink.apache.org": "flink",
+}
 
 # Policy engines hold patterns that only look like resources: `memory: "?*"`, `cpu: "<=2"`.
 PATTERN_GROUPS = ("kyverno.io", "gatekeeper.sh", "admissionregistration.k8s.io", "apiextensions.k8s.io")

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from reslint.kube.objects import Meta, OwnerReference
+from reslint.kube.workload import Workload
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN, Document
 from reslint.manifest.flaws import (
     BadSyntax,
     NotRead,
 )
 from reslint.manifest.fragments import find_blocks
-from reslint.manifest.kinds import BUILT_IN, PATTERN_GROUPS, WORKLOAD_KINDS
+from reslint.manifest.kinds import BUILT_IN, OPERATOR_MODULES, PATTERN_GROUPS, WORKLOAD_KINDS
 from reslint.manifest.misplaced import find_misspelt_lists, find_stray_containers
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.placeholders import is_placeholder
@@ -17,7 +18,7 @@ from reslint.manifest.pods import is_complete
 from reslint.manifest.policies import CLUSTER_WIDE_KINDS, SUPPORTING_KINDS, SUPPORTING_READERS
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import Manifest, Mode
-from reslint.manifest.workloads import check_shape, find_templates, read_workload
+from reslint.manifest.workloads import check_shape, find_templates, read_workload, read_workload_ref
 from reslint.settings import WorkloadKind
 
 
@@ -28,6 +29,17 @@ class ObjectReader:
         self.kinds = SUPPORTING_KINDS | {kind for _, kind in self._workload_kinds}
         built_in = (kind for group, kind in self._workload_kinds if group == BUILT_IN)
         self._spellings = {kind.lower(): kind for kind in (*built_in, "LimitRange", "ResourceQuota")}
+
+    def matters(self, kinds: list[str], text: str) -> bool:
+        """Whether a document with these kinds has to be read even if it mentions no resources."""
+        if not self.kinds.isdisjoint(kinds):
+            return True
+        groups = [group for group in OPERATOR_MODULES if group in text]
+        if not groups:
+            return False
+        from reslint.manifest.operators.read import kinds_of
+
+        return any(kind in kinds_of(group) for group in groups for kind in kinds)
 
     def read(self, root: Mapping, document: Document, mode: Mode) -> Iterator[Manifest]:
         """The object, or the items of a list."""
@@ -85,8 +97,18 @@ class ObjectReader:
                 complete,
                 in_any_string=mode != "rendered",
             )
-        if not kind and not reading.blocks and not reading.flaws:
+        if mode in ("plain", "rendered") and not complete:
+            if meta.group in OPERATOR_MODULES and not kind:
+                workloads += _made_by_operator(root, meta, reading)
+            elif (meta.group, meta.kind) == ("argoproj.io", "Rollout"):
+                workloads += filter(None, [read_workload_ref(root, meta)])
+        if meta.group == "tekton.dev":
+            from reslint.manifest.operators.tekton import fields_of_other_versions
+
+            reading.flaws += fields_of_other_versions(root)
+        if not kind and not workloads and not reading.blocks and not reading.flaws:
             return None
+        is_partial = is_partial and not workloads
         return Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)
 
     def _workload_kind(self, root: Mapping, meta: Meta, reading: Reading) -> WorkloadKind | None:
@@ -109,6 +131,22 @@ def _is_image_patch(root: Mapping, meta: Meta, spec: Mapping) -> bool:
         return False
     images = [container.text("image") for container in spec.mappings("containers")]
     return bool(images) and all(map(is_placeholder, images))
+
+
+def _made_by_operator(root: Mapping, meta: Meta, reading: Reading) -> list[Workload]:
+    """`reading` has the object's blocks already. They stay as they are, since baselines know findings by them."""
+    from reslint.manifest.operators.read import operator_workloads
+
+    own = Reading()
+    workloads = list(operator_workloads(root, meta, own))
+    seen = {written.span for block in reading.blocks for written in block.quantities}
+    for block in own.blocks:
+        if further := tuple(written for written in block.quantities if written.span not in seen):
+            reading.blocks.append(block._replace(quantities=further))
+            seen.update(written.span for written in further)
+    # Two sets of pods may share a template, and so its flaws.
+    reading.flaws += dict.fromkeys(own.flaws)
+    return workloads
 
 
 def read_meta(root: Mapping, kind: str, version: str, document: Document) -> Meta:

@@ -55,6 +55,8 @@ def _holds_setting(text: str) -> bool:
 
 def configured_container(holder: Mapping, name: str, resources: Resources) -> Container | None:
     """As much of a container as the fields beside its resources show, if any of them sizes its program."""
+    if holder.text("enabled").lower() == "false":
+        return None
     passed, variables = passed_settings(holder), tuple(_variables(holder))
     command, args = holder.texts("command"), holder.texts("args")
     words = [text.value for text in command + args]

@@ -178,7 +178,8 @@ def _volume(node: Mapping, reading: Reading) -> Volume | None:
     if (empty_dir := node.mapping("emptyDir")).text("medium") == "Memory":
         return Volume(name, in_memory=True, size_limit=reading.single_quantity(empty_dir, "sizeLimit"))
     if config_map := node.mapping("configMap").text("name"):
-        return Volume(name, config_map=config_map)
+        paths = {item.text("key"): item.text("path") for item in node.mapping("configMap").mappings("items")}
+        return Volume(name, config_map=config_map, paths=paths)
     sources = (node, *node.mapping("projected").mappings("sources"))
     items = [item for source in sources for item in source.mapping("downwardAPI").mappings("items")]
     references = tuple(filter(None, (_field_ref(item, None, reading) for item in items)))

@@ -15,10 +15,11 @@ from reslint.manifest.flaws import (
 from reslint.manifest.nodes import Mapping, Scalar, Sequence
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import SupportingObject
+from reslint.runtimes.signs import is_server_config
 from reslint.span import Text
 from reslint.suggestions import closest
 
-# Longer values are files, and only Redis's is read.
+# Longer values are files, and only those that size a server are read.
 _LONGEST_SETTING = 4096
 # These need no search for a slip, which costs an import.
 _TOP_KEYS = ("apiVersion", "kind", "metadata", "spec", "status")
@@ -103,7 +104,7 @@ def _config_map(root: Mapping, meta: Meta, _: Reading) -> ConfigMap:
     data = {
         key: node.located()
         for key, node in root.mapping("data").values.items()
-        if isinstance(node, Scalar) and (len(node.text) <= _LONGEST_SETTING or "maxmemory" in node.text)
+        if isinstance(node, Scalar) and (len(node.text) <= _LONGEST_SETTING or is_server_config(node.text))
     }
     return ConfigMap(meta, data)
 

@@ -67,6 +67,12 @@ class Reading:
         # The server rounds only the values of a resource list.
         return value._replace(quantity=written.quantity) if value and written.quantity else value
 
+    def amount(self, parent: Mapping, key: str, field: str, container: str) -> Value | None:
+        """A request or a limit that stands under a key of its own. `field` says which, as "limits.cpu" does."""
+        written = read_quantity(parent, key, field, field.partition(".")[2])
+        self.blocks.append(Block("pod", (written,), container))
+        return _value(written, parent, key)
+
     def resources(self, parent: Mapping, container: str | None, key: str = "resources") -> Resources:
         """The resources of a container or a pod in a complete workload."""
         block = parent.mapping(key)

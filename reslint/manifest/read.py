@@ -75,7 +75,7 @@ class ManifestReader:
         if _is_bulk(found, text) or (mode == "context" and SUPPORTING_KINDS.isdisjoint(found)):
             return
         # After a `kind` with no value, the next key passes for it.
-        is_relevant = not self._objects.kinds.isdisjoint(found) or found[0].endswith(("List", ":"))
+        is_relevant = self._objects.matters(found, text) or found[0].endswith(("List", ":"))
         is_relevant = is_relevant or mentions_resources(text) or ("alues" in text and may_hold_amounts(text))
         manifests: list[Manifest] = []
 

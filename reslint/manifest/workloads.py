@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
-from reslint.kube.workload import Workload
+from reslint.kube.pod import Container, Pod
+from reslint.kube.resources import Resources
+from reslint.kube.workload import TemplateRef, Workload
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN
 from reslint.manifest.flaws import (
     Flaw,
@@ -13,7 +15,7 @@ from reslint.manifest.kinds import BUILT_IN
 from reslint.manifest.misplaced import find_misplaced, find_unmerged
 from reslint.manifest.nodes import EMPTY, Mapping, Node, NodePath, children, descend
 from reslint.manifest.pods import read_pod
-from reslint.manifest.quantities import Reading
+from reslint.manifest.quantities import EVERY_FIELD, Reading
 from reslint.manifest.scale import read_count, refine_scale
 from reslint.settings import TemplatePath, WorkloadKind
 
@@ -76,8 +78,13 @@ def read_workload(
     if row.max_replicas:
         parent, key = _field(root, row.max_replicas, template)
         scale = scale._replace(max_replicas=parent.integer(key))
-    holder = descend(root, template.path[:-1])
-    scale = refine_scale(scale, meta, root, holder if isinstance(holder, Mapping) else EMPTY, template.node)
+    steps = (descend(root, template.path[:depth]) for depth in range(len(template.path) + 1))
+    way = [node for node in steps if isinstance(node, Mapping)]
+    scale = refine_scale(scale, meta, way, str(template.path[-1]) if template.path else "")
+    if meta.group == "ray.io" and len(way) > 3:
+        from reslint.manifest.operators.ray import ray_pod
+
+        pod = ray_pod(pod, cluster=way[-3], group=way[-2])
     if len(kind.templates) > 1 or "*" in row.template:
         meta = meta._replace(name=f"{meta.name}/{_part(root, template)}")
     return Workload(
@@ -87,6 +94,23 @@ def read_workload(
         validates_template=kind.group == BUILT_IN and meta.kind != "Pod",
         node_name=template.node.mapping("spec").text("nodeName") or None,
         is_finished=_is_finished(meta.kind, root.mapping("status")),
+    )
+
+
+def read_workload_ref(root: Mapping, meta: Meta) -> Workload | None:
+    """A Rollout that runs the pods of another object. They are unknown until the model has found that object."""
+    spec = root.mapping("spec")
+    reference = spec.mapping("workloadRef")
+    kind, name = reference.text("kind"), reference.text("name")
+    if not kind or not name:
+        return None
+    container = Container(name, resources=Resources(unknown=EVERY_FIELD), span=reference.span_of("name"))
+    return Workload(
+        meta,
+        Pod((container,)),
+        refine_scale(read_count([(spec, "replicas")]), meta, [root], ""),
+        uncounted=f"the resources of its pods, since {kind} {name} was not found beside it",
+        template_ref=TemplateRef(kind, name, reference.text("scaleDown") in ("onsuccess", "progressively")),
     )
 
 

@@ -13,6 +13,7 @@ from reslint.kube.limitrange import LimitRange
 from reslint.kube.measured import Measured
 from reslint.kube.mesh import injected_proxy
 from reslint.kube.objects import ConfigMap, Namespace, PriorityClass, RuntimeClass
+from reslint.kube.operator_sizing import without_assumed_values
 from reslint.kube.pod import Container, Pod
 from reslint.kube.priority import priority
 from reslint.kube.qos import QoS, qos_class
@@ -206,9 +207,18 @@ class AdmittedWorkload:
         """The nodes that it may run on: its environment's, or else all that were given."""
         return list(self.profile.pools)
 
+    @cached_property
+    def operator_assumptions(self) -> list[str]:
+        sizings = (container.operator_sizing for container in self.workload.pod.containers)
+        return list(dict.fromkeys(sizing.assumes for sizing in sizings if sizing and sizing.assumes))
+
+    def _without_operator_values(self, assumptions: list[str]) -> Workload:
+        return self.workload._replace(pod=without_assumed_values(self.workload.pod, assumptions))
+
     @property
     def assumptions(self) -> list[str]:
         assumed = [match.assumption for match in self.scope.matches if match.assumption]
+        assumed += self.operator_assumptions
         return [*assumed, f"{self.proxy.injected_by} injects its proxy"] if self.proxy else assumed
 
     @cached_property
@@ -216,13 +226,16 @@ class AdmittedWorkload:
         """The same workload with nothing assumed."""
         if not self.assumptions:
             return self
-        return self.but(scope=self.scope.without(m for m in self.scope.matches if m.assumption), inject=False)
+        scope = self.scope.without(m for m in self.scope.matches if m.assumption)
+        return self.but(workload=self._without_operator_values(self.operator_assumptions), scope=scope, inject=False)
 
     def doubts(self) -> Iterator[tuple[str, "AdmittedWorkload"]]:
         """Each thing that is assumed, and the workload as it would be otherwise."""
         for match in self.scope.matches:
             if match.assumption:
                 yield match.assumption, self.but(scope=self.scope.without([match]))
+        for assumption in self.operator_assumptions:
+            yield assumption, self.but(workload=self._without_operator_values([assumption]))
         if self.proxy:
             yield self.assumptions[-1], self.but(inject=False)
         limit_ranges = [match for match in self.scope.matches if isinstance(match.object, LimitRange)]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.borrowed import Templates
 from reslint.model.cluster import profile_of
 from reslint.model.links import POLICIES
 from reslint.model.owners import Ownership
@@ -23,6 +24,7 @@ class Contents(NamedTuple):
 
 def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
     matcher = Matcher(loaded, settings.namespace)
+    templates = Templates(loaded)
     manifests = []
     workloads = []
     policies = {}
@@ -34,7 +36,8 @@ def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
                 continue
             manifests.append((unit, source, manifest))
             live_pods = ownership.live_pods(manifest)
-            for workload in manifest.workloads:
+            for written in (workload for workload in manifest.workloads if not workload.is_only_template):
+                workload = templates.resolved(unit, written)
                 scope = matcher.scope(unit, source, workload)
                 workloads.append(
                     AdmittedWorkload(workload, manifest, source, unit, scope, profile, live_pods=live_pods)

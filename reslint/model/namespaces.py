@@ -23,15 +23,32 @@ def charged(workloads: Iterable[AdmittedWorkload], stage: Stage) -> Charges:
     # The sums are plain integers for speed, since this runs for every key of every workload.
     nanos: dict[str, int] = defaultdict(int)
     formats: dict[str, Format] = {}
+    in_turns: dict[int, list[AdmittedWorkload]] = defaultdict(list)
     for admitted in workloads:
-        if admitted.creates_pods:
+        if admitted.creates_pods and admitted.workload.scale.turns:
+            in_turns[id(admitted.manifest)].append(admitted)
+        elif admitted.creates_pods:
             pods: int = getattr(admitted.counts, stage)
             kept = admitted.workload.scale.finished if stage == "peak" else 0
             for key, amount in admitted.charge.items():
                 if not nanos[key]:
                     formats[key] = amount.format
                 nanos[key] += amount.nanos * (pods + kept if key == "count/pods" else pods)
+    for siblings in in_turns.values():
+        for key, amount in _largest_turn(siblings, stage).items():
+            formats.setdefault(key, amount.format)
+            nanos[key] += amount.nanos
     return {key: Quantity(total, formats[key]) for key, total in nanos.items()}
+
+
+def _largest_turn(workloads: list[AdmittedWorkload], stage: Stage) -> Charges:
+    """For the workloads of one object that run in turn: the most that any turn is charged, for each key."""
+    sums: dict[str, dict[int, Quantity]] = defaultdict(dict)
+    for admitted in workloads:
+        for key, amount in admitted.charge.items():
+            for turn in admitted.workload.scale.turns:
+                sums[key][turn] = amount * getattr(admitted.counts, stage) + sums[key].get(turn, ZERO)
+    return {key: max(by_turn.values()) for key, by_turn in sums.items()}
 
 
 Usage = Charges

@@ -139,6 +139,8 @@ class _Search:
                 by_folder[seen.folder].add(seen.namespace)
         for seen in workloads:
             self._names.update(owner_names(seen.manifest.meta))
+            refs = filter(None, (workload.template_ref for workload in seen.manifest.workloads))
+            self._names.update(ref.name.partition("/")[0] for ref in refs)
         context = (
             seen
             for source in self._loader.context

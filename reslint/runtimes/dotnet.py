@@ -1,6 +1,7 @@
 """.NET: the garbage collector's hard limit, whose variables are hexadecimal."""
 
 import re
+from collections.abc import Collection
 
 from reslint.kube.quantity import MIB
 from reslint.runtimes.process import Process
@@ -30,10 +31,19 @@ def read(process: Process) -> Facts:
         settings = [setting for setting in given if setting and _number(setting) != 0]
         if mistakes := list(filter(None, map(_malformed, settings))):
             yield from mistakes
+        elif settings and len(form) > 1 and (missing := _missing_heaps(form, found)):
+            problem = f"is set without the limit of the {missing}, so .NET does not start"
+            yield Mistake(settings[0], problem, "limit SOH, LOH and POH together, or the whole heap", parses=True)
         elif settings and (limit or not form[0].endswith("Percent")):
             yield _size(settings, limit)
         if settings:
             return
+
+
+def _missing_heaps(form: tuple[str, ...], variables: Collection[str]) -> str:
+    """Ran: .NET 10. Once one of the three heaps has a limit, each needs one."""
+    missing = (ending for ending in form if not any(name.endswith(ending) for name in variables))
+    return " and the ".join(ending.removesuffix("Percent") for ending in missing)
 
 
 def _number(setting: Setting) -> int | None:

@@ -60,12 +60,13 @@ def _referred_to(variable: EnvVar, pod: Pod, container: Container, config_maps: 
 
 
 def mounted_files(pod: Pod, container: Container, config_maps: Mapping[str, ConfigMap]) -> dict[str, Text]:
-    """The files from ConfigMaps, by path. A volume's `items` are not known, so each file has its key's name."""
-    volumes = {volume.name: config_maps.get(volume.config_map or "") for volume in pod.volumes}
+    """The files from ConfigMaps, by path."""
     files = {}
     for mount in container.mounts:
-        if config_map := volumes.get(mount.volume):
-            for key, text in config_map.data.items():
-                if mount.sub_path in ("", key):
-                    files[posixpath.normpath(mount.path if mount.sub_path else f"{mount.path}/{key}")] = text
+        for volume in pod.volumes:
+            config_map = config_maps.get(volume.config_map or "") if volume.name == mount.volume else None
+            for key, text in config_map.data.items() if config_map else ():
+                name = volume.paths.get(key) if volume.paths else key
+                if name and mount.sub_path in ("", name):
+                    files[posixpath.normpath(mount.path if mount.sub_path else f"{mount.path}/{name}")] = text
     return files

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from reslint.runtimes.jvm_flags import MAX_HEAP, THREADS, malformed, read_flag
-from reslint.runtimes.jvm_heap import heap, last, touched_heap
+from reslint.runtimes import jvm_sources
+from reslint.runtimes.jvm_flags import MAX_HEAP, THREADS, malformed, miscased, read_flag, size
+from reslint.runtimes.jvm_heap import POOL, RUNTIME, heap, last, too_small, touched_heap
+from reslint.runtimes.jvm_sources import Options
 from reslint.runtimes.phrase import UNKNOWN, Phrase
 from reslint.runtimes.process import Launch, Process
-from reslint.runtimes.records import Fact, Facts, Mistake, Setting, Size, Threads, if_in_bulk
-from reslint.runtimes.spelling import count, split_options
+from reslint.runtimes.records import Fact, Facts, Mistake, Setting, Size, Threads, advised, if_in_bulk
+from reslint.runtimes.signs import is_for_another_process
+from reslint.runtimes.spelling import split_options
 
 # The JVM reads these itself: the first two before its command line, and the last after it.
 _BEFORE, _AFTER = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"), ("_JAVA_OPTIONS",)
 # Only a start script reads these.
 _FOR_SCRIPTS = re.compile(r"(?:JAVA|JVM|HEAP)_?(?:OPT|ARG|FLAG|MEM|PARAM)|(?:JAVA|JVM)_(?:EXTRA|HEAP)|_OPTS$")
-_FOR_OTHERS = re.compile(r"AGENT|CHILD|CLIENT|DRIVER|EXECUTOR|JOB|RUNNER|SLAVE|TASK|WORKER|NODE_OPTS")
 # The launcher's options whose value is the next word.
 _WITH_VALUE = re.compile(
     r"-cp|-classpath|-p|--(?:class-path|(?:upgrade-)?module-path|add-(?:modules|opens|exports|reads)"
@@ -24,26 +26,26 @@ _WITH_VALUE = re.compile(
 _HIDDEN = re.compile(rf"^(?:{UNKNOWN}|[$@{{]|-XX:(?:Flags|VMOptionsFile)=|-XX:\+AggressiveHeap)")
 _MOST_VARIABLES = 16
 
-Options = list[tuple[Phrase, tuple[str, ...]]]  # each word, and what has to be true for the JVM to get it
-
 
 def reads(variable: str) -> bool:
     return variable in (*_BEFORE, *_AFTER) or _is_for_script(variable)
 
 
 def _is_for_script(variable: str) -> bool:
-    return (
-        variable not in (*_BEFORE, *_AFTER) and bool(_FOR_SCRIPTS.search(variable)) and not _FOR_OTHERS.search(variable)
-    )
+    if variable in (*_BEFORE, *_AFTER) or "NODE_OPTS" in variable or is_for_another_process(variable):
+        return False
+    return _FOR_SCRIPTS.search(variable) is not None
 
 
 def read(process: Process) -> Facts:
     for launch in process.launches("java") or [process.main]:
         before, after = _variables(launch, _BEFORE), _variables(launch, _AFTER)
         scripts = [_variables(launch, [name]) for name in launch.variables if _is_for_script(name)]
-        own, rest = _command_line(launch)
-        flags = _flags(option for options in (before, own, after, *scripts) for option in options)
-        yield from filter(None, map(malformed, flags))
+        own, rest = _command_line(process, launch)
+        configured = [] if launch.program else [*jvm_sources.in_files(process), *jvm_sources.in_fields(process)]
+        everything = [option for options in (configured, before, own, after, *scripts) for option in options]
+        yield from filter(None, map(malformed, _flags(everything)))
+        yield from miscased(everything)
         for flag in _flags((word, ("the program does not pass it to another JVM",)) for word in rest[1:]):
             if flag.name.startswith("-X"):
                 problem = "comes after the jar or the main class, so it goes to the program and not to the JVM"
@@ -53,8 +55,19 @@ def read(process: Process) -> Facts:
         with_maximum = [options for options in scripts if any(w.text.startswith(MAX_HEAP) for w, _ in options)]
         choices = with_maximum[:_MOST_VARIABLES] or [[option for options in scripts for option in options]]
         program = launch.program if rest and not process.has_unknown_variables else None
-        outcomes = (list(_outcome([*before, *options, *own, *after], process, program)) for options in choices)
+        outcomes = (
+            list(_outcome([*before, *configured, *options, *own, *after], process, program)) for options in choices
+        )
         yield from min(outcomes, key=_heap_size)
+        if not last(_flags(everything), *MAX_HEAP):
+            yield from _kafka_default(process, launch)
+
+
+def _kafka_default(process: Process, launch: Launch) -> Facts:
+    word = jvm_sources.kafka_default(process, launch)
+    if word and (flag := read_flag(word, ("the image keeps Kafka's default heap",))):
+        instead = f"KAFKA_HEAP_OPTS=-Xmx{advised(process.memory_limit)}m"
+        yield Size(RUNTIME, POOL, flag, size(flag.text) or 0, instead, "Kafka's default, as KAFKA_HEAP_OPTS is not set")
 
 
 def _heap_size(facts: list[Fact]) -> int:
@@ -67,10 +80,11 @@ def _outcome(options: Options, process: Process, program: Phrase | None) -> Fact
     java = Setting("java", program, program) if program and is_whole else None
     facts = list(heap(flags, process.memory_limit, "-XX:-UseContainerSupport" not in words, java))
     yield from facts
+    yield from too_small(flags)
     if _touches_heap(options) and (held := touched_heap(flags, process.memory_limit, _heap_size(facts))):
         yield held
     for name in THREADS:
-        if (flag := last(flags, name)) and (number := count(flag.text)):
+        if (flag := last(flags, name)) and not malformed(flag) and (number := size(flag.text)):
             yield Threads(flag, number)
 
 
@@ -96,7 +110,7 @@ def _variables(launch: Launch, names: Iterable[str]) -> Options:
     return options
 
 
-def _command_line(launch: Launch) -> tuple[Options, tuple[Phrase, ...]]:
+def _command_line(process: Process, launch: Launch) -> tuple[Options, tuple[Phrase, ...]]:
     """The JVM's own words, and those from the jar or the main class on."""
     words = launch.arguments
     if not launch.program:
@@ -104,6 +118,7 @@ def _command_line(launch: Launch) -> tuple[Options, tuple[Phrase, ...]]:
         parts = (part for word in words if word.text.startswith("-") for part in split_options(word))
         unwrapped = (part[2:] if part.text.startswith("-J-") else part for part in parts)
         return [(part, passed) for part in unwrapped if part.text.startswith("-X")], ()
+    words = tuple(part for word in words for part in jvm_sources.in_argument_file(process, word))
     index, awaits_main = 0, False
     while index < len(words):
         text = words[index].text

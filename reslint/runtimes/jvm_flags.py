@@ -1,6 +1,7 @@
 """HotSpot's flags for memory and processors, and the values that it accepts."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from reslint.runtimes.phrase import Phrase
 from reslint.runtimes.records import Mistake, Setting
@@ -12,12 +13,18 @@ THREADS = ("-XX:ActiveProcessorCount", "-XX:ParallelGCThreads")
 FATAL = "so the JVM does not start"
 UNITS = ("k", "m", "g")
 
+_NAMES = (
+    *("MaxHeapSize", "InitialHeapSize", "MinHeapSize", "SoftMaxHeapSize", "NewSize", "MaxNewSize"),
+    *("MetaspaceSize", "MaxMetaspaceSize", "MaxDirectMemorySize", "ReservedCodeCacheSize"),
+    *("MaxRAM", "MaxRAMPercentage", "MinRAMPercentage", "InitialRAMPercentage", "MaxRAMFraction"),
+    *("ActiveProcessorCount", "ParallelGCThreads"),
+)
+_BY_LOWER_CASE = {name.lower(): name for name in ("-Xmx", "-Xms", "-Xss", *(f"-XX:{name}" for name in _NAMES))}
+_ANY_CASE = re.compile(r"(-x(?:m[xs]|ss))(?=[0-9])|(-xx:\w+)=", re.I)
 _FLAG = re.compile(
     # OpenJ9 has flags that only start alike, such as -Xmso256k.
     r"((?:-Xm[xsn]|-Xss)(?![a-z]{1,2}[0-9])|-m[xs](?=[0-9]))"
-    r"|(-XX:(?:(?:Max|Initial|Min|SoftMax)HeapSize|(?:Max)?(?:Metaspace|New)Size|MaxDirectMemorySize"
-    r"|ReservedCodeCacheSize|MaxRAM|(?:Max|Min|Initial)RAMPercentage|MaxRAMFraction"
-    r"|ActiveProcessorCount|ParallelGCThreads))="
+    rf"|(-XX:(?:{'|'.join(_NAMES)}))="
 )
 _SIZE = re.compile(r"(?:0x0*([0-9a-f]{1,16})|0*([0-9]{1,20}))([kmgt]?)", re.I | re.ASCII)
 # JDK 17 refuses `75.` and `1e1`, and later ones take them.
@@ -27,6 +34,18 @@ _PERCENTAGE = re.compile(r"[0-9]{1,20}(?:\.[0-9]{0,20})?(?:[eE][-+]?[0-9])?|\.[0
 def read_flag(word: Phrase, assumes: tuple[str, ...]) -> Setting | None:
     found = _FLAG.match(word.text)
     return Setting(found[1] or found[2], word[found.end() :], word, assumes) if found else None
+
+
+def miscased(options: Sequence[tuple[Phrase, tuple[str, ...]]]) -> Iterator[Mistake]:
+    """Flags whose name is right but for its case. Each option comes with what it assumes."""
+    is_lenient = any(word.text == "-XX:+IgnoreUnrecognizedVMOptions" for word, _ in options)
+    for word, assumes in options:
+        found = _ANY_CASE.match(word.text)
+        name = (found[1] or found[2]) if found else ""
+        right = _BY_LOWER_CASE.get(name.lower(), name)
+        if found and right != name:
+            problem = f"is in the wrong case, {'so the JVM ignores it' if is_lenient else FATAL}"
+            yield Mistake(Setting(name, word[found.end() :], word, assumes), problem, f"write {right}", parses=True)
 
 
 def size(text: str) -> int | None:
@@ -54,7 +73,7 @@ def malformed(setting: Setting) -> Mistake | None:
         meant = number if percentage(number) else ""
         return Mistake(setting, f"is not a number from 0 to 100, {FATAL}", "write one such as 75.0", meant, True)
     if setting.name in (*THREADS, "-XX:MaxRAMFraction"):
-        if re.fullmatch(r"-?[0-9]+|0[xX][0-9a-fA-F]+", text):
+        if re.fullmatch(r"-?[0-9]+[kK]?|0[xX][0-9a-fA-F]+", text):
             return None
         problem = f"is not a whole number, {FATAL}"
         if text.endswith("m") and size(text):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reslint.kube.quantity import MIB
+from reslint.kube.quantity import KIB, MIB
 from reslint.runtimes.jvm_flags import FATAL, INITIAL_HEAP, MAX_HEAP, percentage, size
 from reslint.runtimes.records import ADVISED_PERCENT, Facts, Held, Mistake, Setting, Size, advised
 
@@ -10,6 +10,12 @@ RUNTIME, POOL = "JVM", "the JVM's heap"
 # The default of MaxHeapSize: 96 MiB, and 30% more on 64 bits.
 _FLOOR = 96 * MIB * 13 // 10
 _ALIGNMENT = 2 * MIB
+# OpenJDK 17 and 21 exit at these sizes and below. With each, the suffix that a bare number was meant to have.
+_TOO_SMALL = {
+    "-Xss": (100 * KIB, "k"),
+    "-XX:MaxMetaspaceSize": (100 * KIB, "m"),
+    "-XX:ReservedCodeCacheSize": (MIB, "m"),
+}
 _MAX_PERCENT, _MIN_PERCENT = 25.0, 50.0
 
 
@@ -72,6 +78,16 @@ def touched_heap(flags: Sequence[Setting], limit: int | None, maximum: int) -> H
     if share and limit and (percent := percentage(share.text)):
         return Held(share, min(int(limit * percent / 100), maximum or ergonomic_heap(limit)))
     return None
+
+
+def too_small(flags: Sequence[Setting]) -> Facts:
+    """Stacks, metaspace or a code cache that the JVM cannot start with."""
+    for name, (most, suffix) in _TOO_SMALL.items():
+        flag = last(flags, name)
+        bytes_ = size(flag.text) if flag else None
+        if flag and bytes_ and bytes_ <= most:
+            meant = f"{flag.text}{suffix}" if flag.text.isdigit() and 128 <= bytes_ <= 8192 else ""
+            yield _too_small(flag, bytes_)._replace(advice=f"write a size such as 512{suffix}", meant=meant)
 
 
 def _too_small(flag: Setting, bytes_: int) -> Mistake:

@@ -1,4 +1,4 @@
-"""Node.js: the size of V8's old space."""
+"""Node.js: the size of V8's heap."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,10 @@ from reslint.runtimes.process import Launch, Process
 from reslint.runtimes.records import ADVISED_PERCENT, Facts, Mistake, Setting, Size, advised
 from reslint.runtimes.spelling import count, meant_size
 
-_FLAG = re.compile(r"(--?max[-_]old[-_]space[-_]size(?:[-_]percentage)?)(=|\Z| )")
+_FLAG = re.compile(r"(--?max[-_](?:old[-_]space[-_]size[-_]percentage|(?:(?:old|semi)[-_]space|heap)[-_]size))(=|\Z| )")
+_PERCENTAGE = re.compile(r"[0-9]{1,3}(?:\.[0-9]{0,9})?")
+# The young generation takes this many times the size of a semi-space.
+_SEMI_SPACES = 3
 # In NODE_OPTIONS only a space parts words, and only double quotes join them.
 _WORD = re.compile(r'(?:[^ "]|"[^"]*"?)+')
 _UNQUOTED = re.compile(r'[^"]+')
@@ -29,20 +32,41 @@ def read(process: Process) -> Facts:
             words = [Phrase.join(word.matches(_UNQUOTED) or [word]) for word in options.value.matches(_WORD)]
             flags += _flags(words, options.assumes)
         own, rest = _command_line(launch)
-        flags += _flags(own, () if launch.program else ("the container passes its arguments to Node",))
+        passed = _flags(own, () if launch.program else ("the container passes its arguments to Node",))
+        # Programs of every kind have a `--max-heap-size` of their own.
+        flags += (flag for flag in passed if launch.program or "heap" not in flag.name)
         for flag in _flags(rest, ("the script does not pass it to another Node process",)):
             problem = "comes after the script's name, so it goes to the script and not to Node"
-            yield Mistake(flag, problem, "move it before the script, or into NODE_OPTIONS", parses=True)
-        sizes = [flag for flag in flags if flag.name.endswith("size")]
-        shares = [flag for flag in flags if flag.name.endswith("percentage")]
-        mistakes = list(filter(None, map(_malformed, sizes)))
-        yield from mistakes
-        limit = process.memory_limit
-        if shares and limit and (percent := count(shares[-1].text)):
-            yield Size("Node", _POOL, shares[-1], limit * percent // 100, f"{shares[-1].name}={ADVISED_PERCENT}")
-        elif sizes and not shares and not mistakes and (mib := count(sizes[-1].text)):
-            remark = "the number counts MiB" if mib >= MIB else ""
-            yield Size("Node", _POOL, sizes[-1], mib * MIB, f"{sizes[-1].name}={advised(limit)}", remark)
+            if "space" in flag.name:
+                yield Mistake(flag, problem, "move it before the script, or into NODE_OPTIONS", parses=True)
+        mistakes = list(filter(None, map(_malformed, flags)))
+        yield from mistakes or _heap(flags, process.memory_limit)
+
+
+def _last(flags: Sequence[Setting], ending: str) -> Setting | None:
+    return next((flag for flag in reversed(flags) if flag.name.replace("_", "-").endswith(ending)), None)
+
+
+def _bytes(flag: Setting | None) -> int:
+    return (count(flag.text) or 0) * MIB if flag else 0
+
+
+def _heap(flags: Sequence[Setting], limit: int | None) -> Facts:
+    """Ran: Node 20 and 26. `--max-heap-size` covers the young generation, and the sizes of the old space do not."""
+    share, old, whole = (_last(flags, ending) for ending in ("percentage", "old-space-size", "heap-size"))
+    semi = _last(flags, "semi-space-size")
+    young = _SEMI_SPACES * _bytes(semi)
+    remark = f"with {_SEMI_SPACES} times `{semi.written}`" if semi and young else ""
+    if share:
+        if limit:
+            bytes_ = int(limit * float(share.text) / 100) + young
+            yield Size("Node", _POOL, share, bytes_, f"{share.name}={ADVISED_PERCENT}", remark)
+    elif whole and _bytes(whole) > _bytes(old):
+        yield Size("Node", _POOL, whole, _bytes(whole), f"{whole.name}={advised(limit)}")
+    elif old and _bytes(old):
+        remark = "the number counts MiB" if _bytes(old) >= MIB * MIB else remark
+        room = advised(limit) - young // MIB
+        yield Size("Node", _POOL, old, _bytes(old) + young, f"{old.name}={room}" if room > 0 else "", remark)
 
 
 def _command_line(launch: Launch) -> tuple[Sequence[Phrase], Sequence[Phrase]]:
@@ -64,7 +88,16 @@ def _flags(words: Sequence[Phrase], assumes: tuple[str, ...]) -> Iterator[Settin
                 yield Setting(found[1], word[found.end() :], word, assumes)
 
 
+def _is_percentage(text: str) -> bool:
+    return _PERCENTAGE.fullmatch(text) is not None and 0 < float(text) <= 100
+
+
 def _malformed(flag: Setting) -> Mistake | None:
+    if flag.name.endswith("percentage"):
+        if _is_percentage(flag.text):
+            return None
+        meant = flag.text.removesuffix("%") if _is_percentage(flag.text.removesuffix("%")) else ""
+        return Mistake(flag, f"is not a number above 0 and up to 100, {_FATAL}", "write one such as 75", meant, True)
     if flag.flag and not flag.flag.text.startswith(f"{flag.name}="):
         return Mistake(flag, f"has no `=`, {_FATAL}", f"write {flag.name}={count(flag.text) or 'N'} as one word")
     if not flag.text or count(flag.text.lstrip()) is not None:

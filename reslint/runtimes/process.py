@@ -8,10 +8,12 @@ from typing import NamedTuple
 from reslint.kube.downward import effective_limit
 from reslint.kube.objects import ConfigMap
 from reslint.kube.pod import Container, Pod
-from reslint.kube.resources import MEMORY
+from reslint.kube.resources import MEMORY, is_hugepages
 from reslint.runtimes.environment import Variables, expand, mounted_files, read_variables
 from reslint.runtimes.phrase import Expander, Origin, Phrase
 from reslint.runtimes.script import ASSIGNMENT, Script, SimpleCommand
+from reslint.runtimes.spelling import split_options
+from reslint.span import Span
 
 _SHELL = re.compile(r"(?:a|ba|da|k|z)?sh")
 _SHEBANG = re.compile(rf"#!.{{0,40}}\b{_SHELL.pattern}\b")
@@ -44,6 +46,12 @@ class Process(NamedTuple):
     memory_limit: int | None
     # A Secret, or a ConfigMap that is not in scope, may set any variable.
     has_unknown_variables: bool
+    # The values of an operator's or a chart's fields that reach the program. Each has the field's name in its origin.
+    passed: tuple[Phrase, ...]
+    # The bytes of huge pages that the container may use, apart from its memory limit.
+    huge_pages: int
+    is_init: bool
+    span: Span  # of the container's name
 
     def launches(self, *names: str) -> list[Launch]:
         """Where the manifest starts a program with one of these names."""
@@ -60,6 +68,12 @@ class Process(NamedTuple):
         """The variables and arguments that a runtime would get if the image's entrypoint started it."""
         words, variables = self.commands[-1]
         return Launch(None, () if self.is_script else words, variables)
+
+    @property
+    def passed_arguments(self) -> list[Phrase]:
+        """The words of those fields that hold flags, as one string or as a list."""
+        fields = {value.origin.name for value in self.passed if value.text.startswith("-")}
+        return [word for value in self.passed if value.origin.name in fields for word in split_options(value)]
 
     def file(self, path: str) -> Phrase | None:
         return self.files.get(posixpath.normpath(path))
@@ -82,6 +96,12 @@ def read_process(pod: Pod, container: Container, config_maps: Mapping[str, Confi
         files=files,
         memory_limit=limit.quantity.value if limit and limit.quantity.nanos > 0 else None,
         has_unknown_variables=any(source.config_map not in config_maps for source in container.env_from),
+        passed=tuple(Phrase.of(text.value, Origin(text, name)) for name, text in container.passed),
+        huge_pages=sum(
+            value.quantity.value for name, value in container.resources.limits.items() if is_hugepages(name)
+        ),
+        is_init=container.role == "init",
+        span=container.span,
     )
 
 

@@ -4,29 +4,30 @@ from collections.abc import Mapping
 
 from reslint.kube.objects import ConfigMap
 from reslint.kube.pod import Container, Pod
-from reslint.runtimes import dotnet, go, gunicorn, jvm, memcached, node, redis
+from reslint.runtimes import dotnet, go, gunicorn, jvm, memcached, node, redis, server_sizes, uncapped
 from reslint.runtimes.environment import Variables
 from reslint.runtimes.process import read_process
 from reslint.runtimes.records import Fact
 
-_READERS = (jvm.read, go.read, node.read, dotnet.read, redis.read, memcached.read, gunicorn.read)
-_VARIABLES = (jvm.reads, go.reads, node.reads, dotnet.reads, redis.reads, memcached.reads, gunicorn.reads)
+_RUNTIMES = (jvm, go, node, dotnet, redis, memcached, gunicorn)
 # These images often get the application's variables through `envFrom`, but hold no runtime that would read them.
 _PLAIN_IMAGES = ("busybox", "curl", "nginx", "nginx-unprivileged", "postgres", "mysql", "mariadb")
 _MOST_FACTS = 100
 
 
 def is_runtime_variable(name: str) -> bool:
-    return any(reads(name) for reads in _VARIABLES)
+    return any(reader.reads(name) for reader in (*_RUNTIMES, server_sizes))
 
 
 def read_runtimes(pod: Pod, container: Container, config_maps: Mapping[str, ConfigMap]) -> list[Fact]:
     process = read_process(pod, container, config_maps)
+    found = [*server_sizes.read(process), *uncapped.read(process)]
     if process.image in _PLAIN_IMAGES:
         process = process._replace(commands=tuple(c._replace(variables=_own(c.variables)) for c in process.commands))
+    found += (fact for runtime in _RUNTIMES for fact in runtime.read(process))
     # A setting is found twice when a command line expands its variable. Keep the reading that assumes least.
     facts: dict[object, Fact] = {}
-    for fact in sorted((fact for read in _READERS for fact in read(process)), key=lambda f: len(f.setting.assumes)):
+    for fact in sorted(found, key=lambda fact: len(fact.setting.assumes)):
         facts.setdefault((type(fact), fact.setting.origin.source.span, fact.setting.name, fact.setting.text), fact)
     return list(facts.values())[:_MOST_FACTS]
 

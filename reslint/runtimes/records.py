@@ -48,6 +48,11 @@ class Setting(NamedTuple):
     def written(self) -> str:
         return self.flag.written() if self.flag else f"{self.name}={self.value.written()}"
 
+    def written_with(self, value: str) -> str:
+        """As written, but with another value."""
+        before, _, after = self.written.rpartition(self.value.written())
+        return before + value + after
+
     @property
     def word(self) -> str:
         """The text for a finding to underline in the YAML string: the flag or else the value, if it is unique there."""
@@ -86,6 +91,20 @@ class Threads(NamedTuple):
     noun: str = "threads"
 
 
+class Uncapped(NamedTuple):
+    """Workers or a cache that grow with the node, or without bound, whatever the container's limits."""
+
+    # The setting that asks for this, or else the word of the command at which one is missing.
+    setting: Setting
+    cause: str
+    outcome: str
+    advice: str
+    # It matters under a limit on any of these resources.
+    resources: tuple[str, ...]
+    # It wastes something, and seldom breaks anything.
+    is_mild: bool = False
+
+
 class Mistake(NamedTuple):
     setting: Setting
     problem: str  # completes a sentence that starts with the setting
@@ -98,7 +117,7 @@ class Mistake(NamedTuple):
     parses: bool = False
 
 
-Fact = Size | Held | Threads | Mistake
+Fact = Size | Held | Threads | Uncapped | Mistake
 Facts = Iterator[Fact]
 
 

@@ -1,16 +1,19 @@
-"""Redis and Valkey: `maxmemory` and `io-threads`, on the command line or in a mounted file."""
+"""Redis and Valkey: `maxmemory`, its policy and `io-threads`, on the command line or in a mounted file."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from reslint.runtimes.phrase import Phrase
+from reslint.kube.resources import MEMORY
+from reslint.runtimes.phrase import UNKNOWN, Phrase
 from reslint.runtimes.process import Launch, Process
-from reslint.runtimes.records import Fact, Facts, Mistake, Setting, Size, Threads, advised
+from reslint.runtimes.records import Fact, Facts, Mistake, Setting, Size, Threads, Uncapped, advised
 from reslint.runtimes.spelling import count, meant_size, split_options
 
 _UNITS = {"": 1, "b": 1, "k": 10**3, "m": 10**6, "g": 10**9, "kb": 2**10, "mb": 2**20, "gb": 2**30}
 _SIZE = re.compile(r"([0-9]{0,20})([kmg]?b?)", re.I | re.ASCII)
-_LINE = re.compile(r"^[ \t]*(?:maxmemory|io-threads|include)[ \t][^\n]*", re.I | re.M | re.ASCII)
+_LINE = re.compile(r"^[ \t]*(?:maxmemory|maxmemory-policy|io-threads|include)[ \t][^\n]*", re.I | re.M | re.ASCII)
+_INCLUDE = re.compile(r"^[ \t]*include[ \t]+(\S+)", re.I | re.M)
+_SOME_MAXMEMORY = re.compile(r"^[^#\n]*?max_?memory(?![-_a-z]|[ \t]+0\b|\Z)", re.I | re.M)
 # Bitnami's and Redis Stack's start scripts append these to the command line.
 _VARIABLES = ("REDIS_EXTRA_FLAGS", "VALKEY_EXTRA_FLAGS", "REDIS_ARGS")
 _DEEPEST = 2
@@ -25,13 +28,47 @@ def read(process: Process) -> Facts:
         settings = list(_settings(process, launch))
         sizes = [_size(s, process.memory_limit) for s in settings if s.name.lower().endswith("maxmemory")]
         yield from [fact for fact in sizes if isinstance(fact, Mistake)] or filter(None, sizes[-1:])
+        if not sizes or sizes[-1] is None:
+            yield from _never_evicts(process, launch, settings)
         threads = [setting for setting in settings if setting.name.lower().endswith("io-threads")]
         if threads and (number := count(threads[-1].text)):
             yield Threads(threads[-1], number)
 
 
+def _never_evicts(process: Process, launch: Launch, settings: list[Setting]) -> Facts:
+    """Ran: Redis 8.8. An eviction policy takes effect only at `maxmemory`, whose default of 0 is no bound."""
+    policies = [setting for setting in settings if setting.name.lower().endswith("maxmemory-policy")]
+    if policies and policies[-1].text.lower().startswith(("allkeys", "volatile")) and not _may_hide(process, launch):
+        yield Uncapped(
+            policies[-1],
+            f"`{policies[-1].written}` takes effect only at maxmemory, which is not set, so Redis keeps growing",
+            "it is OOM-killed and never evicts",
+            f"set maxmemory to about {advised(process.memory_limit)}mb",
+            (MEMORY,),
+        )
+
+
+def _may_hide(process: Process, launch: Launch) -> bool:
+    """Whether `maxmemory` may be set in a word, a file or a script that was not read."""
+    words = [word.text for word in launch.arguments]
+    texts = [file.text for file in process.files.values()]
+    named = [word for before, word in zip(["", *words], words, strict=False) if before in ("", "--include")]
+    named += (found for text in texts for found in _INCLUDE.findall(text))
+    if any(not path.startswith("-") and process.file(path) is None for path in named):
+        return True
+    # The value of an option, such as a password, hides no other option.
+    after_value = (word for before, word in zip(["", *words], words, strict=False) if not before.startswith("--"))
+    if any(word.startswith((UNKNOWN, "$", "{{")) for word in after_value):
+        return True
+    texts += (word.text for command in process.commands for word in command.words)
+    texts += (f"{name} {value.text}" for name, value in launch.variables.items())
+    return any(_SOME_MAXMEMORY.search(text) for text in texts)
+
+
 def _settings(process: Process, launch: Launch) -> Iterator[Setting]:
     """In the order that Redis reads them, so a later one overrides an earlier one."""
+    # A chart may add settings of its own to these, so their policy says nothing about a missing `maxmemory`.
+    yield from (setting for setting in _in_fields(process) if "policy" not in setting.name)
     words = launch.arguments
     # The official image hands options and a config file to the server.
     is_implied = process.has_entrypoint and process.image in ("redis", "valkey")
@@ -47,11 +84,20 @@ def _settings(process: Process, launch: Launch) -> Iterator[Setting]:
                 yield from _arguments(process, split_options(value), (f"a start script passes {name} to Redis",))
 
 
+def _in_fields(process: Process) -> Iterator[Setting]:
+    for value in process.passed:
+        if value.origin.name.lower() == "maxmemory":
+            yield Setting(value.origin.name, value)
+        else:
+            yield from _lines(process, value, (), _DEEPEST)
+    yield from _arguments(process, process.passed_arguments, ())
+
+
 def _config(process: Process, path: str) -> Iterator[Setting]:
     if file := process.file(path):
         yield from _lines(process, file, (), 0)
         return
-    # A volume's `items` may rename the key, and a start script may copy the file.
+    # A start script may copy the file into place.
     files = [file for file in process.files.values() if "maxmemory" in file.text]
     if len(files) == 1:
         yield from _lines(process, files[0], ("this is the file that Redis reads",), 0)
@@ -80,7 +126,7 @@ def _arguments(process: Process, words: Sequence[Phrase], assumes: tuple[str, ..
             yield Setting(option, name[len(option) + 1 :], name, assumes)
         elif equals or index + 1 == len(parts):
             continue
-        elif option in ("--maxmemory", "--io-threads"):
+        elif option in ("--maxmemory", "--maxmemory-policy", "--io-threads"):
             yield Setting.of_pair(name, parts[index + 1], assumes)
         elif option == "--include" and (file := process.file(parts[index + 1].text)) and file not in included:
             included.add(file)

@@ -13,17 +13,17 @@ _ANYWHERE = (
     *("(?:old|semi)[-_]space", "max[-_]heap", "NODE_OPTIONS", "redis", "valkey", "io-threads", "memcached"),
     *("gunicorn", "GUNICORN", "WEB_CONCURRENCY", "celery", "shared-buffers", "_BUFFER", "object-store-memory"),
 )
-_SIGN = re.compile("|".join((*_IN_FILES, *_ANYWHERE)))
-_SETTING_NAME = re.compile(
+# The patterns stay text until they are used, since compiling them would slow the start of every run.
+_SIGN = "|".join((*_IN_FILES, *_ANYWHERE))
+_SETTING_NAME = (
     r"-Xm[xs]|(?:max_?)?heap_?size|max_?heap|xmx|shared_buffers|huge_pages|innodb[-_]buffer[-_]pool[-_]size"
-    r"|(?:wiredTiger)?cacheSizeGB|limit_mib|maxmemory|object-store-memory",
-    re.I,
+    r"|(?:wiredTiger)?cacheSizeGB|limit_mib|maxmemory|object-store-memory"
 )
 _OTHER_PROCESSES = ("AGENT", "CHILD", "CLIENT", "DRIVER", "EXECUTOR", "JOB", "RUNNER", "SLAVE", "TASK", "WORKER")
 
 
 def has_sign(text: str) -> bool:
-    return _SIGN.search(text) is not None
+    return re.search(_SIGN, text) is not None
 
 
 def is_server_config(text: str) -> bool:
@@ -33,7 +33,7 @@ def is_server_config(text: str) -> bool:
 
 def is_setting_name(key: str) -> bool:
     """Whether a field with this key is itself a setting, whatever its value looks like."""
-    return _SETTING_NAME.fullmatch(key) is not None
+    return re.fullmatch(_SETTING_NAME, key, re.I) is not None
 
 
 def is_for_another_process(name: str) -> bool:

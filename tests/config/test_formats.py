@@ -56,6 +56,17 @@ def test_version_1_of_the_baseline(frozen):
     assert "no findings (3 not new)" in out
 
 
+def test_version_1_covers_findings_on_the_objects_of_operators(project):
+    """Version 1 saw only the values of these objects, and knew their findings by the object and the field's path."""
+    shutil.copytree(TESTDATA / "formats/v1-operators", project.path, dirs_exist_ok=True)
+    assert len(project.rules("baselined.yaml")) == 13
+    code, out, err = project.run("check", "baselined.yaml", "--baseline", "baseline.json")
+    assert (code, err) == (0, "")
+    assert "no findings (13 not new)" in out
+    report = project.json("check", "suppressed.yaml")
+    assert (report["findings"], report["summary"]["suppressed"]) == ([], 4)
+
+
 def test_version_1_of_suppressions(frozen):
     report = frozen.json("check", "app/suppressed.yaml")
     assert (report["findings"], report["summary"]["suppressed"]) == ([], 9)

@@ -35,7 +35,9 @@ def ray(kind, cluster=""):
     counts = {f"{group}.{key}": value for key, value in {"groupName": "a", "replicas": 2, "maxReplicas": 5}.items()}
     return [
         (f"ray.io/{kind}", f"{cluster}headGroupSpec.template", {}, (1, 1, 1)),
-        (f"ray.io/{kind}", f"{group}.template", counts | {f"{group}.numOfHosts": 2}, (4, 10, 10)),
+        (f"ray.io/{kind}", f"{group}.template", counts | {f"{group}.numOfHosts": 2}, (4, 4, 4)),
+        (f"ray.io/{kind}", f"{group}.template", counts | {f"{cluster}enableInTreeAutoscaling": True}, (2, 5, 5)),
+        (f"ray.io/{kind}", f"{group}.template", counts | {"suspend": True}, (0, 0, 0)),
     ]
 
 
@@ -86,7 +88,7 @@ COMPLETE = [
     ("ray.io/RayCronJob", "jobTemplate.submitterPodTemplate", {}, (1, 1, 1)),
     *ray("RayService", "rayClusterConfig."),
     ("ray.io/RayJob", "submitterPodTemplate", {}, (1, 1, 1)),
-    ("ray.io/RayCluster", "workerGroupSpecs[].template", workers(minReplicas=3, maxReplicas=5), (3, 5, 5)),
+    ("ray.io/RayCluster", "workerGroupSpecs[].template", workers(minReplicas=3, maxReplicas=5), (3, 3, 3)),
     ("ray.io/RayCluster", "workerGroupSpecs[].template", workers(replicas=9, maxReplicas=5), (5, 5, 5)),
     ("ray.io/RayCluster", "workerGroupSpecs[].template", workers(replicas=2, suspend=True), (0, 0, 0)),
     *(
@@ -99,6 +101,19 @@ COMPLETE = [
         f"{JOB}.template.spec.template",
         {f"{JOB}.replicas": 2, f"{JOB}.template.spec.parallelism": 3},
         (6, 6, 6),
+    ),
+    (
+        "jobset.x-k8s.io/JobSet",
+        f"{JOB}.template.spec.template",
+        {f"{JOB}.replicas": 2, f"{JOB}.template.spec.parallelism": 3, f"{JOB}.template.spec.completions": 1},
+        (2, 2, 2),
+    ),
+    ("jobset.x-k8s.io/JobSet", f"{JOB}.template.spec.template", {"suspend": True}, (0, 0, 0)),
+    (
+        LWS,
+        "leaderWorkerTemplate.workerTemplate",
+        GROUPS | {"rolloutStrategy.rollingUpdateConfiguration.maxSurge": "10%"},
+        (8, 8, 12),
     ),
     (LWS, "leaderWorkerTemplate.leaderTemplate", GROUPS, (2, 2, 2)),
     (LWS, "leaderWorkerTemplate.workerTemplate", GROUPS, (8, 8, 8)),
@@ -169,7 +184,7 @@ def test_a_blue_green_rollout_needs_room_for_all_its_new_pods(project):
 
 
 @pytest.mark.parametrize(("kinds", "paths"), PARTIAL.items())
-def test_a_partial_template_gets_only_the_value_rules(project, kinds, paths):
+def test_a_partial_template_gets_the_value_rules_once(project, kinds, paths):
     group, _, names = kinds.partition("/")
     blocks = {
         "wrong-unit": SMALL,
@@ -180,7 +195,7 @@ def test_a_partial_template_gets_only_the_value_rules(project, kinds, paths):
     for kind in names.split():
         for rule, block in blocks.items():
             project.write("a.json", manifest(f"{group}/{kind}", dict.fromkeys(paths, block)))
-            assert project.rules() == ([rule] * len(paths) if rule else [])
+            assert [found for found in project.rules() if found in blocks] == ([rule] * len(paths) if rule else [])
 
 
 @pytest.mark.parametrize(

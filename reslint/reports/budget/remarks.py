@@ -51,6 +51,8 @@ def caveats(deployed: DeployedNamespace) -> Iterator[str]:
                 a for a in counted if a.workload.scale.per_node and not a.profile.node_count
             ],
             "Counted as one run, though runs may overlap": [a for a in counted if a.workload.scale.overlaps],
+            "Counted by the most that run at once, as they take turns": [a for a in counted if a.workload.scale.turns],
+            "Counted with what their operator is assumed to supply": [a for a in counted if a.operator_assumptions],
             "Counted too low, as some values are unknown": [
                 a for a in counted if a.is_unknown or a.workload.scale.unknown
             ],
@@ -63,6 +65,10 @@ def caveats(deployed: DeployedNamespace) -> Iterator[str]:
             },
             "Assumed to go to this namespace": [a for a in workloads if deployed.name and not a.namespace],
         },
+    )
+    uncounted = (admitted for admitted in workloads if admitted.workload.uncounted)
+    yield from dict.fromkeys(
+        f"Not counted for {a.meta.kind} {a.manifest.meta.name}: {a.workload.uncounted}." for a in uncounted
     )
     likely = (match.object for admitted in workloads for match in admitted.scope.matches if match.assumption)
     titles = (f"{one.meta.kind} {one.meta.name}" for one in likely if not isinstance(one, ConfigMap | Namespace))

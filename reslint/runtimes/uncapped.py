@@ -1,0 +1,83 @@
+"""Processes that size themselves from the node, and so ignore the container's limits."""
+
+import re
+
+from reslint.kube.resources import COMPUTE, CPU, MEMORY
+from reslint.runtimes.options import last_option
+from reslint.runtimes.phrase import UNKNOWN
+from reslint.runtimes.process import Launch, Process
+from reslint.runtimes.records import Facts, Setting, Uncapped, advised
+from reslint.runtimes.server_settings import find_server, in_fields, in_file
+from reslint.runtimes.servers import NGINX, RABBITMQ
+
+_NOT_KNOWN = re.compile(rf"{UNKNOWN}|\$|\{{\{{")
+_WATERMARK_PERCENT = 60
+
+
+def read(process: Process) -> Facts:
+    for launch in process.launches("celery"):
+        yield from _celery(process, launch)
+    yield from _nginx(process)
+    yield from _rabbitmq(process)
+
+
+def _celery(process: Process, launch: Launch) -> Facts:
+    """Ran: Celery 5.7. Its prefork pool has `os.cpu_count()` processes unless something gives it a number."""
+    worker = next((word for word in launch.arguments if word.text == "worker"), None)
+    if worker is None or any(_NOT_KNOWN.match(word.text) for word in launch.arguments):
+        return
+    pool = last_option(launch.arguments, "-P", "--pool")
+    pool_name = pool.value if pool else launch.variables.get("CELERY_WORKER_POOL")
+    if pool_name and pool_name.text not in ("prefork", "processes"):
+        return
+    concurrency = last_option(launch.arguments, "-c", "--concurrency")
+    # Applications often copy a variable or a mounted file of their own into `worker_concurrency`.
+    hints = [*launch.variables, *(file.text for file in process.files.values())]
+    if (concurrency and concurrency.text != "0") or any(re.search("(?i)concurrency|autoscale", hint) for hint in hints):
+        return
+    if not any(word.text.startswith("--autoscale") for word in launch.arguments):
+        yield Uncapped(
+            Setting("celery", worker, worker, ("the application's own settings give no worker_concurrency",)),
+            "with no --concurrency, Celery forks a process for each core of the node",
+            "on a large node they overrun it",
+            "add --concurrency with the number of processes that the limits have room for",
+            COMPUTE,
+        )
+
+
+def _nginx(process: Process) -> Facts:
+    """Read: nginx 1.31 takes `auto` from sysconf, which counts the node's cores."""
+    running = find_server(process, NGINX)
+    settings = running.settings("worker_processes") if running else []
+    if running and (directives := last_option(running.launch.arguments, "-g", "-g")):
+        settings += in_file(directives.value, NGINX, "worker_processes", running.assumes)
+    if settings and settings[-1].text == "auto":
+        yield Uncapped(
+            settings[-1],
+            "`worker_processes auto` starts a worker for each core of the node",
+            "on a large node the extra workers only take memory",
+            "write the CPU limit in cores, rounded up",
+            (CPU,),
+            is_mild=True,
+        )
+
+
+def _rabbitmq(process: Process) -> Facts:
+    """Read: vm_memory_monitor.erl takes the total from /proc/meminfo, which shows the node's memory."""
+    running = find_server(process, RABBITMQ)
+    if running is None:
+        return
+    caps = r"vm_memory_high_watermark\.absolute|total_memory_available_override_value"
+    phrases = (*running.launch.variables.values(), *process.files.values())
+    texts = [*running.launch.variables, *(phrase.text for phrase in phrases)]
+    has_cap = running.settings(caps) or any(in_fields(process, RABBITMQ, caps))
+    if has_cap or any(re.search(r"^RABBITMQ_VM_MEMORY|memory_available_override_value[ ,]+[0-9]", t) for t in texts):
+        return
+    if shares := running.settings(r"vm_memory_high_watermark\.relative"):
+        yield Uncapped(
+            shares[-1],
+            f"`{shares[-1].written}` is a share of the node's memory",
+            "RabbitMQ can be OOM-killed before it blocks publishers",
+            f"write vm_memory_high_watermark.absolute = {advised(process.memory_limit, _WATERMARK_PERCENT)}MiB",
+            (MEMORY,),
+        )
