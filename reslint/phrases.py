@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from reslint.kube.quantity import BINARY_SUFFIXES, KIB, MIB, NANO, Quantity, parse_quantity
 from reslint.kube.resources import CPU, MEMORY, Value, is_extended
+from reslint.kube.storage import is_storage_key
 
 _LONGEST_QUOTE = 60
 
@@ -29,7 +30,7 @@ def amount(resource: str, quantity: Quantity) -> str:
     name = resource.removeprefix("requests.").removeprefix("limits.")
     if name == CPU:
         return f"{quantity.milli}m" if quantity.milli % 1000 else str(quantity.value)
-    if name in ("pods", "count/pods") or is_extended(name):
+    if name in ("pods", "count/pods") or (is_extended(name) and not is_storage_key(resource)):
         return decimal(quantity.nanos, NANO)
     step = 10**6 if abs(quantity.value) >= MIB else 1000
     if abs(quantity.value) < KIB or (quantity.format == "DecimalSI" and quantity.nanos % (NANO * step) == 0):

@@ -110,8 +110,9 @@ def metadata(name, namespace=None):
 
 def deployment(resources=HEALTHY, *, name="api", namespace=None, replicas=1, kind="Deployment"):
     """The count is on line 5, the container's name on line 9 and its resources on line 11."""
+    count = "null" if replicas is None else replicas
     return (
-        f"apiVersion: apps/v1\nkind: {kind}\n{metadata(name, namespace)}\nspec:\n  replicas: {replicas}\n"
+        f"apiVersion: apps/v1\nkind: {kind}\n{metadata(name, namespace)}\nspec:\n  replicas: {count}\n"
         "  template:\n    spec:\n      containers:\n      - name: app\n        image: example.com/app:1\n"
         + (f"        resources: {resources}\n" if resources else "")
     )

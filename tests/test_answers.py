@@ -104,3 +104,10 @@ def test_quotas_hold_back_and_charge_the_pods_that_they_do_in_a_cluster(project)
         assert (case["id"] not in rules) == case["all_pods_created"], case
         if case["all_pods_created"]:
             assert non_zero(quotas[case["id"]][0]["steady"]) == non_zero(case["used"]), case
+
+
+def test_autoscalers_are_refused_as_by_the_server(project):
+    cases = load(project, "autoscalers")
+    rules = errors(project)
+    for case in cases:
+        assert (case["id"] in rules) == ("refused" in case), case

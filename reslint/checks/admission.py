@@ -220,6 +220,8 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
             return f"{text} is not a resize policy", "write `NotRequired` or `RestartContainer`"
         case "resize-never":
             return "`RestartContainer` contradicts the pod's `restartPolicy: Never`", "write `NotRequired`"
+        case "resize-init":
+            return "an init container that is no sidecar cannot have `RestartContainer`", "remove its `resizePolicy`"
         case "field-ref-resource":
             return (
                 f"`resourceFieldRef` cannot read {text}",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reslint.checks.requests import has_refused_limit_range, how_to_set, is_set_by_vpa, no_rival_default, title
 from reslint.checks.rule import REFUSED, IsReported, Rule
+from reslint.checks.runtime_facts import held_from_start
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.checks.wording import place_of
 from reslint.finding import Finding, Related
@@ -12,17 +13,21 @@ from reslint.kube.autoscaling import (
     HorizontalAutoscaler,
     Metric,
     VerticalAutoscaler,
+    band,
     ceiling,
     measured,
     request_base,
-    threshold,
+    tolerances,
     without_request,
 )
 from reslint.kube.downward import effective_limit
-from reslint.kube.mesh import PROXY_NAMES
+from reslint.kube.quantity import NANO, Quantity
+from reslint.kube.resources import MEMORY
 from reslint.model.admitted import AdmittedWorkload
-from reslint.phrases import amount, amount_of, listing, noun
+from reslint.phrases import amount, amount_of, decimal, listing, noun
 from reslint.suggestions import closest
+
+_MESH_PROXIES = ("istio-proxy", "linkerd-proxy")
 
 
 def metrics_of(admitted: AdmittedWorkload) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
@@ -52,7 +57,7 @@ def hpa_missing_request(admitted: AdmittedWorkload) -> Iterator[Finding]:
     for scaler, metric in metrics_of(admitted):
         if metric.container and not measured(admitted.pod, metric):
             # A mesh may inject its proxy on the strength of a label that is not in the repository.
-            if metric.container not in PROXY_NAMES.values():
+            if metric.container not in _MESH_PROXIES:
                 yield _no_such_container(admitted, scaler, metric, metric.container)
         elif metric.utilization is not None and not has_refused_limit_range(admitted):
             for container in without_request(admitted.pod, metric):
@@ -91,27 +96,59 @@ def _no_such_container(admitted: AdmittedWorkload, scaler: HorizontalAutoscaler,
 
 def hpa_target_unreachable(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
     for scaler, metric in _steering(admitted):
-        target, most = threshold(admitted.pod, metric), ceiling(admitted.pod, metric)
-        if target is None or most is None or target < most or admitted.is_refused:
+        usage, most = band(admitted.pod, scaler, metric, admitted.profile.version), ceiling(admitted.pod, metric)
+        if usage is None or most is None or usage.scales_up_above < most or admitted.is_refused:
             continue
         resource = metric.resource
         limits = [effective_limit(admitted.pod, container, resource) for container in measured(admitted.pod, metric)]
         if follows_from_wrong_unit(is_reported, resource, *limits):
             continue
-        wanted, highest = amount_of(resource, target), amount(resource, most)
+        tolerance = tolerances(scaler, admitted.profile.version)[1]
+        # The target at which the autoscaler would act just as usage reaches the limit.
+        highest = Quantity(most.nanos * NANO // max(NANO + tolerance.nanos, 1), most.format)
+        target, bound = amount(resource, usage.target), amount(resource, highest)
         if metric.utilization is not None:
             base = request_base(admitted.pod, metric)
-            wanted += f" ({metric.utilization}% of the request of {amount(resource, base)})"
-            highest = f"{most.nanos * 100 // base.nanos}%"
+            target = f"{metric.utilization}% of the request of {amount(resource, base)}"
+            bound = f"{highest.nanos * 100 // base.nanos}%"
         yield Finding(
-            f"{short_title(scaler)} scales up above {wanted}, and the limit stops usage at {amount(resource, most)}, "
-            "so it never does",
+            f"{short_title(scaler)} scales up above {amount_of(resource, usage.scales_up_above)} ({target}, plus its "
+            f"tolerance of {decimal(tolerance.nanos * 100, NANO)}%), and the limit stops usage at "
+            f"{amount(resource, most)}, so it never does",
             metric.span,
-            f"lower the target to well below {highest}, or raise the limit",
+            f"lower the target to well below {bound}, or raise the limit",
             metric.container,
             (f"metric.{resource}",),
             tuple(dict.fromkeys(Related("the limit", limit.span, True) for limit in limits if limit and limit.span)),
             label="the target",
+        )
+
+
+def hpa_never_scales_down(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    for scaler, metric in _steering(admitted):
+        if metric.resource != MEMORY or scaler.is_refused or not scaler.may_scale_down or admitted.is_refused:
+            continue
+        usage = band(admitted.pod, scaler, metric, admitted.profile.version)
+        heaps = [held for c in measured(admitted.pod, metric) if usage and (held := held_from_start(admitted, c))]
+        floor = Quantity.of(sum(held.bytes for held in heaps), "BinarySI")
+        if usage is None or not heaps or floor < usage.scales_down_below:
+            continue
+        target = amount(MEMORY, usage.target)
+        if metric.utilization is not None:
+            target += f" ({metric.utilization}% of the request of {amount(MEMORY, request_base(admitted.pod, metric))})"
+        is_above = floor > usage.target
+        outcome = "goes to its maximum and stays there" if floor > usage.scales_up_above else "never scales down"
+        relation = "above" if is_above else "within the tolerance of"
+        yield Finding(
+            f"each pod holds {amount(MEMORY, floor)} from its start, {relation} the target of {target}, "
+            f"and more pods do not lower that, so {short_title(scaler)} {outcome}",
+            metric.span,
+            "scale on CPU or on load, or let the process start with less memory",
+            metric.container,
+            (f"metric.{MEMORY}",),
+            tuple(Related(f"`{held.setting.written}`", held.setting.origin.source.span) for held in heaps),
+            assumes=tuple(dict.fromkeys(assumption for held in heaps for assumption in held.setting.assumes)),
+            at_most="warning" if is_above else "note",
         )
 
 
@@ -142,5 +179,6 @@ RULES = (
         yields_to=(*REFUSED, "quota-requires-resources"),
     ),
     Rule("hpa-target-unreachable", "warning", on_workload=hpa_target_unreachable, defers_to="wrong-unit"),
+    Rule("hpa-never-scales-down", "warning", on_workload=hpa_never_scales_down),
     Rule("hpa-vpa-conflict", "warning", on_workload=hpa_vpa_conflict),
 )

@@ -33,7 +33,13 @@ def _room_for_files(pod: Pod, volume: Volume) -> tuple[int, list[Value], str] | 
 def memory_volume_exceeds_limit(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
     for volume in admitted.pod.volumes:
         wanted = volume.size_limit
-        if not wanted or not wanted.span or admitted.is_refused or admitted.pod.is_unknown(MEMORY):
+        if (
+            not volume.in_memory
+            or not wanted
+            or not wanted.span
+            or admitted.is_refused
+            or admitted.pod.is_unknown(MEMORY)
+        ):
             continue
         most, limits, who = _room_for_files(admitted.pod, volume) or (0, [], "")
         if most and wanted.quantity.value > most and not follows_from_wrong_unit(is_reported, MEMORY, *limits):

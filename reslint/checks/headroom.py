@@ -9,7 +9,7 @@ from reslint.kube.quantity import ZERO
 from reslint.kube.resources import CPU, SIDES
 from reslint.kube.workload import rollout_step
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import QuotaCharges, Usage, usage
+from reslint.model.namespaces import QuotaCharges, Usage
 
 Rollout = Literal["free", "slower", "blocked"]
 
@@ -27,7 +27,7 @@ def lasting(charges: QuotaCharges) -> QuotaCharges:
 
 def with_one_run(charges: QuotaCharges) -> Usage:
     """What starts when it is applied, and for each key the largest of what runs now and then: those can take turns."""
-    runs = [charges.own_keys(usage([a], "steady")) for a in charges.members if a.workload.scale.intermittent]
+    runs = [charges.of([a], "steady") for a in charges.members if a.workload.scale.intermittent]
     return {key: used + max((run[key] for run in runs), default=ZERO) for key, used in charges.always_used.items()}
 
 
@@ -35,7 +35,7 @@ def with_one_run(charges: QuotaCharges) -> Usage:
 def without_slips(charges: QuotaCharges, is_reported: IsReported) -> QuotaCharges:
     """Without what `wrong-unit` owns: a workload that asks for millions of cores, or all under a quota of bytes."""
     if any(follows_from_wrong_unit(is_reported, key, charges.quota.hard[key]) for key in charges.keys):
-        return charges.only([])
+        return QuotaCharges(charges.match, charges.quota, [])
 
     def has_slip(admitted: AdmittedWorkload) -> bool:
         values = (block.side(side).get(CPU) for block in admitted.pod.blocks() for side in SIDES)

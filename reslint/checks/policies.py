@@ -4,28 +4,28 @@ from collections.abc import Iterator
 
 from reslint.checks.requests import how_to_set
 from reslint.checks.rule import REFUSED, IsReported, Rule, RuleGroup
+from reslint.checks.storage import claim_outside_limit_range, outside_limit_ranges
 from reslint.checks.subjects import PolicyAmongPeers
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.checks.wording import is_own, largest, place_of, refuses, source_of, whose
 from reslint.finding import Finding, Related
 from reslint.kube import limitrange, quota
 from reslint.kube.limitrange import LimitRange, validate_limit_range
-from reslint.kube.quota import ResourceQuota, validate_quota
+from reslint.kube.quota import validate_quota
 from reslint.kube.refusal import Refusal
 from reslint.kube.resources import CPU, FROM_LIMIT, SIDES
 from reslint.kube.totals import totals
+from reslint.kube.versions import VOLUME_ATTRIBUTES_SCOPE, version_text
 from reslint.manifest.misplaced import intended_resource
-from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import amount, decimal, field_name, listing, noun, quoted, shown
 from reslint.suggestions import closest
 
 
-def invalid_policy(manifest: Manifest) -> Iterator[Finding]:
-    policy = manifest.supporting
-    if not isinstance(policy, LimitRange | ResourceQuota):
-        return
-    for refusal in validate_limit_range(policy) if isinstance(policy, LimitRange) else validate_quota(policy):
+def invalid_policy(among: PolicyAmongPeers) -> Iterator[Finding]:
+    policy = among.policy
+    refusals = validate_limit_range(policy) if isinstance(policy, LimitRange) else validate_quota(policy, among.version)
+    for refusal in refusals:
         if refusal.reason == "negative":
             continue  # An invalid quantity.
         problem, advice = _describe(refusal)
@@ -81,6 +81,9 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
             )
         case "unknown-scope":
             return f"{text} is not a scope", f"write {listing(quota.SCOPES, 'or')}"
+        case "scope-too-new":
+            since = version_text(VOLUME_ATTRIBUTES_SCOPE.since)
+            return f"{text} is a scope only from Kubernetes {since}", "bound the claims by their storage class"
         case "scope-operator":
             return (
                 f"this scope cannot have the operator {text}",
@@ -127,6 +130,7 @@ def limit_range_violation(admitted: AdmittedWorkload, *, is_reported: IsReported
             f"the {field_name(refusal.field)}",
             absent=value is None and refusal.container is not None,
         )
+    yield from outside_limit_ranges(admitted.workload.claims_of_a_pod(), admitted.scope)
 
 
 def _violation(admitted: AdmittedWorkload, refusal: Refusal, bound: str) -> tuple[str, str]:
@@ -193,11 +197,12 @@ def conflicting_limit_ranges(subject: PolicyAmongPeers) -> Iterator[Finding]:
 
 
 RULES = (
-    Rule("invalid-policy", "error", on_manifest=invalid_policy, yields_to=(RuleGroup.BAD_VALUE,)),
+    Rule("invalid-policy", "error", on_policy=invalid_policy, yields_to=(RuleGroup.BAD_VALUE,)),
     Rule(
         "limit-range-violation",
         "error",
         on_workload=limit_range_violation,
+        on_claim=claim_outside_limit_range,
         group=RuleGroup.REFUSED_POD,
         yields_to=REFUSED,
         defers_to="wrong-unit",

@@ -18,7 +18,7 @@ _SMALLEST_CPU_LIMIT = MIN_QUOTA * 1000 // DEFAULTS.period  # millicores
 _LEAST_MEMORY_PER_CORE = 64 * MIB
 # A larger number was not meant as mebibytes.
 _MOST_MEBIBYTES = 99_999
-_ASSUMES = {"guess": ("this block is passed to Kubernetes as resources",), "mesh": ("the mesh injects its proxy",)}
+_ASSUMES = {"guess": ("this block is passed to Kubernetes as resources",), "mesh": ("the container is injected",)}
 
 
 def finding_on(block: Block, written: Written, message: str, advice: str, fix: Fix | None = None) -> Finding:
@@ -64,7 +64,7 @@ def _unparsable(block: Block, written: Written) -> Finding:
     what = quoted(written.text) if written.text or not written.sent else written.sent
     if written.sent in ("true", "false"):
         what += ", which YAML reads as a boolean,"
-    outcome = "the proxy cannot get it" if block.reader == "mesh" else "Kubernetes refuses the object"
+    outcome = f"{block.container} cannot get it" if block.reader == "mesh" else "Kubernetes refuses the object"
     message = f"{what} is not a quantity, so {outcome}"
     if spelling := likely_spelling(written.text, written.resource):
         advice = f"write {spelling.text}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reslint.checks.autoscaling import short_title
 from reslint.checks.headroom import at_rest, rollout_state, with_first_step, with_one_run, without_slips
@@ -9,10 +10,13 @@ from reslint.checks.requests import has_refused_limit_range, how_to_set, no_riva
 from reslint.checks.rule import REFUSED, Attributed, IsReported, Rule, RuleGroup
 from reslint.checks.wording import is_own, largest, refuses
 from reslint.finding import Bound, Finding, Related
+from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.quota import ResourceQuota, canonical_key, unspecified
+from reslint.kube.storage import is_claim_key, is_storage_key
 from reslint.kube.workload import RollingUpdate
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import QuotaCharges, Usage, usage
+from reslint.model.claims import AdmittedClaim
+from reslint.model.namespaces import QuotaCharges, Usage
 from reslint.phrases import at_least, counted, field_name, listing, shown
 from reslint.span import Span
 
@@ -50,7 +54,8 @@ def quota_requires_resources(admitted: AdmittedWorkload) -> Iterator[Finding]:
 
 
 def _assumptions(charges: QuotaCharges) -> tuple[str, ...]:
-    found = dict.fromkeys(assumption for admitted in charges.members for assumption in admitted.assumptions)
+    charged: list[AdmittedWorkload | AdmittedClaim] = [*charges.members, *charges.claims]
+    found = dict.fromkeys(assumption for admitted in charged for assumption in admitted.assumptions)
     return tuple(found)[:3] or ("all of these workloads go to one cluster",)
 
 
@@ -73,26 +78,54 @@ def quota_exceeded(charges: QuotaCharges, *, is_reported: IsReported) -> Iterato
         assumes = ("its CronJobs and hooks run at the same time",)
         assumes += () if charges.exceeded(charges.certain.used("steady")) else _assumptions(charges)
     key = keys[0]
-    shares = [(charges.own_keys(usage([admitted], "steady"))[key], admitted) for admitted in charges.members]
-    shares = sorted((share for share in shares if share[0]), key=lambda share: share[0], reverse=True)
+    shares = _shares(charges, key)
     if not shares:
         return
     excess = listing(f"`{k}` comes to {at_least(k, used[k])} ({shown(k, quota.hard[k])} allowed)" for k in keys)
-    message = f"the pods at rest do not fit ResourceQuota {quota.meta.name}: {excess}"
-    advice = f"{_raise(keys, used)}, or ask for less; `reslint budget` shows the sum"
-    fields = (f"quota.{quota.meta.name}",)
-    related = tuple(Related(_share(admitted, key), _count_span(admitted)) for _, admitted in shares[:3])
-    bound = Bound(quota.meta.kind, quota.meta.name, _line(quota, key))
-    most, culprit = shares[0]
-    if most > quota.hard[key].quantity or charges.match.is_context:
-        related, label = (_the_quota(quota, key), *related[1:]), related[0].message
-        span = _culprit_span(culprit, quota, key)
+    subject = "the claims" if all(map(is_claim_key, keys)) else "the pods at rest"
+    finding = Finding(
+        f"{subject} do not fit ResourceQuota {quota.meta.name}: {excess}",
+        _line(quota, key),
+        f"{_raise(keys, used)}, or ask for less; `reslint budget` shows the sum",
+        fields=(f"quota.{quota.meta.name}",),
+        related=tuple(share.related for share in shares[:3]),
+        assumes=assumes,
+        sum_of=Bound(quota.meta.kind, quota.meta.name, _line(quota, key)),
+    )
+    most = shares[0]
+    if most.amount > quota.hard[key].quantity or charges.match.is_context:
+        label = most.related.message
+        span = _culprit_span(most.workload, charges, key) if most.workload else most.related.span
+        related = (_the_quota(quota, key), *finding.related[1:])
         yield (
-            culprit,
-            Finding(f"{message}; {label}", span, advice, None, fields, related, label, assumes=assumes, sum_of=bound),
+            most.workload,
+            finding._replace(message=f"{finding.message}; {label}", span=span, related=related, label=label),
         )
     else:
-        yield None, Finding(message, _line(quota, key), advice, None, fields, related, assumes=assumes, sum_of=bound)
+        yield None, finding
+
+
+class _Share(NamedTuple):
+    amount: Quantity
+    related: Related
+    # None for a PersistentVolumeClaim.
+    workload: AdmittedWorkload | None = None
+
+
+def _shares(charges: QuotaCharges, key: str) -> list[_Share]:
+    """What each workload and claim is charged under this key, the largest first."""
+    shares = [
+        _Share(amount, Related(_share(charges, admitted, key), _count_span(admitted)), admitted)
+        for admitted in charges.members
+        if (amount := charges.of([admitted], "steady")[key])
+    ]
+    for admitted_claim in charges.claims:
+        claim, amount = admitted_claim.claim, admitted_claim.charge_under(charges.quota).get(key, ZERO)
+        span = claim.size.span if claim.size and is_storage_key(key) else None
+        if amount:
+            text = f"PersistentVolumeClaim {claim.name} takes {at_least(key, amount)}"
+            shares.append(_Share(amount, Related(text, span or claim.span)))
+    return sorted(shares, key=lambda share: share.amount, reverse=True)
 
 
 def _is_held_up(admitted: AdmittedWorkload) -> bool:
@@ -106,16 +139,21 @@ def _count_span(admitted: AdmittedWorkload) -> Span:
     return admitted.workload.scale.span or admitted.meta.span
 
 
-def _culprit_span(admitted: AdmittedWorkload, quota: ResourceQuota, key: str) -> Span:
+def _culprit_span(admitted: AdmittedWorkload, charges: QuotaCharges, key: str) -> Span:
     """The count of pods, unless even one is too many."""
-    value = largest(admitted, canonical_key(key))
-    if value and value.span and is_own(value) and admitted.charge[canonical_key(key)] > quota.hard[key].quantity:
+    if is_storage_key(key):
+        sizes = (claim.size for claim in admitted.workload.claims_of_a_pod() if claim.size)
+        value = max(sizes, key=lambda size: size.quantity, default=None)
+    else:
+        value = largest(admitted, canonical_key(key))
+    is_one_too_many = charges.each(admitted)[canonical_key(key)] > charges.quota.hard[key].quantity
+    if value and value.span and is_own(value) and is_one_too_many:
         return value.span
     return _count_span(admitted)
 
 
-def _share(admitted: AdmittedWorkload, key: str) -> str:
-    pods, each = admitted.counts.steady, admitted.charge[canonical_key(key)]
+def _share(charges: QuotaCharges, admitted: AdmittedWorkload, key: str) -> str:
+    pods, each = admitted.counts.steady, charges.each(admitted)[canonical_key(key)]
     text = f"{admitted.meta.kind} {admitted.meta.name} takes {counted(pods, 'pod')}"
     if not key.endswith("pods"):
         text += f" × {at_least(key, each)} = {at_least(key, each * pods)}"
@@ -126,7 +164,7 @@ def _share(admitted: AdmittedWorkload, key: str) -> str:
 
 
 def _with_more(charges: QuotaCharges, admitted: AdmittedWorkload, pods: int) -> Usage:
-    each = charges.own_keys(admitted.charge)
+    each = charges.own_keys(charges.each(admitted))
     return {key: used + each[key] * pods for key, used in charges.always_used.items()}
 
 
@@ -139,7 +177,7 @@ def _arithmetic(charges: QuotaCharges, key: str, needed: Usage) -> str:
 
 
 def _is_surely_blocked(charges: QuotaCharges, admitted: AdmittedWorkload) -> bool:
-    is_charged = any(quota is charges.quota for quota in admitted.certain.quotas)
+    is_charged = charges.applies_to(admitted.certain)
     return is_charged and rollout_state(charges.certain, admitted.certain) == "blocked"
 
 

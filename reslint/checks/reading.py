@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reslint.checks.rule import Rule, RuleGroup
 from reslint.finding import Finding, Fix, Related
-from reslint.kube.admission import POD_LEVEL_RESOURCES_SINCE, SIDECARS_SINCE
 from reslint.kube.resources import SIDES
+from reslint.kube.versions import POD_LEVEL_RESOURCES, SIDECARS, Feature, version_text
 from reslint.manifest.flaws import (
     NOT_RENDERED,
     BadSyntax,
@@ -202,19 +202,20 @@ def _describe(flaw: MisplacedField) -> tuple[str, str, bool]:
 
 def field_too_new(admitted: AdmittedWorkload) -> Iterator[Finding]:
     version, pod = admitted.profile.version, admitted.workload.pod
-    if version >= POD_LEVEL_RESOURCES_SINCE:
+    if POD_LEVEL_RESOURCES.is_in(version):
         return
 
-    def lacks(feature: str, since: tuple[int, int]) -> str:
-        return "Kubernetes {}.{} has no {}: they are on by default from {}.{}".format(*version, feature, *since)
+    def lacks(what: str, feature: Feature) -> str:
+        since = version_text(feature.since)
+        return f"Kubernetes {version_text(version)} has no {what}: they are on by default from {since}"
 
     if pod.resources and pod.resources.span and (pod.resources.requests or pod.resources.limits):
-        message = lacks("pod-level resources", POD_LEVEL_RESOURCES_SINCE)
+        message = lacks("pod-level resources", POD_LEVEL_RESOURCES)
         yield Finding(message, pod.resources.span, "set resources on each container", fields=("resources",))
     for container in pod.containers:
-        if version < SIDECARS_SINCE and container.role == "sidecar" and container.restart_policy:
+        if not SIDECARS.is_in(version) and container.role == "sidecar" and container.restart_policy:
             span, advice = container.restart_policy.span, "move it to `containers`"
-            yield Finding(lacks("sidecar containers", SIDECARS_SINCE), span, advice, container.name, ("restartPolicy",))
+            yield Finding(lacks("sidecar containers", SIDECARS), span, advice, container.name, ("restartPolicy",))
 
 
 _NOT_CHECKED = Rule("not-checked", "warning", on_manifest=not_checked)

@@ -9,12 +9,12 @@ from reslint.checks.stray_values import stray_advice
 from reslint.checks.wording import is_own, place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import VerticalAutoscaler
+from reslint.kube.injection import INJECTORS_BY_NAME
 from reslint.kube.limitrange import LimitRange
-from reslint.kube.mesh import ANNOTATIONS
 from reslint.kube.pod import Container
 from reslint.kube.qos import Obstacle, is_guaranteed_shape, obstacles, qos_class
 from reslint.kube.quantity import MIB, Quantity
-from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, FROM_LIMIT, MEMORY, Side, is_container_resource
+from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, FROM_LIMIT, MEMORY, SIDES, Side, is_container_resource
 from reslint.kube.totals import aggregate
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import amount, amount_of, decimal, field_name, listing, noun, shown
@@ -26,7 +26,7 @@ _WITHOUT_REQUEST = {
 
 
 def own_running(admitted: AdmittedWorkload) -> Iterator[Container]:
-    """App containers and sidecars, without an injected proxy."""
+    """App containers and sidecars, without injected ones."""
     return (container for container in admitted.pod.running() if not container.injected_by)
 
 
@@ -71,7 +71,8 @@ def is_set_by_vpa(admitted: AdmittedWorkload, container: Container, resource: st
 
 def how_to_set(container: Container, fields: list[str]) -> str:
     if container.injected_by:
-        names = listing(ANNOTATIONS[container.injected_by].get(field, field) for field in fields)
+        annotations = INJECTORS_BY_NAME[container.injected_by].annotations
+        names = listing(annotations.get(field, field) for field in fields)
         return f"set the pod annotation{'s' if fields[1:] else ''} {names}"
     if container.operator_sizing and container.operator_sizing.remedy:
         return f"set {container.operator_sizing.remedy}"
@@ -166,7 +167,8 @@ def guaranteed_qos_lost(admitted: AdmittedWorkload) -> Iterator[Finding]:
         if container is None:
             advice = "remove the block, or give it equal CPU and memory requests and limits"
         elif container.injected_by:
-            advice = f"{how_to_set(container, list(ANNOTATIONS[container.injected_by]))}, with requests equal to limits"
+            every_field = [f"{side}.{resource}" for side in SIDES for resource in COMPUTE]
+            advice = f"{how_to_set(container, every_field)}, with requests equal to limits"
         else:
             advice = "give it CPU and memory limits, and requests equal to them"
         yield Finding(

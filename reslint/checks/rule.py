@@ -56,6 +56,7 @@ class Rule(NamedTuple):
     # Its checks, by their subject. The subjects without a home in the model are in `subjects.py`.
     on_manifest: Check | None = None  # a Manifest: any object, as it is written
     on_workload: Check | None = None  # an AdmittedWorkload
+    on_claim: Check | None = None  # an AdmittedClaim
     on_policy: Check | None = None  # a PolicyAmongPeers
     on_autoscaler: Check | None = None  # an AutoscalerAmongTargets
     on_render: Check | None = None  # a RenderedSource

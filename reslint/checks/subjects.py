@@ -10,6 +10,7 @@ from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.scope import Scope
 from reslint.model.units import Source
+from reslint.settings import KubernetesVersion
 from reslint.suppressions import Suppression
 from reslint.workspace.repository import Repository
 
@@ -18,6 +19,7 @@ class PolicyAmongPeers(NamedTuple):
     policy: LimitRange | ResourceQuota
     # Every policy of its namespace.
     peers: Scope
+    version: KubernetesVersion
 
 
 class AutoscalerAmongTargets(NamedTuple):
@@ -25,10 +27,15 @@ class AutoscalerAmongTargets(NamedTuple):
     manifest: Manifest
     # The workloads that it was matched with.
     targets: Sequence[AdmittedWorkload]
-    # The objects of its unit that are in its namespace or name none, itself included.
+    # The objects of its unit or environment that are in its namespace or name none, itself included.
     neighbours: Sequence[Manifest]
     # The unit is a render or an environment, so that an object which is not among the neighbours is not deployed.
     is_complete: bool
+    version: KubernetesVersion
+
+    @property
+    def is_from_chart(self) -> bool:
+        return "/templates/" in (self.manifest.meta.source or "")
 
 
 class RenderedSource(NamedTuple):

@@ -8,6 +8,7 @@ from reslint.engine.measurements import Measurements, measure
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.claims import AdmittedClaim
 from reslint.model.contents import Contents, match_and_admit
 from reslint.model.environment import Environment, environments, with_daemon_sets
 from reslint.model.loader import Loader
@@ -96,6 +97,11 @@ class Analysis:
         return [admitted for admitted in self.all_workloads if any(map(self.repository.is_named, admitted.inputs()))]
 
     @cached_property
+    def claims(self) -> list[AdmittedClaim]:
+        """The PersistentVolumeClaims under a policy that the named files hold or bear on."""
+        return [claim for claim in self._contents.claims if any(map(self.repository.is_named, claim.inputs()))]
+
+    @cached_property
     def environments(self) -> list[Environment]:
         """Those that the named workloads are in. Where none is declared, enough guesses to hold every unit."""
         return environments(self.all_workloads, self.workloads)
@@ -103,7 +109,7 @@ class Analysis:
     @cached_property
     def deployed_namespaces(self) -> list[DeployedNamespace]:
         """The namespaces that the named workloads are in, whole."""
-        return deployed_namespaces(self.all_workloads, self.workloads)
+        return deployed_namespaces(self.all_workloads, self.workloads, self._contents.claims, self.claims)
 
     @cached_property
     def completing_variants(self) -> dict[Source, list[Source]]:

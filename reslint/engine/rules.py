@@ -1,7 +1,7 @@
 """Running the chosen rules on each of their subjects."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from reslint.checks.reading import fault_in_rule
@@ -20,8 +20,11 @@ from reslint.kube.objects import Meta
 from reslint.kube.quota import ResourceQuota
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.claims import AdmittedClaim
+from reslint.model.cluster import profile_of
 from reslint.model.namespaces import QuotaCharges
-from reslint.model.units import Unit
+from reslint.model.units import Company, Unit
+from reslint.settings import KubernetesVersion
 from reslint.span import Span
 from reslint.workspace.workers import usable_cores
 
@@ -30,8 +33,8 @@ class Runner:
     def __init__(self, analysis: Analysis, selection: Selection) -> None:
         self._analysis = analysis
         self._selection = selection
-        self._named = set(analysis.workloads)
-        self._by_namespace: dict[tuple[Unit, str | None], list[Manifest]] = {}
+        self._named = {*analysis.workloads, *analysis.claims}
+        self._by_namespace: dict[tuple[Company, str | None], list[Manifest]] = {}
         # Every object that rules were run on, whatever they found.
         self.subjects: list[Subject] = []
 
@@ -47,14 +50,18 @@ class Runner:
         workloads: dict[tuple[Unit, int], list[AdmittedWorkload]] = defaultdict(list)
         for admitted in analysis.workloads:
             workloads[admitted.unit, id(admitted.manifest)].append(admitted)
+        claims = {(claim.unit, id(claim.manifest)): claim for claim in analysis.claims}
         for unit, source, manifest in analysis.manifests():
             own = workloads.get((unit, id(manifest)), [])
-            if own or analysis.is_named(source, manifest.meta):
+            claim = claims.get((unit, id(manifest)))
+            if own or claim or analysis.is_named(source, manifest.meta):
                 # The object's own findings go by its name, and not by that of pods which are derived from it.
                 first = own[0] if own and not own[0].workload.is_derived else None
                 subject = Subject(unit, source, manifest, first)
                 self.subjects.append(subject)
                 found = [*self._on_manifest(subject), *self._on_supporting(subject)]
+                if claim:
+                    found += self._on_one(subject, lambda rule: rule.on_claim, claim)
                 of_pods = [one for admitted in own for one in self._on_workload(admitted)]
                 found += without_repeats_of(found, of_pods)
                 yield from without_consequences(found) if found else ()
@@ -81,13 +88,20 @@ class Runner:
         supporting = manifest.supporting
         if isinstance(supporting, LimitRange | ResourceQuota):
             peers = self._analysis.policies_at(unit, source, subject.namespace)
-            yield from self._on_one(subject, lambda rule: rule.on_policy, PolicyAmongPeers(supporting, peers))
+            policy = PolicyAmongPeers(supporting, peers, self._version_of(unit))
+            yield from self._on_one(subject, lambda rule: rule.on_policy, policy)
         elif isinstance(supporting, HorizontalAutoscaler | VerticalAutoscaler):
             targets = self._targets[id(supporting)]
             neighbours = self._neighbours(unit, subject.namespace)
-            is_complete = unit.environment is not None or source.render is not None
-            among = AutoscalerAmongTargets(supporting, manifest, targets, neighbours, is_complete)
+            declared = unit.environment
+            is_complete = not declared.gaps_in(subject.namespace) if declared else source.render is not None
+            among = AutoscalerAmongTargets(
+                supporting, manifest, targets, neighbours, is_complete, self._version_of(unit)
+            )
             yield from self._on_one(subject, lambda rule: rule.on_autoscaler, among)
+
+    def _version_of(self, unit: Unit) -> KubernetesVersion:
+        return profile_of(self._analysis.settings, unit.environment.name if unit.environment else None).version
 
     @cached_property
     def _targets(self) -> dict[int, list[AdmittedWorkload]]:
@@ -100,13 +114,20 @@ class Runner:
         return targets
 
     def _neighbours(self, unit: Unit, namespace: str | None) -> list[Manifest]:
-        if (unit, namespace) not in self._by_namespace:
-            self._by_namespace[unit, namespace] = [
+        key = unit.company, namespace
+        if key not in self._by_namespace:
+            units = (
+                [other for other in self._analysis.units if other.company == unit.company]
+                if unit.environment
+                else [unit]
+            )
+            self._by_namespace[key] = [
                 manifest
-                for source, manifest in unit.manifests()
-                if namespace is None or unit.namespace_of(source, manifest.meta) in (None, namespace)
+                for other in units
+                for source, manifest in other.manifests()
+                if namespace is None or other.namespace_of(source, manifest.meta) in (None, namespace)
             ]
-        return self._by_namespace[unit, namespace]
+        return self._by_namespace[key]
 
     def _on_renders(self) -> list[Found]:
         """In parallel, since a check may render again."""
@@ -139,20 +160,21 @@ class Runner:
                 yield from stated(subject, chosen, findings)
 
     def _on_quotas(self) -> Iterator[Found]:
-        if not any(admitted.quotas for admitted in self._analysis.all_workloads):
+        if not self._analysis.claims and not any(a.scope.first(ResourceQuota) for a in self._analysis.all_workloads):
             return
         for deployed in self._analysis.deployed_namespaces:
             for charges in deployed.quota_charges:
-                if charges.members:
-                    quota = self._subject_of_quota(charges)
-                    yield from self._on_many(quota, charges.members, lambda rule: rule.on_quota, charges)
+                members: list[AdmittedWorkload | AdmittedClaim] = [*charges.members, *charges.claims]
+                if members:
+                    quota = self._subject_of_quota(charges, members[0].unit)
+                    yield from self._on_many(quota, members, lambda rule: rule.on_quota, charges)
 
-    def _subject_of_quota(self, charges: QuotaCharges) -> Subject:
-        source, first = charges.match.source, charges.members[0]
-        units = (unit for unit in (first.unit, *self._analysis.units) if source in unit.sources)
+    def _subject_of_quota(self, charges: QuotaCharges, charged_unit: Unit) -> Subject:
+        source = charges.match.source
+        units = (unit for unit in (charged_unit, *self._analysis.units) if source in unit.sources)
         manifests = (manifest for manifest in source.manifests if manifest.supporting is charges.quota)
         manifest = next(manifests, Manifest(charges.quota.meta, supporting=charges.quota))
-        return Subject(next(units, first.unit), source, manifest)
+        return Subject(next(units, charged_unit), source, manifest)
 
     def _on_environments(self) -> Iterator[Found]:
         for environment in self._analysis.environments if self._analysis.settings.nodes else ():
@@ -163,7 +185,7 @@ class Runner:
     def _on_many(
         self,
         whole: Subject,
-        members: list[AdmittedWorkload],
+        members: Sequence[AdmittedWorkload | AdmittedClaim],
         check_of: Callable[[Rule], CheckOnMany | None],
         given: object,
     ) -> Iterator[Found]:

@@ -44,6 +44,9 @@ def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Ite
             finding = finding._replace(assumes=(*finding.assumes, *source.render.assumes))
         container = admitted.pod.container(finding.container) if admitted and finding.container else None
         anchors = [container.span if container and not container.injected_by else meta.span, *finding.anchors]
+        # Release 0.1 put every finding on an injected container here, so suppressions and baselines name this place.
+        if container and container.asked_at and finding.span == container.span != container.asked_at:
+            anchors.append(container.asked_at)
         if container and finding.absent and container.resources.span:
             anchors.append(container.resources.span)
         ref = ObjectRef(meta.kind, unit.namespace_of(source, meta), meta.name, finding.container or None)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reslint.kube.defaults import with_defaults
+from reslint.kube import versions
+from reslint.kube.defaults import with_container_defaults, with_defaults, with_late_defaults
+from reslint.kube.injection import with_injected
 from reslint.kube.limitrange import LimitRange, apply_defaults, violations
 from reslint.kube.objects import PriorityClass, RuntimeClass
 from reslint.kube.pod import Container, Pod
@@ -12,8 +14,8 @@ from reslint.kube.resources import FROM_LIMIT, ResourceList
 from reslint.kube.validation import validate_pod
 from reslint.settings import DEFAULT_VERSION, KubernetesVersion
 
-SIDECARS_SINCE: KubernetesVersion = (1, 29)
-POD_LEVEL_RESOURCES_SINCE: KubernetesVersion = (1, 34)
+SIDECARS_SINCE: KubernetesVersion = versions.SIDECARS.since
+POD_LEVEL_RESOURCES_SINCE: KubernetesVersion = versions.POD_LEVEL_RESOURCES.since
 
 
 class Admission(NamedTuple):
@@ -31,15 +33,19 @@ def admit(
     proxy: Container | None = None,
     in_template: bool = False,
     version: KubernetesVersion = DEFAULT_VERSION,
+    injected: Sequence[Container] = (),
 ) -> Admission:
-    """The verdict, quota aside. A built-in workload's template has to be valid as written, too."""
-    pod = written = _as_served(pod, version)
-    pod = _defaulted(pod, limit_ranges)
-    if proxy:
+    """The verdict, quota aside. A built-in workload's template has to be valid as written, too.
+
+    `injected` are the containers that webhooks add, and `proxy` is one more of them.
+    """
+    written = _as_served(pod, version)
+    pod = _defaulted(written, limit_ranges, version)
+    if added := (*injected, *([proxy] if proxy else [])):
         # A webhook's change is followed by one more pass of the whole chain.
-        native = proxy.role == "sidecar" and version >= SIDECARS_SINCE
-        containers = (proxy, *pod.containers) if native else (*pod.containers, proxy._replace(role="app"))
-        pod = _defaulted(pod._replace(containers=containers), limit_ranges)
+        pod = _defaulted(with_injected(pod, tuple(_with_role_in(version, c) for c in added)), limit_ranges, version)
+    if versions.LATE_POD_LEVEL_DEFAULTS.is_in(version):
+        pod = with_late_defaults(pod)
     refusals = list(_overhead_refusals(pod, runtime_class, in_template))
     if runtime_class and runtime_class.overhead and not pod.overhead:
         origin = f"RuntimeClass/{runtime_class.meta.name}"
@@ -56,23 +62,38 @@ def admit(
     for limit_range in limit_ranges:
         refusals += violations(pod, limit_range)
     # Reading the pod back from storage defaults it once more, now with what a LimitRange gave its containers.
-    if limit_ranges and pod.resources:
+    if limit_ranges and pod.resources and not versions.LATE_POD_LEVEL_DEFAULTS.is_in(version):
         pod = with_defaults(pod)
+    block = pod.resources
+    if (
+        block
+        and not (block.requests or block.limits or block.unknown)
+        and versions.EMPTY_POD_LEVEL_IGNORED.is_in(version)
+    ):
+        pod = pod._replace(resources=None)
     return Admission(pod, _without_echoes(refusals))
 
 
 def _as_served(pod: Pod, version: KubernetesVersion) -> Pod:
     """The pod without the fields that this version does not have."""
-    if version < POD_LEVEL_RESOURCES_SINCE:
+    if not versions.POD_LEVEL_RESOURCES.is_in(version):
         pod = pod._replace(resources=None)
-    if version < SIDECARS_SINCE:
+    if not versions.RESIZE_POLICY.is_in(version):
+        pod = pod._replace(containers=tuple(container._replace(resize_policy=()) for container in pod.containers))
+    if not versions.SIDECARS.is_in(version):
         containers = (c if c.role == "app" else c._replace(role="init", restart_policy=None) for c in pod.containers)
         pod = pod._replace(containers=tuple(containers))
     return pod
 
 
-def _defaulted(pod: Pod, limit_ranges: Sequence[LimitRange]) -> Pod:
-    pod = with_defaults(pod)
+def _with_role_in(version: KubernetesVersion, injected: Container) -> Container:
+    is_unsupported = injected.role == "sidecar" and not versions.SIDECARS.is_in(version)
+    return injected._replace(role="app") if is_unsupported else injected
+
+
+def _defaulted(pod: Pod, limit_ranges: Sequence[LimitRange], version: KubernetesVersion) -> Pod:
+    is_late = versions.LATE_POD_LEVEL_DEFAULTS.is_in(version)
+    pod = with_container_defaults(pod) if is_late else with_defaults(pod)
     return apply_defaults(pod, limit_ranges) if limit_ranges else pod
 
 

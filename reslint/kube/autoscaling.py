@@ -3,22 +3,35 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from reslint.kube.autoscaler_faults import AutoscalerFault
 from reslint.kube.cgroup import unbounded
 from reslint.kube.downward import effective_limit
 from reslint.kube.objects import Meta
 from reslint.kube.pod import Container, Pod
-from reslint.kube.quantity import ZERO, Quantity
+from reslint.kube.quantity import NANO, ONE, ZERO, Quantity
 from reslint.kube.resources import COMPUTE
 from reslint.kube.totals import totals
-from reslint.span import Span
+from reslint.kube.versions import HPA_TOLERANCE
+from reslint.settings import DEFAULT_VERSION, KubernetesVersion
+from reslint.span import Span, Text
 
 DEFAULT_UTILIZATION = 80
 KEDA_MAX_REPLICAS = 100
+# The controller does nothing while usage is this close to the target (podautoscaler/replica_calculator.go).
+DEFAULT_TOLERANCE = Quantity.of_milli(100)
 
 
 class Target(NamedTuple):
     kind: str
     name: str
+
+
+class TargetReference(NamedTuple):
+    """How an autoscaler writes its target. A field that is left out has the place of the reference."""
+
+    api_version: Text
+    kind: Text
+    name: Text
 
 
 class Metric(NamedTuple):
@@ -42,6 +55,25 @@ class HorizontalAutoscaler(NamedTuple):
     max_span: Span
     metrics: tuple[Metric, ...] = ()
     min_span: Span | None = None
+    reference: TargetReference | None = None
+    faults: tuple[AutoscalerFault, ...] = ()
+    # As written in `behavior`.
+    scale_up_tolerance: Quantity | None = None
+    scale_down_tolerance: Quantity | None = None
+    # `selectPolicy: Disabled` forbids it.
+    may_scale_down: bool = True
+    # For a ScaledObject: the HorizontalPodAutoscaler that KEDA keeps for it, and its count of pods while idle.
+    hpa_name: str | None = None
+    idle_replicas: int | None = None
+
+    @property
+    def has_valid_bounds(self) -> bool:
+        return self.max_replicas is not None and self.max_replicas >= max(self.min_replicas, 1)
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether every version of Kubernetes or KEDA refuses it."""
+        return any(fault.is_lasting for fault in self.faults)
 
 
 class VerticalAutoscaler(NamedTuple):
@@ -50,6 +82,8 @@ class VerticalAutoscaler(NamedTuple):
     update_mode: str = "Recreate"
     # The resources that it controls, by container name or "*".
     policies: Mapping[str, tuple[str, ...]] = {}
+    reference: TargetReference | None = None
+    faults: tuple[AutoscalerFault, ...] = ()
 
     def controls(self, container: str) -> tuple[str, ...]:
         if self.update_mode == "Off":
@@ -94,6 +128,35 @@ def threshold(pod: Pod, metric: Metric) -> Quantity | None:
         return None
     base = request_base(pod, metric)
     return Quantity(base.nanos * metric.utilization // 100, base.format)
+
+
+class Band(NamedTuple):
+    """The average usage of a pod within which the autoscaler does nothing."""
+
+    scales_down_below: Quantity
+    target: Quantity
+    scales_up_above: Quantity
+
+
+def tolerances(
+    autoscaler: HorizontalAutoscaler, version: KubernetesVersion = DEFAULT_VERSION
+) -> tuple[Quantity, Quantity]:
+    """For scaling down and up, as shares of the target."""
+
+    def in_force(written: Quantity | None) -> Quantity:
+        return written if written is not None and HPA_TOLERANCE.is_in(version) else DEFAULT_TOLERANCE
+
+    return in_force(autoscaler.scale_down_tolerance), in_force(autoscaler.scale_up_tolerance)
+
+
+def band(
+    pod: Pod, autoscaler: HorizontalAutoscaler, metric: Metric, version: KubernetesVersion = DEFAULT_VERSION
+) -> Band | None:
+    if (target := threshold(pod, metric)) is None:
+        return None
+    down, up = tolerances(autoscaler, version)
+    low, high = (Quantity(target.nanos * share.nanos // NANO, target.format) for share in (ONE - down, ONE + up))
+    return Band(low, target, high)
 
 
 def ceiling(pod: Pod, metric: Metric) -> Quantity | None:

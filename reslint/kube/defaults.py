@@ -13,11 +13,28 @@ from reslint.kube.resources import (
 from reslint.kube.totals import aggregates
 
 
+def with_container_defaults(pod: Pod) -> Pod:
+    return pod._replace(containers=tuple(map(_container_defaults, pod.containers)))
+
+
 def with_defaults(pod: Pod) -> Pod:
-    containers = tuple(map(_container_defaults, pod.containers))
+    """What the API server fills in whenever it decodes a pod, up to 1.36."""
+    pod = with_container_defaults(pod)
     if pod.resources is None:
-        return pod._replace(containers=containers)
-    return pod._replace(containers=containers, resources=_pod_level_defaults(pod.resources, containers))
+        return pod
+    resources = _with_hugepage_limits(pod.resources, pod.containers)
+    if resources.limits or any(field.startswith("limits.") for field in resources.unknown):
+        resources = _with_requests(resources, pod.containers)
+    return pod._replace(resources=resources)
+
+
+def with_late_defaults(pod: Pod) -> Pod:
+    """The pod-level defaults from 1.37, which are applied once, after LimitRanges and webhooks."""
+    resources, containers = pod.resources, pod.containers
+    if resources is None or not (resources.requests or resources.limits or resources.unknown):
+        return pod
+    resources = _with_requests(_with_hugepage_limits(resources, containers), containers)
+    return pod._replace(resources=_with_limits(resources, containers))
 
 
 def _copy_limits(resources: Resources) -> Resources:
@@ -41,14 +58,18 @@ def _container_defaults(container: Container) -> Container:
     return container if resources is container.resources else container._replace(resources=resources)
 
 
-def _pod_level_defaults(resources: Resources, containers: tuple[Container, ...]) -> Resources:
-    limits, requests = dict(resources.limits), dict(resources.requests)
-    if limits or requests:
+def _with_hugepage_limits(resources: Resources, containers: tuple[Container, ...]) -> Resources:
+    limits = dict(resources.limits)
+    if limits or resources.requests:
         for name, amount in aggregates(containers, "limits").items():
-            if is_hugepages(name) and name not in limits and name not in requests:
+            if is_hugepages(name) and name not in limits and name not in resources.requests:
                 limits[name] = Value(amount, origin=FROM_CONTAINERS)
-    if not limits and not any(field.startswith("limits.") for field in resources.unknown):
-        return resources
+    return resources._replace(limits=limits)
+
+
+def _with_requests(resources: Resources, containers: tuple[Container, ...]) -> Resources:
+    """A missing request is the containers' total, or else the pod's limit."""
+    requests = dict(resources.requests)
     summed = aggregates(containers, "requests")
     unknown = set(resources.unknown)
     for name in COMPUTE:
@@ -58,9 +79,24 @@ def _pod_level_defaults(resources: Resources, containers: tuple[Container, ...])
             unknown.add(f"requests.{name}")
         elif name in summed:
             requests[name] = Value(summed[name], origin=FROM_CONTAINERS)
-    copied = _copy_limits(resources._replace(requests=requests, limits=limits, unknown=frozenset(unknown)))
+    copied = _copy_limits(resources._replace(requests=requests, unknown=frozenset(unknown)))
     return copied._replace(
         requests={
             name: value for name, value in copied.requests.items() if name in requests or is_pod_level_resource(name)
         }
     )
+
+
+def _with_limits(resources: Resources, containers: tuple[Container, ...]) -> Resources:
+    """Where every container has a limit, a missing one is their total, and no less than the pod's request."""
+    limits, unknown = dict(resources.limits), set(resources.unknown)
+    summed = aggregates(containers, "limits")
+    names = [*resources.requests, *(name for name in COMPUTE if f"requests.{name}" in resources.unknown)]
+    for name in filter(is_pod_level_resource, names):
+        if resources.states("limits", name) or not all(c.resources.states("limits", name) for c in containers):
+            continue
+        if name in resources.requests and all(name in container.resources.limits for container in containers):
+            limits[name] = Value(max(summed[name], resources.amount("requests", name)), origin=FROM_CONTAINERS)
+        else:
+            unknown.add(f"limits.{name}")
+    return resources._replace(limits=limits, unknown=frozenset(unknown))

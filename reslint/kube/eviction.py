@@ -10,6 +10,7 @@ from reslint.kube.pod import Container, Pod
 from reslint.kube.priority import CRITICAL
 from reslint.kube.resources import MEMORY
 from reslint.kube.totals import totals
+from reslint.settings import DEFAULT_VERSION, KubernetesVersion
 
 # From the best evidence to the worst.
 Basis = Literal["measured", "limit", "unbounded"]
@@ -78,8 +79,15 @@ def _memory_request(pod: Pod) -> int:
     return requested.value if requested else 0
 
 
-def badness(pod: Pod, container: Container, usage: Mapping[str, Measured], ceiling: int, capacity: int) -> Badness:
+def badness(
+    pod: Pod,
+    container: Container,
+    usage: Mapping[str, Measured],
+    ceiling: int,
+    capacity: int,
+    version: KubernetesVersion = DEFAULT_VERSION,
+) -> Badness:
     """Takes the container's memory to be that of one process."""
     used = container_working_set(pod, container, usage, ceiling)
-    adjustment = oom_score_adj(pod, container, capacity) or 0
+    adjustment = oom_score_adj(pod, container, capacity, version) or 0
     return Badness(used, adjustment, 1000 * used.bytes / capacity + adjustment)

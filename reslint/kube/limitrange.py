@@ -20,6 +20,7 @@ from reslint.kube.resources import (
     is_qualified_name,
     may_overcommit,
 )
+from reslint.kube.storage import STORAGE_KEY, Claim
 from reslint.kube.totals import totals
 from reslint.span import Text
 
@@ -95,6 +96,18 @@ def violations(pod: Pod, limit_range: LimitRange) -> Iterator[Refusal]:
                 yield from _bounds(container.resources, item, container.name, limit_range.meta.name)
         elif item.type.value == "Pod":
             yield from _bounds(_pod_totals(pod), item, None, limit_range.meta.name)
+
+
+def claim_violations(claim: Claim, limit_range: LimitRange) -> Iterator[Refusal]:
+    """A claim's request is held against `min` and `max`. Its limit counts for nothing."""
+    for item in limit_range.items:
+        if claim.size and item.type.value == "PersistentVolumeClaim":
+            least, most = item.field("min").get("storage"), item.field("max").get("storage")
+            refusal = Refusal("below-min", STORAGE_KEY, value=claim.size, policy=limit_range.meta.name)
+            if least and claim.size.quantity < least.quantity:
+                yield refusal._replace(bound=least, bound_field="min")
+            elif most and claim.size.quantity > most.quantity:
+                yield refusal._replace(reason="above-max", bound=most, bound_field="max")
 
 
 def _pod_totals(pod: Pod) -> Resources:

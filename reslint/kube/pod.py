@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from reslint.kube.constraints import UNCONSTRAINED, Constraints
 from reslint.kube.resources import ResourceList, Resources, Value
 from reslint.kube.storage import Claim
-from reslint.settings import DEFAULT_VERSION, KubernetesVersion
 from reslint.span import Span, Text
 
 Role = Literal["app", "init", "sidecar"]
@@ -124,8 +123,6 @@ class Pod(NamedTuple):
     overhead_span: Span | None = None
     constraints: Constraints = UNCONSTRAINED
     host_ipc: bool = False
-    # That of the cluster which admitted it, on which its class and its OOM scores depend.
-    version: KubernetesVersion = DEFAULT_VERSION
 
     def running(self) -> Iterator[Container]:
         """The containers that run for the pod's whole life."""

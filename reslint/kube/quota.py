@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from reslint.kube.labels import Requirement
 from reslint.kube.objects import Meta
 from reslint.kube.pod import Container, Pod
 from reslint.kube.qos import qos_class
@@ -20,7 +21,10 @@ from reslint.kube.resources import (
     is_pod_level_resource,
     is_qualified_name,
 )
+from reslint.kube.storage import Claim
 from reslint.kube.totals import totals
+from reslint.kube.versions import VOLUME_ATTRIBUTES_CLASS, VOLUME_ATTRIBUTES_SCOPE
+from reslint.settings import DEFAULT_VERSION, KubernetesVersion
 from reslint.span import Span, Text
 
 # The keys whose values every container must state.
@@ -87,6 +91,16 @@ def covers(quota: ResourceQuota, pod: Pod) -> bool:
     return all(_matches(scope, pod) for scope in quota.scopes)
 
 
+def covers_claim(quota: ResourceQuota, claim: Claim, version: KubernetesVersion = DEFAULT_VERSION) -> bool:
+    """Every scope but VolumeAttributesClass is for pods alone."""
+    return all(
+        scope.name.value == "VolumeAttributesClass"
+        and VOLUME_ATTRIBUTES_CLASS.is_in(version)
+        and Requirement(scope.name.value, scope.operator, scope.values).holds_for(claim.attributes_class)
+        for scope in quota.scopes
+    )
+
+
 def _matches(scope: ScopeRequirement, pod: Pod) -> bool:
     name = scope.name.value
     if name == "PriorityClass":
@@ -131,7 +145,7 @@ def is_standard_resource(name: str) -> bool:
     )
 
 
-def validate_quota(quota: ResourceQuota) -> Iterator[Refusal]:
+def validate_quota(quota: ResourceQuota, version: KubernetesVersion = DEFAULT_VERSION) -> Iterator[Refusal]:
     for key, value in quota.hard.items():
         if key == "storage" or not is_standard_resource(key):
             yield Refusal("unknown-resource", f"hard.{key}", value=value)
@@ -140,7 +154,7 @@ def validate_quota(quota: ResourceQuota) -> Iterator[Refusal]:
         elif (key in _OBJECT_COUNTS or is_extended(key)) and not value.quantity.is_whole:
             yield Refusal("not-an-integer", f"hard.{key}", value=value)
     for scope in quota.scopes:
-        yield from _validate_scope(scope, quota)
+        yield from _validate_scope(scope, quota, version)
     for in_selector in (False, True):
         spans: dict[str, Span] = {s.name.value: s.name.span for s in quota.scopes if s.in_selector == in_selector}
         for one, other in _OPPOSITES:
@@ -148,11 +162,14 @@ def validate_quota(quota: ResourceQuota) -> Iterator[Refusal]:
                 yield Refusal("conflicting-scopes", "scopes", span=spans[other], text=f"{one} and {other}")
 
 
-def _validate_scope(scope: ScopeRequirement, quota: ResourceQuota) -> Iterator[Refusal]:
+def _validate_scope(scope: ScopeRequirement, quota: ResourceQuota, version: KubernetesVersion) -> Iterator[Refusal]:
     name, span = scope.name
     field = f"scopes.{name}"
     if name not in SCOPES:
         yield Refusal("unknown-scope", field, span=span, text=name)
+        return
+    if name == "VolumeAttributesClass" and not VOLUME_ATTRIBUTES_SCOPE.is_in(version):
+        yield Refusal("scope-too-new", field, span=span, text=name)
         return
     if scope.operator not in (("Exists",) if name in _EXISTS_ONLY else ("In", "NotIn", "Exists", "DoesNotExist")):
         yield Refusal("scope-operator", field, span=span, text=scope.operator)

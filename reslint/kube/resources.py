@@ -13,7 +13,7 @@ CPU, MEMORY, EPHEMERAL_STORAGE = "cpu", "memory", "ephemeral-storage"
 COMPUTE = (CPU, MEMORY)
 HUGEPAGES = "hugepages-"
 
-# The origins of a value, besides "LimitRange/NAME", "RuntimeClass/NAME" and the name of a mesh.
+# The origins of a value, besides "LimitRange/NAME", "RuntimeClass/NAME" and the name of an injector.
 MANIFEST = "manifest"
 FROM_LIMIT = "limit"
 FROM_CONTAINERS = "containers"

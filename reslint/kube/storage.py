@@ -1,6 +1,5 @@
 """Claims for storage: what a quota charges for them, and what a LimitRange allows them."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
@@ -26,11 +25,6 @@ class Claim(NamedTuple):
     attributes_class: str | None = None
 
 
-class PersistentVolumeClaim(NamedTuple):
-    meta: Meta
-    claim: Claim
-
-
 class StorageClass(NamedTuple):
     meta: Meta
     is_default: bool = False
@@ -39,6 +33,11 @@ class StorageClass(NamedTuple):
 def is_claim_key(key: str) -> bool:
     """Whether claims are charged under this key of a quota."""
     return key == _OBJECT_COUNT_KEY or key.rpartition(_OF_CLASS)[2] in (STORAGE_KEY, COUNT_KEY)
+
+
+def is_class_key(key: str) -> bool:
+    """Whether this key of a quota is for the claims of one storage class."""
+    return _OF_CLASS in key
 
 
 def is_storage_key(key: str) -> bool:
@@ -59,6 +58,7 @@ def claim_charge(claim: Claim, default_class: str | None = None) -> dict[str, Qu
     return used | of_class | {_OBJECT_COUNT_KEY: ONE}
 
 
-def claim_names(template: Claim, stateful_set: str, replicas: int) -> Iterator[str]:
-    """The names of the claims that a StatefulSet makes from one template."""
-    return (f"{template.name}-{stateful_set}-{ordinal}" for ordinal in range(replicas))
+def is_made_from(name: str, template: Claim, stateful_set: str, replicas: int) -> bool:
+    """Whether a claim of this name is one that a StatefulSet would make from the template, and so takes over."""
+    ordinal = name.removeprefix(f"{template.name}-{stateful_set}-")
+    return ordinal != name and ordinal.isascii() and ordinal.isdigit() and len(ordinal) < 10 and int(ordinal) < replicas

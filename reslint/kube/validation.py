@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reslint.kube import downward
+from reslint.kube import downward, versions
 from reslint.kube.pod import Container, Pod, ResourceFieldRef
 from reslint.kube.quantity import InvalidQuantity, QuantityTooLarge, parse_quantity
 from reslint.kube.refusal import Refusal
@@ -33,7 +33,7 @@ def validate_pod(pod: Pod, version: KubernetesVersion = DEFAULT_VERSION) -> Iter
         if policy and container.role != "app" and not _allows_restart_policy(policy.value, version):
             yield Refusal("restart-policy", "restartPolicy", container.name, span=policy.span, text=policy.value)
         if container.resize_policy:
-            yield from _resize_policy(container, pod)
+            yield from _resize_policy(container, pod, version)
         for variable in container.env:
             if variable.resource_field:
                 yield from _field_ref(variable.resource_field, f"env.{variable.name}", container.name)
@@ -55,9 +55,9 @@ def validate_pod(pod: Pod, version: KubernetesVersion = DEFAULT_VERSION) -> Iter
 
 def _allows_restart_policy(policy: str, version: KubernetesVersion) -> bool:
     """On an init container. 1.34 drops every value but `Always` before it validates, a misspelt one too."""
-    if version >= (1, 35):
+    if versions.CONTAINER_RESTART_RULES.is_in(version):
         return policy in ("Always", "OnFailure", "Never")
-    return policy == "Always" or version == (1, 34)
+    return policy == "Always" or versions.OTHER_RESTART_POLICIES_DROPPED.is_in(version)
 
 
 def validate_resources(resources: Resources, container: str | None) -> Iterator[Refusal]:
@@ -135,7 +135,8 @@ def _overhead(overhead: ResourceList) -> Iterator[Refusal]:
             yield refusal._replace(field=f"overhead.{refusal.resource}", container=None)
 
 
-def _resize_policy(container: Container, pod: Pod) -> Iterator[Refusal]:
+def _resize_policy(container: Container, pod: Pod, version: KubernetesVersion) -> Iterator[Refusal]:
+    is_never_restarted = container.role == "init" and versions.NO_RESIZE_RESTART_ON_INIT.is_in(version)
     seen = set()
     for resource, policy in container.resize_policy:
         field = f"resizePolicy.{resource.value}"
@@ -148,6 +149,8 @@ def _resize_policy(container: Container, pod: Pod) -> Iterator[Refusal]:
             yield Refusal("resize-policy", field, container.name, span=policy.span, text=policy.value)
         elif policy.value == "RestartContainer" and pod.restart_policy == "Never":
             yield Refusal("resize-never", field, container.name, span=policy.span)
+        elif policy.value == "RestartContainer" and is_never_restarted:
+            yield Refusal("resize-init", field, container.name, span=policy.span)
 
 
 def _field_ref(reference: ResourceFieldRef, field: str, container: str | None) -> Iterator[Refusal]:

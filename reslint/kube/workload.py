@@ -83,6 +83,10 @@ class Workload(NamedTuple):
         """Its own object does not hold its pod template as it will run."""
         return self.is_made_by_operator or self.template_ref is not None
 
+    def claims_of_a_pod(self) -> list[Claim]:
+        """Those that are made for each of its pods, from its own templates and from ephemeral volumes."""
+        return [*self.claims, *(volume.claim for volume in self.pod.volumes if volume.claim)]
+
 
 class PodCounts(NamedTuple):
     steady: int

@@ -18,15 +18,18 @@ from reslint.manifest.pods import is_complete
 from reslint.manifest.policies import CLUSTER_WIDE_KINDS, SUPPORTING_KINDS, SUPPORTING_READERS
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import Manifest, Mode
+from reslint.manifest.storage import read_claim
 from reslint.manifest.workloads import check_shape, find_templates, read_workload, read_workload_ref
 from reslint.settings import WorkloadKind
+
+_CLAIM = "PersistentVolumeClaim"
 
 
 class ObjectReader:
     def __init__(self, custom_kinds: tuple[WorkloadKind, ...] = ()) -> None:
         self._workload_kinds = {(kind.group, kind.kind): kind for kind in (*WORKLOAD_KINDS, *custom_kinds)}
         # Those that matter whatever their text holds.
-        self.kinds = SUPPORTING_KINDS | {kind for _, kind in self._workload_kinds}
+        self.kinds = SUPPORTING_KINDS | {_CLAIM} | {kind for _, kind in self._workload_kinds}
         built_in = (kind for group, kind in self._workload_kinds if group == BUILT_IN)
         self._spellings = {kind.lower(): kind for kind in (*built_in, "LimitRange", "ResourceQuota")}
 
@@ -71,6 +74,9 @@ class ObjectReader:
                 own = (block for block in reading.blocks if block.reader in ("autoscaler", "mesh") or block.is_loose)
                 return Manifest(meta, blocks=(*amounts, *own))
             return Manifest(meta, (), context, tuple(reading.blocks), tuple(reading.flaws))
+        if (meta.group, meta.kind) == ("", _CLAIM) and mode in ("plain", "rendered"):
+            claim = read_claim(root, reading)
+            return Manifest(meta, blocks=tuple(reading.blocks), claim=claim)
         kind = self._workload_kind(root, meta, reading)
         is_built_in = kind is not None and kind.group == BUILT_IN
         workloads, complete = [], set()

@@ -20,6 +20,7 @@ from reslint.manifest.nodes import EMPTY, Mapping, Sequence
 from reslint.manifest.placeholders import is_placeholder
 from reslint.manifest.quantities import Reading, read_resources, with_unknown
 from reslint.manifest.records import Block
+from reslint.manifest.storage import read_claim
 from reslint.span import Text
 
 
@@ -62,7 +63,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         reading.flaws += strays
         containers = [c._replace(resources=with_unknown(c.resources)) for c in containers]
     metadata = template.mapping("metadata")
-    reading.proxy_annotations(metadata.mapping("annotations"))
+    reading.injector_annotations(metadata.mapping("annotations"))
     return Pod(
         tuple(containers),
         resources=reading.resources(spec, None) if spec.get("resources") else None,
@@ -73,6 +74,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         restart_policy=spec.text("restartPolicy") or "Always",
         windows=spec.mapping("os").text("name") == "windows",
         host_network=spec.is_true("hostNetwork"),
+        host_ipc=spec.is_true("hostIPC"),
         has_deadline=spec.get("activeDeadlineSeconds") is not None,
         cross_namespace_affinity=_has_cross_namespace_affinity(spec.mapping("affinity")),
         has_node_affinity=spec.mapping("affinity", "nodeAffinity").get(REQUIRED) is not None,
@@ -175,8 +177,12 @@ def _field_ref(parent: Mapping, container: str | None, reading: Reading) -> Reso
 
 def _volume(node: Mapping, reading: Reading) -> Volume | None:
     name = node.text("name")
-    if (empty_dir := node.mapping("emptyDir")).text("medium") == "Memory":
-        return Volume(name, in_memory=True, size_limit=reading.single_quantity(empty_dir, "sizeLimit"))
+    empty_dir = node.mapping("emptyDir")
+    # A volume of huge pages is neither on the disk nor charged as memory.
+    if empty_dir.values and (medium := empty_dir.text("medium")) in ("", "Memory"):
+        return Volume(name, in_memory=medium == "Memory", size_limit=reading.single_quantity(empty_dir, "sizeLimit"))
+    if (template := node.mapping("ephemeral", "volumeClaimTemplate")).values:
+        return Volume(name, claim=read_claim(template, reading, name))
     if config_map := node.mapping("configMap").text("name"):
         paths = {item.text("key"): item.text("path") for item in node.mapping("configMap").mappings("items")}
         return Volume(name, config_map=config_map, paths=paths)

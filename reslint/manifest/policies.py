@@ -6,7 +6,7 @@ from reslint.kube import limitrange
 from reslint.kube.limitrange import LimitRange, LimitRangeItem
 from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.quota import ResourceQuota, ScopeRequirement
-from reslint.manifest.autoscalers import read_hpa, read_scaled_object, read_vpa
+from reslint.manifest.autoscalers.read import read_hpa, read_scaled_object, read_vpa
 from reslint.manifest.constraints import read_constraints
 from reslint.manifest.flaws import (
     MisplacedField,
@@ -15,6 +15,7 @@ from reslint.manifest.flaws import (
 from reslint.manifest.nodes import Mapping, Scalar, Sequence
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import SupportingObject
+from reslint.manifest.storage import read_storage_class
 from reslint.runtimes.signs import is_server_config
 from reslint.span import Text
 from reslint.suggestions import closest
@@ -84,7 +85,7 @@ def _quota(root: Mapping, meta: Meta, reading: Reading) -> ResourceQuota:
 
 
 def _namespace(root: Mapping, meta: Meta, reading: Reading) -> Namespace:
-    reading.proxy_annotations(root.mapping("metadata", "annotations"))
+    reading.injector_annotations(root.mapping("metadata", "annotations"))
     return Namespace(meta)
 
 
@@ -116,9 +117,10 @@ SUPPORTING_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Sup
     ("", "ConfigMap"): _config_map,
     ("node.k8s.io", "RuntimeClass"): _runtime_class,
     ("scheduling.k8s.io", "PriorityClass"): _priority_class,
+    ("storage.k8s.io", "StorageClass"): read_storage_class,
     ("autoscaling", "HorizontalPodAutoscaler"): read_hpa,
     ("keda.sh", "ScaledObject"): read_scaled_object,
     ("autoscaling.k8s.io", "VerticalPodAutoscaler"): read_vpa,
 }
 SUPPORTING_KINDS = frozenset(kind for _, kind in SUPPORTING_READERS)
-CLUSTER_WIDE_KINDS = frozenset({"Namespace", "RuntimeClass", "PriorityClass"})
+CLUSTER_WIDE_KINDS = frozenset({"Namespace", "RuntimeClass", "PriorityClass", "StorageClass"})

@@ -2,7 +2,7 @@
 
 import math
 
-from reslint.kube.mesh import ANNOTATIONS, PROXY_NAMES
+from reslint.kube.injection import INJECTORS
 from reslint.kube.quantity import ZERO, InvalidQuantity, QuantityTooLarge, parse_quantity
 from reslint.kube.resources import COMPUTE, MANIFEST, SIDES, Resources, Value
 from reslint.manifest.flaws import (
@@ -47,16 +47,16 @@ class Reading:
         self.blocks.append(Block(reader, tuple(written)))
         return values, unknown
 
-    def proxy_annotations(self, annotations: Mapping) -> None:
-        """Those of a pod or a Namespace that size a mesh's proxy."""
-        for mesh, keys in ANNOTATIONS.items() if annotations.values else ():
+    def injector_annotations(self, annotations: Mapping) -> None:
+        """Those of a pod or a Namespace that size an injected container."""
+        for injector in INJECTORS if annotations.values else ():
             written = tuple(
                 read_quantity(annotations, key, field, field.partition(".")[2])
-                for field, key in keys.items()
+                for field, key in injector.annotations.items()
                 if annotations.text(key)
             )
             if written:
-                self.blocks.append(Block("mesh", written, PROXY_NAMES[mesh]))
+                self.blocks.append(Block("mesh", written, injector.container))
 
     def single_quantity(self, parent: Mapping, key: str, container: str | None = None) -> Value | None:
         if parent.get(key) is None:

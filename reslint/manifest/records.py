@@ -9,6 +9,7 @@ from reslint.kube.pod import Container
 from reslint.kube.quantity import Quantity
 from reslint.kube.quota import ResourceQuota
 from reslint.kube.resources import Resources
+from reslint.kube.storage import Claim, StorageClass
 from reslint.kube.workload import Workload
 from reslint.manifest.flaws import (
     BadSyntax,
@@ -32,6 +33,7 @@ SupportingObject = (
     | ConfigMap
     | HorizontalAutoscaler
     | VerticalAutoscaler
+    | StorageClass
 )
 
 # How a file is read.
@@ -50,7 +52,7 @@ Reader = Literal[
     "pod",  # the API server, as part of a complete workload
     "policy",  # the API server: a LimitRange, a quota, an overhead
     "autoscaler",  # an autoscaler, as a target or a bound, of which only the unit can be judged
-    "mesh",  # a mesh, from an annotation, if it injects its proxy
+    "mesh",  # an injector such as a mesh, from an annotation, if it injects its container
     "other",  # the API server, as a ratio, a divisor or a size, to which no rule of thumb applies
     "patch",  # a merge or an operator, for which null deletes or omits
     "values",  # a chart, which may add a unit to a bare number
@@ -98,6 +100,8 @@ class Manifest(NamedTuple):
     flaws: tuple[Flaw, ...] = ()
     # A workload that is a patch or a fragment, so only its values are checked.
     partial: bool = False
+    # For a PersistentVolumeClaim.
+    claim: Claim | None = None
 
     @property
     def is_malformed(self) -> bool:

@@ -17,6 +17,7 @@ from reslint.manifest.nodes import EMPTY, Mapping, Node, NodePath, children, des
 from reslint.manifest.pods import read_pod
 from reslint.manifest.quantities import EVERY_FIELD, Reading
 from reslint.manifest.scale import read_count, refine_scale
+from reslint.manifest.storage import read_claim_templates
 from reslint.settings import TemplatePath, WorkloadKind
 
 
@@ -73,6 +74,9 @@ def read_workload(
     pod = read_pod(template.node, reading, list(_strays(root, meta, kind, template)))
     if pod is None:
         return None
+    if meta.kind != "Pod" and not pod.overhead:
+        # A template loses an empty `overhead` when it is stored.
+        pod = pod._replace(overhead_span=None)
     row = template.row
     scale = read_count([_field(root, dotted, template) for dotted in row.replicas])._replace(per_node=row.per_node)
     if row.max_replicas:
@@ -94,6 +98,7 @@ def read_workload(
         validates_template=kind.group == BUILT_IN and meta.kind != "Pod",
         node_name=template.node.mapping("spec").text("nodeName") or None,
         is_finished=_is_finished(meta.kind, root.mapping("status")),
+        claims=read_claim_templates(root.mapping("spec"), reading) if meta.kind == "StatefulSet" else (),
     )
 
 

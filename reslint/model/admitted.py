@@ -1,7 +1,7 @@
 """A workload in its namespace: what applies to it there, and the pod that results."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Final
 
@@ -9,24 +9,38 @@ from reslint.finding import ObjectRef
 from reslint.kube import quota
 from reslint.kube.admission import Admission, admit
 from reslint.kube.autoscaling import HorizontalAutoscaler
-from reslint.kube.limitrange import LimitRange
+from reslint.kube.injection import INJECTORS_BY_NAME, Injection, injections
+from reslint.kube.limitrange import LimitRange, claim_violations
 from reslint.kube.measured import Measured
-from reslint.kube.mesh import injected_proxy
 from reslint.kube.objects import ConfigMap, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.operator_sizing import without_assumed_values
-from reslint.kube.pod import Container, Pod
+from reslint.kube.pod import Pod
 from reslint.kube.priority import priority
 from reslint.kube.qos import QoS, qos_class
-from reslint.kube.quantity import Quantity
+from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.quota import ResourceQuota
 from reslint.kube.refusal import Refusal
+from reslint.kube.storage import Claim, StorageClass, claim_charge
 from reslint.kube.totals import totals
+from reslint.kube.versions import STATEFUL_SET_VALIDATION
 from reslint.kube.workload import PodCounts, Workload, pod_counts
 from reslint.manifest.records import Manifest
 from reslint.model.cluster import ClusterProfile
 from reslint.model.scope import Scope
 from reslint.model.units import Source, Unit
-from reslint.settings import NodeSpec
+from reslint.settings import KubernetesVersion, NodeSpec
+
+
+def charge_of_claim(
+    claim: Claim, found: ResourceQuota, scope: Scope, version: KubernetesVersion
+) -> dict[str, Quantity]:
+    """What a quota charges for one claim: nothing if its scopes leave the claim out, or a LimitRange refuses it."""
+    is_refused = any(any(claim_violations(claim, limit_range)) for limit_range in scope.all(LimitRange))
+    if is_refused or not quota.covers_claim(found, claim, version):
+        return {}
+    # Of several default classes the newest is taken, and files do not tell which that is.
+    defaults = scope.all(StorageClass)
+    return claim_charge(claim, defaults[0].meta.name if len(defaults) == 1 else None)
 
 
 class AdmittedWorkload:
@@ -44,7 +58,7 @@ class AdmittedWorkload:
         live_pods: Sequence[Workload] = (),
         usage: Mapping[str, Measured] | None = None,
         daemon_sets: Sequence["AdmittedWorkload"] = (),
-        inject: bool = True,
+        without_injectors: Collection[str] = (),
     ) -> None:
         self.workload: Final = workload
         self.manifest: Final = manifest
@@ -60,7 +74,7 @@ class AdmittedWorkload:
         self.daemon_sets: Final = daemon_sets
         self.meta: Final = workload.meta
         self.namespace: Final = unit.namespace_of(source, workload.meta)
-        self._inject: Final = inject
+        self._without_injectors: Final = without_injectors
 
     def but(
         self,
@@ -69,7 +83,7 @@ class AdmittedWorkload:
         scope: Scope | None = None,
         usage: Mapping[str, Measured] | None = None,
         daemon_sets: Sequence["AdmittedWorkload"] | None = None,
-        inject: bool = True,
+        without_injectors: Collection[str] = (),
     ) -> "AdmittedWorkload":
         """The same, with something changed."""
         return AdmittedWorkload(
@@ -82,31 +96,32 @@ class AdmittedWorkload:
             live_pods=self.live_pods,
             usage=self.usage if usage is None else usage,
             daemon_sets=self.daemon_sets if daemon_sets is None else daemon_sets,
-            inject=inject,
+            without_injectors=without_injectors,
         )
 
     @cached_property
-    def proxy(self) -> Container | None:
-        return injected_proxy(self.workload.pod, self.scope.first(Namespace)) if self._inject else None
+    def injections(self) -> tuple[Injection, ...]:
+        """What webhooks are assumed to add to the pod."""
+        found = injections(self.workload.pod, self.scope.first(Namespace), self.profile.version)
+        return tuple(injection for injection in found if injection.injector.name not in self._without_injectors)
 
     @cached_property
     def _admission(self) -> Admission:
         version = self.profile.version
-        # Until 1.34 a StatefulSet's template went unchecked.
-        is_validated = self.workload.validates_template and (self.meta.kind != "StatefulSet" or version >= (1, 34))
+        is_unchecked = self.meta.kind == "StatefulSet" and not STATEFUL_SET_VALIDATION.is_in(version)
         return admit(
             self.workload.pod,
             self.scope.all(LimitRange),
             self.scope.first(RuntimeClass),
             self.scope.first(PriorityClass),
-            proxy=self.proxy,
-            in_template=is_validated,
+            injected=[container for injection in self.injections for container in injection.containers],
+            in_template=self.workload.validates_template and not is_unchecked,
             version=version,
         )
 
     @cached_property
     def pod(self) -> Pod:
-        """With every default, and the proxy. `workload.pod` is as written."""
+        """With every default, and the injected containers. `workload.pod` is as written."""
         return self._admission.pod
 
     @property
@@ -177,6 +192,18 @@ class AdmittedWorkload:
     def charge(self) -> dict[str, Quantity]:
         return quota.charge(self.pod)
 
+    def charge_under(self, found: ResourceQuota) -> dict[str, Quantity]:
+        """What this quota charges for one pod and for the claims that are made with it."""
+        own = self.charge if quota.covers(found, self.pod) else {}
+        for claim in self._claims:
+            added = charge_of_claim(claim, found, self.scope, self.profile.version)
+            own = own | {key: own.get(key, ZERO) + amount for key, amount in added.items()}
+        return own
+
+    @cached_property
+    def _claims(self) -> list[Claim]:
+        return self.workload.claims_of_a_pod()
+
     @cached_property
     def quotas(self) -> list[ResourceQuota]:
         """Those whose scopes cover the pod."""
@@ -193,7 +220,7 @@ class AdmittedWorkload:
     @cached_property
     def autoscaler(self) -> HorizontalAutoscaler | None:
         """The one that sets the count of pods. With several, the one that goes highest."""
-        bounded = (found for found in self.scope.all(HorizontalAutoscaler) if found.max_replicas is not None)
+        bounded = (found for found in self.scope.all(HorizontalAutoscaler) if found.has_valid_bounds)
         return max(bounded, key=lambda found: found.max_replicas or 0, default=None)
 
     @cached_property
@@ -219,7 +246,7 @@ class AdmittedWorkload:
     def assumptions(self) -> list[str]:
         assumed = [match.assumption for match in self.scope.matches if match.assumption]
         assumed += self.operator_assumptions
-        return [*assumed, f"{self.proxy.injected_by} injects its proxy"] if self.proxy else assumed
+        return [*assumed, *(injection.injector.assumption for injection in self.injections)]
 
     @cached_property
     def certain(self) -> "AdmittedWorkload":
@@ -227,7 +254,11 @@ class AdmittedWorkload:
         if not self.assumptions:
             return self
         scope = self.scope.without(m for m in self.scope.matches if m.assumption)
-        return self.but(workload=self._without_operator_values(self.operator_assumptions), scope=scope, inject=False)
+        return self.but(
+            workload=self._without_operator_values(self.operator_assumptions),
+            scope=scope,
+            without_injectors=INJECTORS_BY_NAME,
+        )
 
     def doubts(self) -> Iterator[tuple[str, "AdmittedWorkload"]]:
         """Each thing that is assumed, and the workload as it would be otherwise."""
@@ -236,8 +267,8 @@ class AdmittedWorkload:
                 yield match.assumption, self.but(scope=self.scope.without([match]))
         for assumption in self.operator_assumptions:
             yield assumption, self.but(workload=self._without_operator_values([assumption]))
-        if self.proxy:
-            yield self.assumptions[-1], self.but(inject=False)
+        for injection in self.injections:
+            yield injection.injector.assumption, self.but(without_injectors=[injection.injector.name])
         limit_ranges = [match for match in self.scope.matches if isinstance(match.object, LimitRange)]
         for match in limit_ranges[1:]:
             reordered = self.scope._replace(matches=(match, *self.scope.without([match]).matches))
@@ -250,5 +281,5 @@ class AdmittedWorkload:
         if self.source.render is None:
             yield from (pod.meta.span.path for pod in self.live_pods)
         for match in self.scope.matches:
-            if not isinstance(match.object, Namespace) or self.proxy:
+            if not isinstance(match.object, Namespace) or self.injections:
                 yield from match.source.inputs_of(match.object.meta)

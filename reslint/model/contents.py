@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.borrowed import Templates
+from reslint.model.claims import AdmittedClaim
 from reslint.model.cluster import profile_of
 from reslint.model.links import POLICIES
 from reslint.model.owners import Ownership
@@ -20,16 +21,22 @@ class Contents(NamedTuple):
     workloads: list[AdmittedWorkload]
     # For the place and namespace of each LimitRange and quota, all that apply there.
     policies: Mapping[tuple[Unit, Source, str | None], Scope]
+    # The PersistentVolumeClaims to which some policy applies.
+    claims: list[AdmittedClaim]
 
 
 def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
-    matcher = Matcher(loaded, settings.namespace)
+    profiles = {
+        unit: profile_of(settings, unit.environment.name if unit.environment else None) for unit in loaded.units
+    }
+    matcher = Matcher(loaded, settings.namespace, lambda unit: profiles[unit].version)
+    claims = []
     templates = Templates(loaded)
     manifests = []
     workloads = []
     policies = {}
     for unit in loaded.units:
-        profile = profile_of(settings, unit.environment.name if unit.environment else None)
+        profile = profiles[unit]
         ownership = Ownership(unit)
         for source, manifest in unit.manifests():
             if not ownership.counts(manifest):
@@ -42,7 +49,11 @@ def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
                 workloads.append(
                     AdmittedWorkload(workload, manifest, source, unit, scope, profile, live_pods=live_pods)
                 )
+            if claim := manifest.claim:
+                scope = matcher.scope_of_claim(unit, source, claim, unit.namespace_of(source, manifest.meta))
+                if scope.matches:
+                    claims.append(AdmittedClaim(claim, manifest, source, unit, scope, profile.version))
             if isinstance(manifest.supporting, POLICIES.records):
                 namespace = unit.namespace_of(source, manifest.meta)
                 policies[unit, source, namespace] = matcher.policies(unit, source, namespace)
-    return Contents(manifests, workloads, policies)
+    return Contents(manifests, workloads, policies, claims)

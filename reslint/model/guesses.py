@@ -11,15 +11,14 @@ from reslint.model.admitted import AdmittedWorkload
 from reslint.model.alternatives import are_copies
 from reslint.model.units import Company, Source, Unit
 
+T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 
-def grouped(
-    workloads: Iterable[AdmittedWorkload], key: Callable[[AdmittedWorkload], K]
-) -> dict[K, list[AdmittedWorkload]]:
-    groups: dict[K, list[AdmittedWorkload]] = defaultdict(list)
-    for admitted in workloads:
-        groups[key(admitted)].append(admitted)
+def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = defaultdict(list)
+    for thing in things:
+        groups[key(thing)].append(thing)
     return groups
 
 

@@ -11,6 +11,7 @@ from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.objects import ConfigMap, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.quota import ResourceQuota
+from reslint.kube.storage import StorageClass, is_class_key
 from reslint.kube.workload import Workload
 from reslint.manifest.records import SupportingObject
 
@@ -50,6 +51,8 @@ class Link(NamedTuple):
     file_words: tuple[str, ...] = ()
     # The object names the workload, and not the other way round.
     names_workload: bool = False
+    # It is looked up only where this holds for an object that was found by an earlier row.
+    matters_under: Callable[[SupportingObject], bool] | None = None
 
 
 def _targeted(workload: Workload, _namespace: str | None) -> Iterable[Name]:
@@ -75,6 +78,23 @@ def _config_maps(workload: Workload, _namespace: str | None) -> Iterable[Name]:
         names += (variable.config_map_key[0] for variable in container.env if variable.config_map_key)
     return _names(*names)
 
+
+def _default_storage_class(workload: Workload, _namespace: str | None) -> Iterable[Name]:
+    return [UNNAMED] if any(claim.storage_class is None for claim in workload.claims_of_a_pod()) else []
+
+
+def _tracks_a_storage_class(thing: SupportingObject) -> bool:
+    return isinstance(thing, ResourceQuota) and any(map(is_class_key, thing.hard))
+
+
+DEFAULT_STORAGE_CLASS = Link(
+    (StorageClass,),
+    asked_by=_default_storage_class,
+    known_as=lambda storage_class: [UNNAMED] if storage_class.is_default else [],
+    lives_in="cluster",
+    file_words=("is-default-class",),
+    matters_under=_tracks_a_storage_class,
+)
 
 POLICIES = Link(
     (LimitRange, ResourceQuota),
@@ -103,6 +123,7 @@ LINKS = (
         file_words=("globalDefault",),
     ),
     Link((ConfigMap,), asked_by=_config_maps),
+    DEFAULT_STORAGE_CLASS,
 )
 
 _BY_RECORD = {record: link for link in LINKS for record in link.records}

@@ -1,24 +1,32 @@
 """The namespaces of each environment, and what their workloads are charged by quotas."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from reslint.kube.quantity import ZERO, Format, Quantity
-from reslint.kube.quota import ResourceQuota, canonical_key, covers, is_pod_key
+from reslint.kube.quota import ResourceQuota, canonical_key, is_pod_key
+from reslint.kube.storage import is_claim_key
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.alternatives import are_copies
+from reslint.model.claims import AdmittedClaim, claims_beside
 from reslint.model.environment import by_namespace
+from reslint.model.guesses import grouped
 from reslint.model.scope import Match
 from reslint.model.units import Company, Unit
 
 Stage = Literal["steady", "autoscaled", "peak"]
 STAGES: tuple[Stage, ...] = ("steady", "autoscaled", "peak")
 Charges = dict[str, Quantity]
+ChargeOfPod = Callable[[AdmittedWorkload], Mapping[str, Quantity]]
 
 
-def charged(workloads: Iterable[AdmittedWorkload], stage: Stage) -> Charges:
+def charged(
+    workloads: Iterable[AdmittedWorkload],
+    stage: Stage,
+    each: ChargeOfPod = lambda admitted: admitted.charge,
+) -> Charges:
     """What the pods of these workloads are charged, by canonical quota key. Refused pods take nothing."""
     # The sums are plain integers for speed, since this runs for every key of every workload.
     nanos: dict[str, int] = defaultdict(int)
@@ -30,22 +38,22 @@ def charged(workloads: Iterable[AdmittedWorkload], stage: Stage) -> Charges:
         elif admitted.creates_pods:
             pods: int = getattr(admitted.counts, stage)
             kept = admitted.workload.scale.finished if stage == "peak" else 0
-            for key, amount in admitted.charge.items():
+            for key, amount in each(admitted).items():
                 if not nanos[key]:
                     formats[key] = amount.format
                 nanos[key] += amount.nanos * (pods + kept if key == "count/pods" else pods)
     for siblings in in_turns.values():
-        for key, amount in _largest_turn(siblings, stage).items():
+        for key, amount in _largest_turn(siblings, stage, each).items():
             formats.setdefault(key, amount.format)
             nanos[key] += amount.nanos
     return {key: Quantity(total, formats[key]) for key, total in nanos.items()}
 
 
-def _largest_turn(workloads: list[AdmittedWorkload], stage: Stage) -> Charges:
+def _largest_turn(workloads: list[AdmittedWorkload], stage: Stage, each: ChargeOfPod) -> Charges:
     """For the workloads of one object that run in turn: the most that any turn is charged, for each key."""
     sums: dict[str, dict[int, Quantity]] = defaultdict(dict)
     for admitted in workloads:
-        for key, amount in admitted.charge.items():
+        for key, amount in each(admitted).items():
             for turn in admitted.workload.scale.turns:
                 sums[key][turn] = amount * getattr(admitted.counts, stage) + sums[key].get(turn, ZERO)
     return {key: max(by_turn.values()) for key, by_turn in sums.items()}
@@ -56,23 +64,41 @@ usage = charged
 
 
 class QuotaCharges:
-    """One quota, and the workloads that it is charged for."""
+    """One quota, and the workloads and PersistentVolumeClaims that it is charged for."""
 
-    def __init__(self, match: Match, quota: ResourceQuota, members: list[AdmittedWorkload]) -> None:
+    def __init__(
+        self, match: Match, quota: ResourceQuota, members: list[AdmittedWorkload], claims: Sequence[AdmittedClaim] = ()
+    ) -> None:
         self.match = match
         self.quota = quota
         self.members = members
-        self.keys = [key for key in quota.hard if is_pod_key(key)]
+        self.claims = claims
+        self.keys = [key for key in quota.hard if is_pod_key(key) or is_claim_key(key)]
+        self._tracks_claims = _tracks_claims(quota)
 
     def only(self, members: list[AdmittedWorkload]) -> "QuotaCharges":
         """The charges for some of its members. For all of them it returns itself, so its sums are not made again."""
-        return self if len(members) == len(self.members) else QuotaCharges(self.match, self.quota, members)
+        return self if len(members) == len(self.members) else QuotaCharges(self.match, self.quota, members, self.claims)
+
+    def each(self, admitted: AdmittedWorkload) -> Mapping[str, Quantity]:
+        """What one pod of a member is charged, with its claims, by canonical key."""
+        return admitted.charge_under(self.quota) if self._tracks_claims else admitted.charge
+
+    def of(self, members: Iterable[AdmittedWorkload], stage: Stage) -> Charges:
+        """What some of its members are charged, by the keys as the quota spells them."""
+        return self.own_keys(charged(members, stage, self.each))
 
     def used(self, stage: Stage) -> Charges:
         """What is charged at this stage, by the keys as the quota spells them."""
-        return self.own_keys(charged(self.members, stage))
+        return self._with_claims(self.of(self.members, stage))
 
-    def own_keys(self, used: Charges) -> Charges:
+    def _with_claims(self, used: Charges) -> Charges:
+        for claim in self.claims:
+            added = claim.charge_under(self.quota)
+            used = {key: amount + added.get(key, ZERO) for key, amount in used.items()}
+        return used
+
+    def own_keys(self, used: Mapping[str, Quantity]) -> Charges:
         return {key: used.get(canonical_key(key), ZERO) for key in self.keys}
 
     def exceeded(self, used: Charges) -> list[str]:
@@ -81,13 +107,18 @@ class QuotaCharges:
     @cached_property
     def certain(self) -> "QuotaCharges":
         """With only what is sure to be charged."""
-        certain = (admitted.certain for admitted in self.members)
-        return QuotaCharges(self.match, self.quota, [a for a in certain if any(q is self.quota for q in a.quotas)])
+        members = [admitted.certain for admitted in self.members if self.applies_to(admitted.certain)]
+        claims = [claim.certain for claim in self.claims if self.applies_to(claim.certain)]
+        return QuotaCharges(self.match, self.quota, members, claims)
+
+    def applies_to(self, admitted: AdmittedWorkload | AdmittedClaim) -> bool:
+        is_in_scope = any(quota is self.quota for quota in admitted.scope.all(ResourceQuota))
+        return is_in_scope and bool(admitted.charge_under(self.quota))
 
     @cached_property
     def always_used(self) -> Charges:
         """What is charged at rest, leaving out what runs only now and then."""
-        return self.own_keys(charged((a for a in self.members if not a.workload.scale.intermittent), "steady"))
+        return self._with_claims(self.of((a for a in self.members if not a.workload.scale.intermittent), "steady"))
 
     @cached_property
     def _headroom(self) -> list[tuple[str, str, int]]:
@@ -96,13 +127,17 @@ class QuotaCharges:
 
     def room_for(self, admitted: AdmittedWorkload) -> tuple[int, str] | None:
         """How many more pods of this workload fit at rest, and the key that runs out first."""
-        charge = admitted.charge
+        charge = self.each(admitted)
         fitting = [
             (max(left // amount.nanos, 0), key)
             for key, charged_as, left in self._headroom
             if (amount := charge.get(charged_as, ZERO)).nanos > 0
         ]
         return min(fitting, key=lambda pair: pair[0], default=None)
+
+
+def _tracks_claims(quota: ResourceQuota) -> bool:
+    return any(map(is_claim_key, quota.hard))
 
 
 class DeployedNamespace(NamedTuple):
@@ -118,14 +153,21 @@ class DeployedNamespace(NamedTuple):
     @property
     def environment(self) -> str | None:
         """The name of its environment, if one is declared."""
-        return self.workloads[0].environment if self.workloads else None
+        declared = self.units[0].environment if self.units else None
+        return declared.name if declared else None
 
 
 def deployed_namespaces(
-    workloads: Iterable[AdmittedWorkload], named: Iterable[AdmittedWorkload]
+    workloads: Iterable[AdmittedWorkload],
+    named: Iterable[AdmittedWorkload],
+    claims: Sequence[AdmittedClaim] = (),
+    named_claims: Sequence[AdmittedClaim] = (),
 ) -> list[DeployedNamespace]:
-    """Those that hold one of the named workloads, or a copy of it."""
-    named = set(named)
+    """Those that hold one of the named workloads or a copy of it, or that charge a quota for a named claim."""
+    workloads = list(workloads)
+    by_quota = _by_quota(claims)
+    sharing = _by_quota(named_claims)
+    named = {*named, *(a for a in workloads if sharing and any(id(m.object) in sharing for m in a.scope.matches))}
     wanted = {(admitted.unit, admitted.namespace, admitted.identity) for admitted in named}
     found: list[DeployedNamespace] = []
     for name, choices in by_namespace(workloads, named):
@@ -135,13 +177,53 @@ def deployed_namespaces(
             if named.isdisjoint(chosen) and not holds_copy:
                 continue
             units = list(dict.fromkeys(admitted.unit for admitted in chosen))
-            deployed = DeployedNamespace(name, units, chosen, _quota_charges(name, chosen, home), variant)
+            deployed = DeployedNamespace(name, units, chosen, _quota_charges(name, chosen, home, by_quota), variant)
             # Folders that are copies of each other give the same figures, and are listed once.
             figures = _figures(deployed) if len(choices) > 1 else None
             first = distinct.get(figures, deployed)
             distinct[figures] = first._replace(units=list(dict.fromkeys((*first.units, *units))))
         found += distinct.values()
+    found += _of_claims_alone(found, by_quota, set(named_claims))
     return sorted(found, key=_order)
+
+
+def _by_quota(claims: Iterable[AdmittedClaim]) -> dict[int, list[AdmittedClaim]]:
+    """By the id of each quota that is charged for them."""
+    found = defaultdict(list)
+    for claim in claims:
+        for quota in filter(_tracks_claims, claim.scope.all(ResourceQuota)):
+            if claim.charge_under(quota):
+                found[id(quota)].append(claim)
+    return found
+
+
+def _of_claims_alone(
+    with_workloads: list[DeployedNamespace], by_quota: dict[int, list[AdmittedClaim]], named: Collection[AdmittedClaim]
+) -> Iterator[DeployedNamespace]:
+    """The namespaces in which no workload shares a quota with the claims."""
+    counted = {
+        (id(charges.quota), claim)
+        for deployed in with_workloads
+        for charges in deployed.quota_charges
+        for claim in _near(deployed.name, deployed.workloads, by_quota.get(id(charges.quota), []))
+    }
+    found: dict[tuple[str | None, Company | None], list[QuotaCharges]] = defaultdict(list)
+    for quota_id, claims in by_quota.items():
+        left = [claim for claim in claims if (quota_id, claim) not in counted]
+        for place, own in grouped(left, _place_of).items():
+            match = next(match for match in own[0].scope.matches if id(match.object) == quota_id)
+            if isinstance(match.object, ResourceQuota) and any(claim in named for claim in own):
+                chosen = claims_beside(own, [])
+                found[place].append(QuotaCharges(match, match.object, [], chosen))
+    for (name, _), quota_charges in found.items():
+        units = dict.fromkeys(claim.unit for charges in quota_charges for claim in charges.claims)
+        yield DeployedNamespace(name, list(units), [], quota_charges)
+
+
+def _place_of(claim: AdmittedClaim) -> tuple[str | None, Company | None]:
+    """Plain files that name one namespace share it. A render or an environment has its own."""
+    is_shared = claim.namespace is not None and claim.unit.lends(claim.source)
+    return claim.namespace, None if is_shared else claim.unit.company
 
 
 def _order(deployed: DeployedNamespace) -> tuple[str, list[str], str]:
@@ -154,7 +236,12 @@ def _figures(deployed: DeployedNamespace) -> object:
     return rendered, workloads, tuple(id(charges.quota) for charges in deployed.quota_charges)
 
 
-def _quota_charges(name: str | None, chosen: Sequence[AdmittedWorkload], home: Company | None) -> list[QuotaCharges]:
+def _quota_charges(
+    name: str | None,
+    chosen: Sequence[AdmittedWorkload],
+    home: Company | None,
+    claims: Mapping[int, list[AdmittedClaim]],
+) -> list[QuotaCharges]:
     matches: dict[int, Match] = {}
     for admitted in chosen:
         for match in admitted.scope.matches:
@@ -169,12 +256,25 @@ def _quota_charges(name: str | None, chosen: Sequence[AdmittedWorkload], home: C
             members = [
                 admitted for admitted in chosen if _is_charged(admitted, quota, match.namespace == name is not None)
             ]
-            quota_charges.append(QuotaCharges(match, quota, members))
+            near = _near(name, chosen, claims.get(id(quota), []))
+            quota_charges.append(QuotaCharges(match, quota, members, claims_beside(near, chosen)))
     return quota_charges
+
+
+def _near(name: str | None, chosen: Sequence[AdmittedWorkload], claims: list[AdmittedClaim]) -> list[AdmittedClaim]:
+    """The claims that go to the same namespace of the same cluster as these workloads."""
+    companies = {admitted.unit.company for admitted in chosen} if claims else set()
+    takes_others = name is not None and chosen[0].environment is None
+    return [
+        claim
+        for claim in claims
+        if claim.namespace in (None, name)
+        if claim.unit.company in companies or (takes_others and claim.namespace and claim.unit.lends(claim.source))
+    ]
 
 
 def _is_charged(admitted: AdmittedWorkload, quota: ResourceQuota, names_namespace: bool) -> bool:
     namesakes = [other for other in admitted.scope.all(ResourceQuota) if other.meta.name == quota.meta.name]
     # A workload elsewhere counts towards a rendered quota too, unless it has its own of that name.
     is_in_scope = are_copies([quota, *namesakes]) if namesakes else names_namespace and admitted.namespace is not None
-    return is_in_scope and covers(quota, admitted.pod)
+    return is_in_scope and bool(admitted.charge_under(quota))

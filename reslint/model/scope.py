@@ -4,17 +4,19 @@
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple, TypeVar
 
 from reslint.kube.limitrange import LimitRange, validate_limit_range
 from reslint.kube.quota import ResourceQuota, validate_quota
+from reslint.kube.storage import Claim
 from reslint.kube.workload import Workload
 from reslint.manifest.records import Manifest, SupportingObject
 from reslint.model.alternatives import are_copies
-from reslint.model.links import LINKS, POLICIES, UNNAMED, Link, Name, covered_namespace, link_of
+from reslint.model.links import DEFAULT_STORAGE_CLASS, LINKS, POLICIES, UNNAMED, Link, Name, covered_namespace, link_of
 from reslint.model.units import Company, Loaded, Source, Unit
+from reslint.settings import DEFAULT_VERSION, KubernetesVersion
 
 T = TypeVar("T")
 
@@ -81,7 +83,13 @@ class _Tier(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, loaded: Loaded, default_namespace: str | None = None) -> None:
+    def __init__(
+        self,
+        loaded: Loaded,
+        default_namespace: str | None = None,
+        version_of: Callable[[Unit], KubernetesVersion] = lambda _: DEFAULT_VERSION,
+    ) -> None:
+        self._version_of = version_of
         # For each name that is known, the objects by where they lie and by their namespace.
         self._index: dict[Link, dict[Name, dict[tuple[object, object], list[Match]]]] = defaultdict(dict)
         self._namespaces: dict[Unit, set[str]] = defaultdict(set)
@@ -143,12 +151,19 @@ class Matcher:
             return Scope()
         asker = _Asker(unit, source, unit.namespace_of(source, workload.meta))
         likely_namespace = asker.namespace or self._agreed_namespace(unit)
-        found = [
-            self._find(link, name, asker)
-            for link in self._links
-            for name in link.asked_by(workload, likely_namespace)
-            if name in self._index[link]
-        ]
+        return self._gather(asker, ((link, link.asked_by(workload, likely_namespace)) for link in self._links))
+
+    def scope_of_claim(self, unit: Unit, source: Source, claim: Claim, namespace: str | None) -> Scope:
+        default_class = [UNNAMED] if claim.storage_class is None else []
+        asked = ((POLICIES, [UNNAMED]), (DEFAULT_STORAGE_CLASS, default_class))
+        return self._gather(_Asker(unit, source, namespace), asked)
+
+    def _gather(self, asker: _Asker, asked: Iterable[tuple[Link, Iterable[Name]]]) -> Scope:
+        found: list[Scope] = []
+        for link, names in asked:
+            matters = link.matters_under
+            if matters is None or any(matters(match.object) for scope in found for match in scope.matches):
+                found += (self._find(link, name, asker) for name in names if name in self._index.get(link, ()))
         if len(found) == 1:
             return found[0]
         matches = tuple(match for scope in found for match in scope.matches)
@@ -170,7 +185,7 @@ class Matcher:
             for identity, rivals in namesakes.items():
                 if identity in chosen:
                     continue
-                match = rivals[0]
+                match = _as_served(rivals[0], self._version_of(asker.unit))
                 if not are_copies([rival.object for rival in rivals]):
                     chosen[identity] = Undecided(type(match.object), *identity)
                 elif is_sure:
@@ -242,6 +257,13 @@ def _is_refused(manifest: Manifest) -> bool:
     if isinstance(thing, LimitRange):
         return manifest.is_malformed or any(validate_limit_range(thing))
     return isinstance(thing, ResourceQuota) and (manifest.is_malformed or any(validate_quota(thing)))
+
+
+def _as_served(match: Match, version: KubernetesVersion) -> Match:
+    """An older version refuses a quota with a scope that it does not have."""
+    quota = match.object
+    is_too_new = isinstance(quota, ResourceQuota) and quota.scopes and any(validate_quota(quota, version))
+    return match._replace(refused=True) if is_too_new else match
 
 
 def _has_rival(match: Match, others: list[Match]) -> bool:

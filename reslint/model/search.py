@@ -12,7 +12,7 @@ from typing import NamedTuple
 from reslint.kube.quota import ResourceQuota
 from reslint.manifest.policies import SUPPORTING_KINDS
 from reslint.manifest.records import Manifest, SupportingObject
-from reslint.model.links import LINKS, UNNAMED, covered_namespace, link_of
+from reslint.model.links import DEFAULT_STORAGE_CLASS, LINKS, UNNAMED, covered_namespace, link_of
 from reslint.model.loader import Loader
 from reslint.model.owners import owner_names
 from reslint.model.units import Source
@@ -76,7 +76,7 @@ class _Search:
 
     def _loaded(self) -> Iterator[_Seen]:
         for source, manifest in self._loader.manifests():
-            if manifest.workloads or manifest.supporting is not None:
+            if _is_admitted(manifest) or manifest.supporting is not None:
                 yield from self._see(source, manifest)
 
     def _see(self, source: Source, manifest: Manifest) -> Iterator[_Seen]:
@@ -90,7 +90,7 @@ class _Search:
             yield _Seen(manifest, namespace, folder, is_named)
 
     def _is_in_focus(self, seen: _Seen) -> bool:
-        if seen.is_named or not seen.manifest.workloads:
+        if seen.is_named or not _is_admitted(seen.manifest):
             return seen.is_named
         return (
             seen.namespace in self._namespaces
@@ -130,7 +130,7 @@ class _Search:
 
     def _widen(self, focus: list[_Seen]) -> None:
         """Loads the workloads that a named object affects, that a quota sums, or that make a guess unsafe."""
-        workloads = [seen for seen in focus if seen.manifest.workloads]
+        workloads = [seen for seen in focus if _is_admitted(seen.manifest)]
         workload_names = {seen.manifest.meta.name for seen in workloads}
         namespaces = {seen.namespace for seen in workloads}
         by_folder: dict[str, set[str | None]] = defaultdict(set)
@@ -192,10 +192,17 @@ class _Search:
         loader.load([*in_folders, *self._repository.mentioning(words, rest)])
 
 
+def _is_admitted(manifest: Manifest) -> bool:
+    """Whether policies bear on it: it is a workload or a claim."""
+    return bool(manifest.workloads or manifest.claim)
+
+
 def _words_of(manifest: Manifest) -> Iterator[str]:
     """Words that stand in the file of any object that this one meets, apart from those that cover a namespace."""
     if manifest.meta.name:
         yield manifest.meta.name
+    if manifest.claim:
+        yield from DEFAULT_STORAGE_CLASS.file_words
     for workload in manifest.workloads:
         for link in LINKS:
             if not link.covers_namespace:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from reslint.checks.runtimes import heaps
 from reslint.checks.usage import is_held_back
-from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler, threshold
+from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler, band
 from reslint.kube.resources import CPU, MEMORY
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import amount, listing, noun, size
@@ -22,7 +22,8 @@ def effects(admitted: AdmittedWorkload, after: AdmittedWorkload, resizes: Sequen
         yield Effect("qos", f"the QoS class changes from {admitted.qos} to {after.qos}")
     for scaler in admitted.scope.all(HorizontalAutoscaler):
         for metric in scaler.metrics:
-            old, new = threshold(admitted.pod, metric), threshold(after.pod, metric)
+            bands = (band(one.pod, scaler, metric, one.profile.version) for one in (admitted, after))
+            old, new = (usage.scales_up_above if usage else None for usage in bands)
             if new is not None and new != old:
                 before = "where today it has no request to go by" if old is None else "not "
                 message = (

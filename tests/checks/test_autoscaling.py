@@ -2,6 +2,7 @@ import pytest
 
 from tests.checks.support import (
     GUARANTEED,
+    block,
     container,
     hpa,
     init,
@@ -17,6 +18,8 @@ from tests.checks.support import (
 )
 from tests.support import HEALTHY, limit_range, quota
 
+# Some of the dialects are no longer taken, and their targets are still read.
+OLD_DIALECTS = ("--ignore", "invalid-autoscaler")
 NO_CPU = "{limits: {memory: 1Gi}}"
 LIMITED = "{requests: {cpu: 100m}, limits: {cpu: 150m, memory: 1Gi}}"
 LINKERD = "annotations: {linkerd.io/inject: enabled}"
@@ -30,17 +33,17 @@ def on_cpu(percent):
         hpa(metrics(beta), version="v2beta1"),
         hpa(metrics(metric(target=f"averageUtilization: {percent}"))),
         hpa(metrics(metric(target=f"averageUtilization: {percent}", container="app"))),
-        keda(f"type: cpu, metricType: Utilization, metadata: {{value: {percent}}}"),
-        keda(f"type: cpu, metadata: {{type: Utilization, value: {percent}}}"),
+        keda(f"type: cpu, metricType: Utilization, metadata: {{value: '{percent}'}}"),
+        keda(f"type: cpu, metadata: {{type: Utilization, value: '{percent}'}}"),
     ]
 
 
 @pytest.mark.parametrize("scaler", on_cpu(70))
 def test_utilization_needs_a_request_and_it_is_not_also_missing(project, scaler):
-    found = only(project, workload(""), scaler)
+    found = only(project, workload(""), scaler, flags=OLD_DIALECTS)
     assert (found.rule, found.level, found.line, found.marked) == ("hpa-missing-request", "error", 9, "app")
-    assert found.related == [("the target", "70")]
-    assert rules(project, workload(), scaler) == []
+    assert [(label, marked.strip("'")) for label, marked in found.related] == [("the target", "70")]
+    assert rules(project, workload(), scaler, flags=OLD_DIALECTS) == []
 
 
 @pytest.mark.parametrize("version", ["v1", "v2"])
@@ -74,10 +77,13 @@ def test_a_total_of_zero_is_marked(project):
         [workload(meta="labels: {sidecar.istio.io/inject: 'true'}"), hpa()],
         [workload(meta=LINKERD), hpa(metrics(metric(container="app")))],
         [workload(meta=LINKERD), hpa(metrics(metric(target="averageValue: 50m")))],
-        [workload(meta=LINKERD), hpa("metrics: [{type: External, external: {metric: {name: queue}}}]")],
-        [workload(meta=LINKERD), keda("type: prometheus")],
+        [
+            workload(meta=LINKERD),
+            hpa("metrics: [{type: External, external: {metric: {name: queue}, target: {type: Value, value: 9}}}]"),
+        ],
+        [workload(meta=LINKERD), keda("type: prometheus, metadata: {query: up}")],
         [workload(meta=LINKERD), hpa(target="other")],
-        [workload(meta=LINKERD), hpa(kind="StatefulSet")],
+        [workload(meta=LINKERD), workload(kind="StatefulSet"), hpa(kind="StatefulSet")],
         [workload(meta=LINKERD, namespace="a"), hpa(namespace="b")],
         [workload(), hpa(metrics(metric(container="istio-proxy")))],
     ],
@@ -138,10 +144,10 @@ def test_a_metric_of_a_container_that_does_not_run(project, name, level):
 
 @pytest.mark.parametrize("scaler", on_cpu(200))
 def test_a_target_above_the_limit(project, scaler):
-    found = only(project, workload(LIMITED), scaler)
-    assert (found.rule, found.level, found.marked) == ("hpa-target-unreachable", "warning", "200")
-    assert "above 200m of CPU (200% of the request of 100m), and the limit stops usage at 150m" in found.message
-    assert "below 150%" in found.help
+    found = only(project, workload(LIMITED), scaler, flags=OLD_DIALECTS)
+    assert (found.rule, found.level, found.marked.strip("'")) == ("hpa-target-unreachable", "warning", "200")
+    assert "above 220m of CPU (200% of the request of 100m, plus its tolerance of 10%)" in found.message
+    assert "below 136%" in found.help
     assert found.related == [("the limit", "150m")]
 
 
@@ -152,7 +158,8 @@ def test_a_target_above_the_limit(project, scaler):
         ("cpu", "averageUtilization: 150", True),
         ("cpu", "averageValue: 100m", False),
         ("cpu", "averageValue: 100", True),
-        ("memory", "averageUtilization: 80", False),
+        ("memory", "averageUtilization: 90", False),
+        ("memory", "averageUtilization: 91", True),
         ("memory", "averageUtilization: 100", True),
         ("memory", "averageValue: 2Gi", True),
     ],
@@ -180,10 +187,49 @@ def test_two_autoscalers_on_one_resource(project, scaler, mode):
         [hpa(), vpa("updatePolicy: {updateMode: 'Off'}")],
         [hpa(), vpa("resourcePolicy: {containerPolicies: [{containerName: '*', controlledResources: [memory]}]}")],
         [hpa(), vpa("resourcePolicy: {containerPolicies: [{containerName: app, mode: 'Off'}]}")],
-        [keda("type: kafka"), vpa()],
+        [keda("type: kafka, metadata: {topic: mail}"), vpa()],
         [hpa("minReplicas: 5", most=5), vpa()],
         [vpa()],
     ],
 )
 def test_autoscalers_that_keep_apart(project, texts):
     assert rules(project, workload(), *texts) == []
+
+
+@pytest.mark.parametrize(("version", "found"), [("1.34", ["hpa-target-unreachable"]), ("1.35", [])])
+def test_a_written_tolerance_counts_from_1_35(project, version, found):
+    scaler = hpa(metrics(metric("memory", "averageUtilization: 95")) + "\nbehavior: {scaleUp: {tolerance: 0.02}}")
+    assert rules(project, workload(LIMITED), scaler, flags=("--kubernetes-version", version)) == found
+
+
+def with_heap(options):
+    java = container("app", "{requests: {cpu: 1, memory: 1000Mi}, limits: {memory: 2Gi}}")
+    return workload().partition("      - name")[0] + block(
+        java + f"  env: [{{name: JAVA_TOOL_OPTIONS, value: {options}}}]", 6
+    )
+
+
+@pytest.mark.parametrize(
+    ("target", "level", "outcome"),
+    [
+        ("averageUtilization: 70", "warning", "goes to its maximum and stays there"),
+        ("averageValue: 850Mi", "warning", "never scales down"),
+        ("averageUtilization: 95", "note", "never scales down"),
+    ],
+)
+def test_a_heap_that_keeps_usage_at_the_target(project, target, level, outcome):
+    found = only(project, with_heap("-Xms900m -Xmx900m -XX:+AlwaysPreTouch"), hpa(metrics(metric("memory", target))))
+    assert (found.rule, found.level) == ("hpa-never-scales-down", level)
+    assert found.message.startswith("each pod holds 900Mi") and outcome in found.message
+
+
+@pytest.mark.parametrize(
+    ("options", "spec"),
+    [
+        ("-Xms900m -Xmx900m", metrics(metric("memory"))),
+        ("-Xms500m -Xmx900m -XX:+AlwaysPreTouch", metrics(metric("memory"))),
+        ("-Xms900m -Xmx900m -XX:+AlwaysPreTouch", metrics(metric("cpu"))),
+    ],
+)
+def test_a_heap_that_lets_usage_fall(project, options, spec):
+    assert rules(project, with_heap(options), hpa(spec)) == []

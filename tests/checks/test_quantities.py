@@ -209,7 +209,9 @@ def test_the_amounts_of_an_autoscaler(project, text, rule, marked):
     "text",
     [
         hpa(metrics(metric("cpu", "averageValue: 400m"), metric("memory", "averageValue: 1.1Gi"))),
-        hpa("metrics: [{type: Pods, pods: {metric: {name: memory}, target: {averageValue: 400m}}}]"),
+        hpa(
+            "metrics: [{type: Pods, pods: {metric: {name: memory}, target: {type: AverageValue, averageValue: 400m}}}]"
+        ),
         keda("type: memory, metricType: Utilization, metadata: {value: '80'}"),
         bounds("minAllowed: {cpu: 1m, memory: 1}, maxAllowed: {cpu: 100, memory: 1Gi}"),
     ],

@@ -8,6 +8,8 @@ from tests.support import documents, limit_range, quota
 ISTIO = "labels: {sidecar.istio.io/inject: 'true'}"
 LINKERD = "annotations: {linkerd.io/inject: enabled}"
 
+WITH_REPLICAS = ("--ignore", "replicas-with-autoscaler")
+
 
 def replicas(count, strategy="", **more):
     return workload(own=f"replicas: {count}\n" + (strategy and f"strategy: {{{strategy}}}"), **more)
@@ -110,13 +112,13 @@ def test_an_exact_fit(project):
 
 
 def test_the_minimum_of_an_autoscaler_is_the_count_at_rest(project):
-    found = only(project, replicas(1), hpa("minReplicas: 5", most=9), quota("pods: 4"))
+    found = only(project, workload(), hpa("minReplicas: 5", most=9), quota("pods: 4"))
     assert (found.rule, found.marked) == ("quota-exceeded", "5")
     assert found.message.endswith("takes 5 pods (the minimum of HPA scaler)")
 
 
 def test_an_extended_resource(project):
-    text = steady(3, resources="{limits: {cpu: 1, memory: 1Gi, nvidia.com/gpu: 2}}")
+    text = steady(6, resources="{limits: {cpu: 1, memory: 1Gi, nvidia.com/gpu: 1}}")
     assert "comes to 6 (4 allowed)" in only(project, text, quota("requests.nvidia.com/gpu: 4")).message
 
 
@@ -287,23 +289,23 @@ def test_a_rollout_that_only_the_proxy_blocks_is_a_warning(project):
 
 
 def test_a_maximum_that_cannot_be_reached(project):
-    found = only(project, hpa(most=10), replicas(2), quota("requests.cpu: 450m"))
+    found = only(project, hpa(most=10), replicas(2), quota("requests.cpu: 450m"), flags=WITH_REPLICAS)
     assert (found.rule, found.level, found.line, found.marked) == ("autoscaling-exceeds-quota", "warning", 6, "10")
     assert found.message.startswith("it can scale to 4 pods, not to 10: that would bring `requests.cpu` to 200m + 800m")
     assert found.help == "raise the quota's `requests.cpu` to 1, or set the maximum to 4"
 
 
 def test_the_default_maximum_of_keda(project):
-    found = only(project, keda("type: cron"), replicas(1), quota("pods: 10"))
+    found = only(project, keda("type: cron, metadata: {}"), workload(), quota("pods: 10"))
     assert "10 pods, not to the default maximum of 100" in found.message
 
 
 def test_each_autoscaler_is_judged_with_the_others_at_rest(project):
     other = hpa(most=5, target="web", name="other")
-    texts = hpa(most=5), other, replicas(1), replicas(1, name="web")
+    texts = hpa(most=5), other, workload(), workload(name="web")
     assert rules(project, *texts, quota("pods: 6")) == []
     assert [found.rule for found in check(project, *texts, quota("pods: 5"))] == ["autoscaling-exceeds-quota"] * 2
 
 
 def test_an_exceeded_quota_owns_rollouts_and_autoscaling(project):
-    assert rules(project, hpa(most=10), replicas(3), quota("pods: 2")) == ["quota-exceeded"]
+    assert rules(project, hpa(most=10), replicas(3), quota("pods: 2"), flags=WITH_REPLICAS) == ["quota-exceeded"]

@@ -156,7 +156,7 @@ def test_a_consequence_is_reported_where_its_cause_is_turned_off(project, resour
     ("beside", "owner"), [(hpa(), "hpa-missing-request"), (quota("requests.cpu: 2"), "quota-requires-resources")]
 )
 def test_one_absence_that_two_overlays_reach_is_one_finding(project, beside, owner):
-    project.write("base/api.yaml", deployment("{limits: {memory: 1Gi}}"))
+    project.write("base/api.yaml", deployment("{limits: {memory: 1Gi}}", replicas=None))
     project.write("base/kustomization.yaml", "resources: [api.yaml]")
     project.write("dev/kustomization.yaml", "{namespace: dev, resources: [../base]}")
     project.write("prod/kustomization.yaml", "{namespace: prod, resources: [../base, more.yaml]}")

@@ -4,7 +4,8 @@ import random
 from typing import NamedTuple
 
 from tests.kube.amounts import amount
-from tests.live.objects import IMAGE, document, workload
+from tests.live.autoscaler_generator import AutoscalerGenerator
+from tests.live.objects import IMAGE, claim, document, workload
 
 CPU, MEMORY, STORAGE, PAGES, GPU = "cpu", "memory", "ephemeral-storage", "hugepages-2Mi", "example.com/gpu"
 # Each in rising order. Neighbours often divide evenly, so that ratios land on their bounds.
@@ -47,12 +48,26 @@ OTHER_QUOTA_KEYS = {
     **dict.fromkeys((GPU, f"requests.{GPU}", f"limits.{GPU}", "requests.example.kubernetes.io/slot"), (0, 1, 4, 20)),
     **dict.fromkeys(("services", "secrets", "requests.storage", "persistentvolumeclaims", "count/secrets"), (0, 5)),
 }
+SIZES = ["100Mi", "500M", "1Gi", "1.1Gi", "2Gi", "10G", 1073741824]
+OF_CLASS = ".storageclass.storage.k8s.io/"
+CLAIM_QUOTA_KEYS = {
+    **{
+        f"{prefix}requests.storage": ("1Gi", "4Gi", "20G", "1Ti")
+        for prefix in ("", f"fast{OF_CLASS}", f"usual{OF_CLASS}")
+    },
+    **{
+        f"{prefix}persistentvolumeclaims": (0, 2, 3, 10)
+        for prefix in ("", "count/", f"fast{OF_CLASS}", f"usual{OF_CLASS}")
+    },
+}
 ODD_QUOTA_KEYS = ["request.cpu", "limit.memory", "storage", "limits.storage", f"limits.{PAGES}", "Pods", "deployments"]
 SCOPES = ["Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "CrossNamespacePodAffinity", "PriorityClass"]
 KINDS = ["Deployment", "Job", "CronJob", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController"]
 
 PRIORITY_CLASSES = [document("scheduling.k8s.io/v1", "PriorityClass", name, value=1000) for name in ("high", "low")]
 DEFAULT_PRIORITY = document("scheduling.k8s.io/v1", "PriorityClass", "usual", value=10, globalDefault=True)
+DEFAULT_STORAGE = document("storage.k8s.io/v1", "StorageClass", "usual", provisioner="example.com/disk")
+DEFAULT_STORAGE["metadata"]["annotations"] = {"storageclass.kubernetes.io/is-default-class": "true"}
 
 
 class Case(NamedTuple):
@@ -62,6 +77,8 @@ class Case(NamedTuple):
     pods: int
     # LimitRanges, quotas and the pod's RuntimeClass.
     policies: list[dict]
+    # PersistentVolumeClaims and autoscalers.
+    others: list[dict]
 
 
 class Generator(random.Random):
@@ -80,14 +97,52 @@ class Generator(random.Random):
         return self.chance(self.carelessness * times)
 
     def case(self):
+        has_storage = self.chance(0.25)
         kind = "Pod" if self.chance(0.45) else self.choice([*KINDS, "PodTemplate"])
+        kind = "StatefulSet" if has_storage and self.chance(0.5) else kind
         pods = {"Pod": 1, "DaemonSet": 1, "PodTemplate": 0}.get(kind, self.randint(1, 3))
         spec = self.pod_spec(kind)
         policies = [*self.limit_ranges(), *self.runtime_class(spec)]
         if self.chance(0.08):
             policies.append(self.exact_ratio(spec["containers"][0]))
         policies += (self.quota(f"quota{index}") for index in range(self.choice([0, 0, 0, 1, 1, 2])))
-        return Case(self.namespace, workload(kind, self.namespace, spec, pods), pods, policies)
+        sent = workload(kind, self.namespace, spec, pods)
+        others = [AutoscalerGenerator(self).autoscaler(self.namespace)] if self.chance(0.6) else []
+        if has_storage:
+            policies.append(self.storage_quota())
+            others += (self.claim(f"claim{index}") for index in range(self.choice([0, 1, 2])))
+            if kind == "StatefulSet":
+                sent["spec"]["volumeClaimTemplates"] = [
+                    self.claim_template(f"disk{n}") for n in range(self.randint(1, 2))
+                ]
+            if self.chance(0.3):
+                ephemeral = {"volumeClaimTemplate": self.claim_template(None)}
+                spec.setdefault("volumes", []).append({"name": "scratch", "ephemeral": ephemeral})
+        return Case(self.namespace, sent, pods, policies, others)
+
+    def claim(self, name):
+        spec = self.choice([{}, {}, *({"storageClassName": each} for each in ("fast", "fast", "usual", "", None))])
+        if self.chance(0.3):
+            spec["volumeAttributesClassName"] = self.choice(["high", "low"])
+        made = claim(self.namespace, name, self.choice(SIZES), **spec)
+        if not spec.get("storageClassName") and self.chance(0.1):
+            made["metadata"]["annotations"] = {"volume.beta.kubernetes.io/storage-class": "fast"}
+        return made
+
+    def claim_template(self, name):
+        made = self.claim(name)
+        metadata = {key: value for key, value in made["metadata"].items() if value and key != "namespace"}
+        return {"metadata": metadata, "spec": made["spec"]}
+
+    def storage_quota(self):
+        hard = {
+            key: self.choice(CLAIM_QUOTA_KEYS[key]) for key in self.sample(list(CLAIM_QUOTA_KEYS), self.randint(1, 3))
+        }
+        spec = {"hard": hard}
+        if self.chance(0.25):
+            scope = self.choice(["VolumeAttributesClass"] * 3 + ["NotTerminating"])
+            spec["scopeSelector"] = {"matchExpressions": [self.requirement(scope)]}
+        return document("v1", "ResourceQuota", "storage", self.namespace, spec=spec)
 
     def names(self, usual=0.8, rare=0.06):
         return [name for name in LADDERS if self.chance(usual if name in (CPU, MEMORY) else rare)]
@@ -198,9 +253,8 @@ class Generator(random.Random):
 
     def volume(self):
         if self.chance(0.4):
-            return {
-                "emptyDir": {"medium": "Memory", "sizeLimit": self.choice(ODD_AMOUNTS if self.slips(5) else ["1Gi"])}
-            }
+            size = self.choice(ODD_AMOUNTS if self.slips(5) else ["1Gi"])
+            return {"emptyDir": {"medium": self.choice(["Memory", ""]), "sizeLimit": size}}
         source = {"downwardAPI": {"items": [{"path": "size", "resourceFieldRef": self.field_ref(0.9)}]}}
         return source if self.chance(0.5) else {"projected": {"sources": [source]}}
 

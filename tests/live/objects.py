@@ -36,6 +36,30 @@ def workload(kind, namespace, spec, pods=1):
     return document(api_version, kind, "web", namespace, **fields)
 
 
+def claim(namespace, name, size, **spec):
+    spec |= {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}}
+    return document("v1", "PersistentVolumeClaim", name, namespace, spec=spec)
+
+
+def claims_of(sent, spec, pods):
+    """The claims that controllers make for the pods of a workload, which have this spec."""
+    templates = [
+        *sent.get("spec", {}).get("volumeClaimTemplates", []),
+        *(volume["ephemeral"]["volumeClaimTemplate"] for volume in spec.get("volumes", []) if "ephemeral" in volume),
+    ]
+    place = {"namespace": sent["metadata"]["namespace"]}
+    return [
+        {
+            "apiVersion": "v1",
+            "kind": "PersistentVolumeClaim",
+            "metadata": template["metadata"] | place | {"name": f"made{index}-{number}"},
+            "spec": template["spec"],
+        }
+        for number in range(pods)
+        for index, template in enumerate(templates)
+    ]
+
+
 def pod_of(stored):
     """The pod that a controller makes from a stored workload."""
     holder = stored

@@ -14,7 +14,7 @@ from tests.live.objects import pod
 
 HOST = "127.0.0.1"
 PATIENCE = 120  # seconds
-_CLUSTER_WIDE = ("Namespace", "RuntimeClass", "PriorityClass")
+_CLUSTER_WIDE = ("Namespace", "RuntimeClass", "PriorityClass", "StorageClass")
 
 
 class Reply(NamedTuple):
@@ -78,6 +78,9 @@ class Server:
 
     def request(self, method, path, body=None, content_type="application/json"):
         response, text = self._send(method, path, body, content_type)
+        # An API version that is not served has no path.
+        if response.status == 404 and method == "POST" and path.startswith("/apis/autoscaling/"):
+            return Reply(None, "the server could not find the requested resource")
         data, warnings = json.loads(text), tuple(response.headers.get_all("Warning", ()))
         # Anything else is a fault of the test, and must not count as a verdict.
         assert response.status in (200, 201, 400, 403, 422), (method, path, data)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import pytest
 
 from tests.kube.amounts import non_zero, sides
-from tests.live.generator import DEFAULT_PRIORITY, PRIORITY_CLASSES, Generator
-from tests.live.objects import as_yaml, document, pod, pod_of
+from tests.live.generator import DEFAULT_PRIORITY, DEFAULT_STORAGE, PRIORITY_CLASSES, Generator
+from tests.live.objects import as_yaml, claim, claims_of, document, pod, pod_of
 from tests.live.server import wait_until
 from tests.support import needs
 
@@ -21,8 +21,8 @@ pytestmark = needs("kube-apiserver", "etcd")
 CASES = int(os.environ.get("RESLINT_LIVE_CASES", 600))
 SEED = os.environ.get("RESLINT_LIVE_SEED", "1")
 BATCH = 300
-# An error on objects that the server takes.
-ACCEPTED_BY_DESIGN = "rollout-blocked-by-quota"
+# Errors on objects that the server takes.
+ACCEPTED_BY_DESIGN = "rollout-blocked-by-quota,autoscaler-target-missing"
 # So is this one, and it also stands for any refusal that follows from the wrong amount.
 WRONG_UNIT = "wrong-unit"
 QUOTA_RULES = {"quota-requires-resources", "quota-exceeded"}
@@ -55,13 +55,29 @@ def priority_classes(server, namespace, classes):
         wait_until(lambda: priority(priorityClassName=last["metadata"]["name"]) is None, "their deletion")
 
 
+@contextlib.contextmanager
+def storage_classes(server, namespace, classes):
+    def default():
+        return server.create(claim(namespace, "probe", "1Gi"), dry_run=True).stored["spec"].get("storageClassName")
+
+    for each in classes:
+        server.must_create(each)
+        wait_until(default, "the default StorageClass")
+    try:
+        yield
+    finally:
+        for each in classes:
+            server.delete(each)
+        wait_until(lambda: not default(), "its deletion")
+
+
 def title(kind, name):
     return f"{kind} {name} is valid"
 
 
 def ask_server(server, cases):
     answers = {case.namespace: Answers({}, []) for case in cases}
-    quotas, pods, without_class = defaultdict(list), {}, set()
+    quotas, pods, claims, without_class = defaultdict(list), {}, defaultdict(list), set()
 
     def create(case, sent, **options):
         reply = server.create(sent, **options)
@@ -83,6 +99,10 @@ def ask_server(server, cases):
     # A quota does nothing until it has a status, so these verdicts leave quotas aside.
     for case in cases:
         values = answers[case.namespace].values
+        for other in case.others:
+            is_valid = values[title(other["kind"], other["metadata"]["name"])] = bool(create(case, other, dry_run=True))
+            if is_valid and other["kind"] == "PersistentVolumeClaim":
+                claims[case.namespace].append(other)
         sent, stored = case.workload, create(case, case.workload, dry_run=True)
         if stored and sent["kind"] != "Pod":
             sent = pod_of(stored)
@@ -93,6 +113,11 @@ def ask_server(server, cases):
             values["admitted"] = bool(stored)
         if stored:
             spec = stored["spec"]
+            # A template that makes no pod is still held against the LimitRanges.
+            made = claims_of(case.workload, sent["spec"], case.pods or 1)
+            taken = [each for each in made if create(case, each, dry_run=True)]
+            values["no error"] = taken == made
+            claims[case.namespace] += taken if case.pods else []
             values["QoS"] = stored["status"]["qosClass"]
             values["pod level"] = sides(spec.get("resources"))
             values["overhead"] = non_zero(spec.get("overhead"))
@@ -108,7 +133,9 @@ def ask_server(server, cases):
         # While a LimitRange is invalid, reslint holds back what its defaults might settle.
         has_defaults = all(answer for question, answer in values.items() if question.startswith("LimitRange"))
         if pods.get(case.namespace) and quotas[case.namespace] and has_defaults:
-            values["fits its quotas"] = all(create(case, each) for each in pods[case.namespace])
+            values["fits its quotas"] = all(
+                create(case, each) for each in pods[case.namespace] + claims[case.namespace]
+            )
             for quota in quotas[case.namespace] if values["fits its quotas"] else ():
                 values[f"{quota['metadata']['name']} used"] = non_zero(server.get(quota)["status"].get("used"))
     return answers
@@ -117,11 +144,12 @@ def ask_server(server, cases):
 def ask_reslint(project, cases, classes, version):
     flag = ("--kubernetes-version", "{}.{}".format(*version))
     for case in cases:
-        project.write(f"{case.namespace}.yaml", as_yaml([*classes, *case.policies, case.workload]))
+        project.write(f"{case.namespace}.yaml", as_yaml([*classes, *case.policies, case.workload, *case.others]))
     errors = defaultdict(list)
     for finding in project.findings(*flag, "--ignore", ACCEPTED_BY_DESIGN):
         assert finding["rule"] != "not-checked", finding
-        if finding["severity"] == "error":
+        # It is a warning where a feature gate could allow the autoscaler, or where that may be a patch.
+        if finding["severity"] == "error" or finding["rule"] == "invalid-autoscaler":
             errors[finding["location"]["path"].removesuffix(".yaml")].append(finding)
     explained = {workload["namespace"]: workload for workload in project.json("explain", *flag)["workloads"]}
     budgets = {namespace["name"]: namespace["quotas"] for namespace in project.json("budget", *flag)["namespaces"]}
@@ -133,7 +161,7 @@ def ask_reslint(project, cases, classes, version):
 def read_answers(case, errors, explained, budgets):
     refusals = [error for error in errors if error["rule"] not in (*QUOTA_RULES, WRONG_UNIT)]
     faulty = {(error["object"]["kind"], error["object"]["name"]) for error in refusals}
-    policies = [(policy["kind"], policy["metadata"]["name"]) for policy in case.policies]
+    policies = [(policy["kind"], policy["metadata"]["name"]) for policy in case.policies + case.others]
     values = {
         **{title(*policy): policy not in faulty for policy in policies},
         "admitted": explained["admitted"],
@@ -152,11 +180,12 @@ def read_answers(case, errors, explained, budgets):
 
 
 def disagreement(case, expected, got):
+    sent = [*case.policies, case.workload, *case.others]
     for question, answer in expected.values.items():
         if got.values.get(question) != answer and not (answer is False and question in got.covered):
             return (
                 f"{case.namespace}, {question}: the server says {answer}, reslint {got.values.get(question)}\n"
-                f"server: {expected.messages}\nreslint: {got.messages}\n{as_yaml([*case.policies, case.workload])}"
+                f"server: {expected.messages}\nreslint: {got.messages}\n{as_yaml(sent)}"
             )
     return None
 
@@ -167,6 +196,8 @@ def outcomes(answers):
             yield question.split()[0], answer
         elif question in ("admitted", "QoS", "fits its quotas"):
             yield question, answer
+        elif question == "storage used":
+            yield "charges for claims", bool(answer)
 
 
 @pytest.mark.parametrize("first", range(0, CASES, BATCH))
@@ -175,9 +206,10 @@ def test_reslint_agrees_with_the_server(server, namespace, project, record_tests
     cases = [Generator(SEED, number, version).case() for number in range(first, min(first + BATCH, CASES))]
     # A global default reaches every namespace, so it comes and goes with the batch.
     classes = PRIORITY_CLASSES + ([DEFAULT_PRIORITY] if first // BATCH % 2 else [])
-    with priority_classes(server, namespace, classes):
+    storage = [] if first // BATCH % 2 else [DEFAULT_STORAGE]
+    with priority_classes(server, namespace, classes), storage_classes(server, namespace, storage):
         expected = ask_server(server, cases)
-    got = ask_reslint(project, cases, classes, version)
+    got = ask_reslint(project, cases, classes + storage, version)
 
     seen = Counter(outcome for answers in expected.values() for outcome in outcomes(answers))
     for (question, answer), count in seen.items():
@@ -189,6 +221,7 @@ def test_reslint_agrees_with_the_server(server, namespace, project, record_tests
     # Agreement means little unless the generator reaches every answer.
     if len(cases) == BATCH:
         assert min(seen["admitted", True], seen["admitted", False]) >= BATCH // 4, seen
-        for question in ("LimitRange", "ResourceQuota", "fits its quotas"):
+        for question in ("LimitRange", "ResourceQuota", "HorizontalPodAutoscaler", "fits its quotas"):
             assert min(seen[question, True], seen[question, False]) >= 5, seen
+        assert seen["charges for claims", True] >= 3, seen
         assert all(seen["QoS", qos] >= 5 for qos in ("Guaranteed", "Burstable", "BestEffort")), seen

@@ -108,12 +108,12 @@ HPA = """\
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata: {name: scaler}
-spec: {scaleTargetRef: {kind: Deployment, name: api}, maxReplicas: 3}
+spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}, maxReplicas: 3}
 """
 
 
 def test_a_reference_by_name_needs_a_single_candidate(verdicts):
-    files = {"api.yaml": deployment(None), "hpa.yaml": HPA}
+    files = {"api.yaml": deployment(None, replicas=None), "hpa.yaml": HPA}
     assert verdicts(files) == [("hpa-missing-request", "warning", "api.yaml")]
     assert verdicts(files | {"api-2.yaml": deployment()}) == [("missing-requests", "warning", "api.yaml")]
 
@@ -126,7 +126,7 @@ def test_budget_shows_only_the_namespaces_of_the_named_files(project):
 
 def test_of_two_quotas_each_has_its_own_finding(project):
     policies = (quota("requests.cpu: 450m"), quota("pods: 3", name="count"))
-    project.write("a.yaml", documents(deployment(), HPA.replace("3}", "10}"), *policies))
+    project.write("a.yaml", documents(deployment(replicas=None), HPA.replace("3}", "10}"), *policies))
     assert sorted(finding["message"].partition(",")[0] for finding in project.findings()) == [
         "it can scale to 3 pods",
         "it can scale to 4 pods",

@@ -80,7 +80,7 @@ def test_autoscalers_in_absolute_terms(project):
     vpa = "apiVersion: autoscaling.k8s.io/v1\nkind: VerticalPodAutoscaler\nmetadata: {name: v}\n"
     vpa += f"spec: {{targetRef: {target}}}\n"
     out = said(project, documents(deployment(), hpa, vpa))
-    assert "HPA h (1 to 5 pods) scales up when a pod averages over 80m of CPU: 80% of the 100m requested." in out
+    assert "scales up when a pod averages over 88m of CPU: 80% of the 100m requested, plus a tolerance of 10%." in out
     assert "VPA v (Recreate) replaces the numbers written for CPU and memory of app." in out
 
 

@@ -63,7 +63,7 @@ def test_a_cpu_limit_is_set_only_where_it_must_be(project, resources, policy, li
     ("manifest", "kind", "words"),
     [
         (deployment("{limits: {cpu: 1, memory: 1Gi}}"), "qos", "from Guaranteed to Burstable"),
-        (documents(deployment(LARGE), HPA), "hpa", "above 160m of CPU each, not 800m"),
+        (documents(deployment(LARGE), HPA), "hpa", "above 176m of CPU each, not 880m"),
         (deployment(LARGE) + "        command: [java, -XX:MaxRAMPercentage=50]\n", "heap", "from 512Mi to 128Mi"),
         (deployment("{requests: {cpu: 1}, limits: {memory: 200Mi}}"), "capped", "peaked at its memory limit"),
     ],

@@ -53,6 +53,7 @@ def _target(target: ScalingTarget) -> JsonObject:
         "resource": target.resource,
         "container": target.container,
         "utilization": target.utilization,
+        "target": None if target.amount is None else str(target.amount.stored()),
         "scales_above": None if target.scales_above is None else str(target.scales_above.stored()),
     }
 

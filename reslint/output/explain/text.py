@@ -157,14 +157,15 @@ def _heaps(workload: ExplainedWorkload) -> Section:
 def _target(target: ScalingTarget) -> str:
     resource, most = target.resource, "?" if target.max_replicas is None else target.max_replicas
     scaler = f"{short_kind(target.kind)} {target.name} ({target.min_replicas} to {most} pods)"
-    if target.scales_above is None:
+    if target.scales_above is None or target.amount is None:
         return f"{scaler} cannot compute its {noun(resource)} target from these values."
-    share = ""
+    aim = f"the target of {amount(resource, target.amount)}"
     if target.utilization is not None:
-        share = f": {target.utilization}% of the {amount(resource, target.requested)} requested"
+        aim = f"{target.utilization}% of the {amount(resource, target.requested)} requested"
     user = f"container {target.container}" if target.container else "a pod"
     threshold = f"{amount(resource, target.scales_above)} of {noun(resource)}"
-    return f"{scaler} scales up when {user} averages over {threshold}{share}."
+    tolerance = f"a tolerance of {decimal(target.tolerance.milli, 10)}%"
+    return f"{scaler} scales up when {user} averages over {threshold}: {aim}, plus {tolerance}."
 
 
 def _scaling(workload: ExplainedWorkload) -> Section:

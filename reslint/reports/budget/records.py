@@ -43,7 +43,7 @@ class QuotaBudget(NamedTuple):
     # As people write them, such as "BestEffort" or "PriorityClass In high".
     scopes: tuple[str, ...]
     hard: Quantities
-    # For those keys of `hard` that pods are charged under.
+    # For those keys of `hard` that pods and claims are charged under.
     charges: StageCharges
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from reslint.checks.headroom import Rollout
 from reslint.checks.requests import is_set_by_vpa
-from reslint.kube.mesh import ANNOTATIONS
+from reslint.kube.injection import INJECTORS
 from reslint.kube.objects import ConfigMap, Namespace
 from reslint.kube.resources import COMPUTE
 from reslint.model.admitted import AdmittedWorkload
@@ -58,10 +58,10 @@ def caveats(deployed: DeployedNamespace) -> Iterator[str]:
             ],
             "Counted as written, though a VPA will change the values": [a for a in counted if _has_vpa(a)],
             **{
-                f"Counted with the proxy that {mesh} is assumed to inject": [
-                    a for a in counted if a.proxy and a.proxy.injected_by == mesh
+                f"Counted with the {injector.noun} that {injector.name} is assumed to inject": [
+                    a for a in counted if any(injection.injector is injector for injection in a.injections)
                 ]
-                for mesh in ANNOTATIONS
+                for injector in INJECTORS
             },
             "Assumed to go to this namespace": [a for a in workloads if deployed.name and not a.namespace],
         },

@@ -32,7 +32,7 @@ def _rounded(key: str, quantity: Quantity) -> str:
 
 def _suggest(deployed: DeployedNamespace) -> SuggestedQuota:
     deployed = deployed._replace(workloads=list(map(_without_quotas, deployed.workloads)))
-    quotas = [charges.quota for charges in deployed.quota_charges if charges.keys]
+    quotas = [charges.quota for charges in deployed.quota_charges if any(map(is_pod_key, charges.keys))]
     replaced = next((quota for quota in quotas if not quota.scopes), None)
     peak = charged(deployed.workloads, "peak")
     # Tracking one of these would refuse some pod.

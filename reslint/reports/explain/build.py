@@ -6,7 +6,7 @@ from reslint.checks.autoscaling import metrics_of
 from reslint.checks.requests import shortfall, title
 from reslint.checks.runtimes import heaps
 from reslint.engine.trial import Trial
-from reslint.kube.autoscaling import VerticalAutoscaler, request_base, threshold
+from reslint.kube.autoscaling import VerticalAutoscaler, band, request_base, tolerances
 from reslint.kube.cgroup import container_cgroup, pod_cgroup, throttling, unbounded
 from reslint.kube.downward import read_field
 from reslint.kube.node import allocatable
@@ -136,7 +136,7 @@ def _container(
         is_assumed=container.injected_by is not None,
         resources=_traced(container.resources, places),
         cgroup=cgroup,
-        oom_score_adj=oom_score_adj(pod, container, node.memory if node else None),
+        oom_score_adj=oom_score_adj(pod, container, node.memory if node else None, admitted.profile.version),
         throttling=throttling(cgroup.quota, cgroup.period, threads) if cgroup.quota else None,
         downward={
             variable.name: read_field(variable.resource_field, pod, container, room)
@@ -154,6 +154,7 @@ def _container(
 
 def _targets(admitted: AdmittedWorkload) -> Iterator[ScalingTarget]:
     for scaler, metric in metrics_of(admitted):
+        usage = band(admitted.pod, scaler, metric, admitted.profile.version)
         yield ScalingTarget(
             kind=scaler.meta.kind,
             name=scaler.meta.name,
@@ -163,7 +164,9 @@ def _targets(admitted: AdmittedWorkload) -> Iterator[ScalingTarget]:
             container=metric.container,
             utilization=metric.utilization,
             requested=request_base(admitted.pod, metric),
-            scales_above=threshold(admitted.pod, metric),
+            scales_above=usage.scales_up_above if usage else None,
+            amount=usage.target if usage else None,
+            tolerance=tolerances(scaler, admitted.profile.version)[1],
         )
 
 

@@ -69,8 +69,11 @@ class ScalingTarget(NamedTuple):
     # A percentage of `requested`. None where the target is an amount.
     utilization: int | None
     requested: Quantity
-    # None where the autoscaler cannot compute it.
+    # The target as an amount, and that plus the tolerance. None where the autoscaler cannot compute them.
+    amount: Quantity | None
     scales_above: Quantity | None
+    # A share of the target.
+    tolerance: Quantity
 
 
 class VerticalScaling(NamedTuple):

@@ -128,7 +128,18 @@ class NodePlacement:
 
     def oom_order(self) -> list[tuple[Placed, Container, Badness]]:
         scored = [
-            (p, c, badness(p.admitted.pod, c, p.admitted.usage, self.allocatable.memory, self.node.memory))
+            (
+                p,
+                c,
+                badness(
+                    p.admitted.pod,
+                    c,
+                    p.admitted.usage,
+                    self.allocatable.memory,
+                    self.node.memory,
+                    p.admitted.profile.version,
+                ),
+            )
             for p, c in self.containers()
         ]
         return sorted(scored, key=lambda entry: -entry[2].score)

@@ -5,7 +5,6 @@ metadata:
   name: web
   namespace: shop
 spec:
-  replicas: 3
   selector:
     matchLabels: {app: web}
   template:

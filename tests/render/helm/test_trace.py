@@ -167,7 +167,7 @@ def test_the_target_of_an_autoscaler(project):
           targetCPUUtilizationPercentage: {{ .Values.target }}
         """,
     )
-    assert places(project) == ["hpa-target-unreachable@app/values.yaml:3:150"]
+    assert places(project, "--ignore", "replicas-with-autoscaler") == ["hpa-target-unreachable@app/values.yaml:3:150"]
 
 
 def test_a_fix_edits_the_values_file(project):

@@ -183,7 +183,7 @@ def test_replicas_and_the_line_of_a_quota(project):
 def test_the_target_of_an_autoscaler(project):
     head = "apiVersion: autoscaling/v1\nkind: HorizontalPodAutoscaler\nmetadata: {name: api}\nspec:\n"
     scaler = head + "  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}\n  maxReplicas: 150\n"
-    base(project, documents(deployment("{limits: {cpu: 1, memory: 1Gi}}"), scaler))
+    base(project, documents(deployment("{limits: {cpu: 1, memory: 1Gi}}", replicas=None), scaler))
     overlay(project, more="namePrefix: a-\n", patch=head + "  targetCPUUtilizationPercentage: 150\n")
     assert places(project) == ["hpa-target-unreachable@prod/patch.yaml:5:150"]
 

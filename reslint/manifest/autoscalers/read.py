@@ -6,17 +6,20 @@ from reslint.kube.autoscaling import (
     HorizontalAutoscaler,
     Metric,
     Target,
+    TargetReference,
     VerticalAutoscaler,
 )
 from reslint.kube.objects import Meta
+from reslint.kube.quantity import Quantity
 from reslint.kube.resources import COMPUTE, CPU
+from reslint.kube.scale_targets import resolved_kind
+from reslint.manifest.autoscalers.hpa_faults import V1_METRICS, hpa_faults
+from reslint.manifest.autoscalers.keda_faults import hpa_name_of, scaled_object_faults
+from reslint.manifest.autoscalers.vpa_faults import vpa_faults
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.quantities import Reading, read_quantity
 from reslint.manifest.records import Block
-from reslint.span import Span
-
-# Under autoscaling/v1, further metrics travel in this annotation.
-_V1_METRICS = "autoscaling.alpha.kubernetes.io/metrics"
+from reslint.span import Span, Text
 
 
 def _span(node: Mapping, key: str) -> Span | None:
@@ -24,7 +27,30 @@ def _span(node: Mapping, key: str) -> Span | None:
 
 
 def _target(node: Mapping, default_kind: str = "") -> Target:
-    return Target(node.text("kind") or default_kind, node.text("name"))
+    return Target(resolved_kind(node.text("kind") or default_kind), node.text("name"))
+
+
+def _reference(spec: Mapping, key: str, api_version: str = "", kind: str = "") -> TargetReference | None:
+    """`api_version` and `kind` are the defaults."""
+    if not spec.get(key):
+        return None
+    node, span = spec.mapping(key), spec.keys[key].span
+    return TargetReference(
+        node.located("apiVersion") or Text(api_version, span),
+        node.located("kind") or Text(kind, span),
+        node.located("name") or Text("", span),
+    )
+
+
+def _with_behavior(autoscaler: HorizontalAutoscaler, behavior: Mapping) -> HorizontalAutoscaler:
+    def tolerance(rules: Mapping) -> Quantity | None:
+        return read_quantity(rules, "tolerance", "tolerance").quantity if rules.get("tolerance") else None
+
+    return autoscaler._replace(
+        scale_up_tolerance=tolerance(behavior.mapping("scaleUp")),
+        scale_down_tolerance=tolerance(behavior.mapping("scaleDown")),
+        may_scale_down=behavior.mapping("scaleDown").text("selectPolicy") != "Disabled",
+    )
 
 
 def read_hpa(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscaler:
@@ -32,10 +58,10 @@ def read_hpa(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscale
     metrics = [metric for item in spec.mappings("metrics") if (metric := _metric(item, reading))]
     if spec.get(key := "targetCPUUtilizationPercentage"):
         metrics.append(Metric(CPU, spec.span_of(key), spec.integer(key)))
-    elif not spec.items("metrics") and _V1_METRICS not in meta.annotations:
+    elif not spec.items("metrics") and V1_METRICS not in meta.annotations:
         metrics.append(Metric(CPU, meta.span, DEFAULT_UTILIZATION, implied=True))
     least = spec.integer("minReplicas")
-    return HorizontalAutoscaler(
+    autoscaler = HorizontalAutoscaler(
         meta,
         _target(spec.mapping("scaleTargetRef")),
         1 if least is None else least,
@@ -43,7 +69,10 @@ def read_hpa(root: Mapping, meta: Meta, reading: Reading) -> HorizontalAutoscale
         _span(spec, "maxReplicas") or meta.span,
         tuple(metrics),
         _span(spec, "minReplicas"),
+        _reference(spec, "scaleTargetRef"),
+        tuple(hpa_faults(root)),
     )
+    return _with_behavior(autoscaler, spec.mapping("behavior"))
 
 
 def _metric(item: Mapping, reading: Reading) -> Metric | None:
@@ -84,7 +113,7 @@ def read_scaled_object(root: Mapping, meta: Meta, reading: Reading) -> Horizonta
             container = settings.text("containerName") or None
             metrics.append(metric._replace(container=container, container_span=_span(settings, "containerName")))
     is_bounded = spec.get("maxReplicaCount") is not None
-    return HorizontalAutoscaler(
+    autoscaler = HorizontalAutoscaler(
         meta,
         _target(spec.mapping("scaleTargetRef"), "Deployment"),
         spec.integer("minReplicaCount") or 0,
@@ -92,7 +121,12 @@ def read_scaled_object(root: Mapping, meta: Meta, reading: Reading) -> Horizonta
         spec.span_of("maxReplicaCount") if is_bounded else meta.span,
         tuple(metrics),
         _span(spec, "minReplicaCount"),
+        _reference(spec, "scaleTargetRef", "apps/v1", "Deployment"),
+        tuple(scaled_object_faults(root)),
+        hpa_name=hpa_name_of(root),
+        idle_replicas=spec.integer("idleReplicaCount"),
     )
+    return _with_behavior(autoscaler, spec.mapping("advanced", "horizontalPodAutoscalerConfig", "behavior"))
 
 
 def _is_off(node: Mapping, key: str) -> bool:
@@ -116,4 +150,5 @@ def read_vpa(root: Mapping, meta: Meta, reading: Reading) -> VerticalAutoscaler:
         reading.blocks.append(Block("autoscaler", bounds, policy.text("containerName").strip("*") or None))
     update = spec.mapping("updatePolicy")
     mode = "Off" if _is_off(update, "updateMode") else update.text("updateMode") or "Recreate"
-    return VerticalAutoscaler(meta, _target(spec.mapping("targetRef")), mode, policies)
+    target, reference = _target(spec.mapping("targetRef")), _reference(spec, "targetRef")
+    return VerticalAutoscaler(meta, target, mode, policies, reference, tuple(vpa_faults(root)))

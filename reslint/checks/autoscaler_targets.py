@@ -1,0 +1,203 @@
+"""Rules on which workload an autoscaler scales, and on what else sets that workload's count of pods."""
+
+from collections.abc import Iterator, Sequence
+
+from reslint.checks.autoscaling import short_title
+from reslint.checks.rule import Rule
+from reslint.checks.subjects import AutoscalerAmongTargets
+from reslint.finding import Finding, Fix, Related
+from reslint.kube.autoscaling import HorizontalAutoscaler, TargetReference
+from reslint.kube.scale_targets import SCALABLE_KINDS, UNSCALABLE_KINDS
+from reslint.manifest.kinds import BUILT_IN_GROUPS
+from reslint.manifest.placeholders import is_placeholder
+from reslint.manifest.records import Manifest
+from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import counted, quoted
+from reslint.suggestions import closest
+
+_KNOWN_KINDS = (*SCALABLE_KINDS, *UNSCALABLE_KINDS)
+_PAUSED_REPLICAS = "autoscaling.keda.sh/paused-replicas"
+
+
+def autoscaler_target_missing(among: AutoscalerAmongTargets) -> Iterator[Finding]:
+    autoscaler, reference = among.autoscaler, among.autoscaler.reference
+    if reference is None or not reference.name.value or not reference.kind.value:
+        return
+    faults = (fault for fault in autoscaler.faults if fault.holds_in(among.version))
+    if any(".scaleTargetRef" in fault.field or ".targetRef" in fault.field for fault in faults):
+        return
+    if any(is_placeholder(text.value) for text in reference):
+        return
+    finding = _with_bad_kind(among, reference) or _with_bad_group(among, reference) or _not_found(among, reference)
+    if finding:
+        outcome = "scales" if isinstance(autoscaler, HorizontalAutoscaler) else "sizes"
+        yield finding._replace(message=f"{finding.message}, so {short_title(autoscaler)} {outcome} nothing")
+
+
+def _group_of(reference: TargetReference) -> str:
+    return reference.api_version.value.rpartition("/")[0]
+
+
+def _with_bad_kind(among: AutoscalerAmongTargets, reference: TargetReference) -> Finding | None:
+    """What is wrong with the kind, whatever objects there are."""
+    kind, written = among.autoscaler.target.kind, reference.kind
+    # The group of a custom resource may have kinds that are not known here.
+    if _group_of(reference) not in (*BUILT_IN_GROUPS, "argoproj.io") or kind in SCALABLE_KINDS:
+        return None
+    if kind in UNSCALABLE_KINDS:
+        if not isinstance(among.autoscaler, HorizontalAutoscaler):
+            return None
+        advice = "remove the autoscaler, or name a Deployment or a StatefulSet"
+        return Finding(f"a {kind} has no count of replicas", written.span, advice, fields=("target.kind",))
+    by_lower_case = {known.lower(): known for known in _KNOWN_KINDS}
+    if not (slip := closest(kind.lower(), by_lower_case, 0.85)):
+        return None
+    meant = by_lower_case[slip]
+    fix = Fix(written.value, meant, safe=False)
+    return Finding(
+        f"there is no kind {quoted(kind)}", written.span, f"write `{meant}`", None, ("target.kind",), fix=fix
+    )
+
+
+def _with_bad_group(among: AutoscalerAmongTargets, reference: TargetReference) -> Finding | None:
+    """The controller looks the kind up in the group that is written, and takes no notice of the version."""
+    kind, group = among.autoscaler.target.kind, _group_of(reference)
+    own_group = SCALABLE_KINDS.get(kind)
+    # A VerticalPodAutoscaler knows the built-in kinds by name alone.
+    if not isinstance(among.autoscaler, HorizontalAutoscaler) or own_group is None or "." in group:
+        return None
+    # OpenShift still serves this kind without a group.
+    if group == own_group or (kind == "DeploymentConfig" and not group):
+        return None
+    where = f"the API group {quoted(group)}" if group else "the core API group"
+    return Finding(
+        f"{where} has no kind {kind}",
+        reference.api_version.span,
+        "set `apiVersion: apps/v1`" if own_group == "apps" else f"set `apiVersion` to that of the {kind}",
+        fields=("target.apiVersion",),
+        assumes=() if among.targets else (f"the target is a {kind}",),
+    )
+
+
+def _not_found(among: AutoscalerAmongTargets, reference: TargetReference) -> Finding | None:
+    kind, name = among.autoscaler.target
+    if among.targets or kind not in _KNOWN_KINDS:
+        return None
+    others = [manifest for manifest in among.neighbours if manifest.supporting is None and manifest.claim is None]
+    namesakes = [manifest.meta for manifest in others if manifest.meta.name == name]
+    if any(meta.kind == kind for meta in namesakes):
+        return None
+    # A Job often has the name of the Deployment that it prepares for, and so is no sign of a slip.
+    if meant := next((meta for meta in namesakes if meta.kind in (*SCALABLE_KINDS, "DaemonSet")), None):
+        is_sure = among.is_complete or meant.span.path == reference.kind.span.path or meant.namespace is not None
+        can_scale = meant.kind != "DaemonSet" or not isinstance(among.autoscaler, HorizontalAutoscaler)
+        return Finding(
+            f"{name} is a {meant.kind}, not a {kind}",
+            reference.kind.span,
+            f"write `kind: {meant.kind}`" if can_scale else "remove the autoscaler: a DaemonSet has no replicas",
+            fields=("target.kind",),
+            related=(Related(f"the {meant.kind}", meant.span),),
+            assumes=() if is_sure else (f"no {kind} {name} is applied from elsewhere",),
+        )
+    if not among.is_complete or _may_come_from_elsewhere(name, others):
+        return None
+    near = closest(name, [manifest.meta.name for manifest in others if manifest.meta.kind == kind], 0.6)
+    return Finding(
+        f"no {kind} {name} is deployed with it",
+        reference.name.span,
+        f"write `{near}`" if near else "name the workload as it is rendered, or remove the autoscaler",
+        fields=("target.name",),
+        assumes=(f"no {kind} {name} is applied from elsewhere",),
+    )
+
+
+def _may_come_from_elsewhere(name: str, others: Sequence[Manifest]) -> bool:
+    """Autoscalers without any workload are an add-on to something, and an operator names what it makes."""
+    if any(manifest.is_unread for manifest in others) or not any(manifest.workloads for manifest in others):
+        return True
+    custom = (manifest.meta for manifest in others if manifest.meta.group not in BUILT_IN_GROUPS)
+    return any(meta.name and meta.name in name and meta.kind not in SCALABLE_KINDS for meta in custom)
+
+
+def conflicting_autoscalers(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    return _conflicts(admitted.scope.all(HorizontalAutoscaler))
+
+
+def conflicting_without_workload(among: AutoscalerAmongTargets) -> Iterator[Finding]:
+    """Two in one file or render, whose target is not in the repository."""
+    this = among.autoscaler
+    if among.targets or not this.target.name:
+        return
+    rivals = [
+        other
+        for other in (manifest.supporting for manifest in among.neighbours)
+        if isinstance(other, HorizontalAutoscaler) and other.target == this.target
+        if (other.meta.span.path, other.meta.namespace) == (this.meta.span.path, this.meta.namespace)
+    ]
+    yield from (finding for finding in _conflicts(rivals) if finding.span == this.meta.span)
+
+
+def _conflicts(autoscalers: Sequence[HorizontalAutoscaler]) -> Iterator[Finding]:
+    """A finding on each but the first. The HPA that KEDA keeps for a ScaledObject is no rival of it."""
+    kept_by_keda = {autoscaler.hpa_name for autoscaler in autoscalers}
+    distinct = {
+        (one.meta.kind, one.meta.name): one
+        for one in autoscalers
+        if not one.is_refused and (one.hpa_name or one.meta.name not in kept_by_keda)
+    }
+    # KEDA refuses a ScaledObject whose workload has an HPA, so the ScaledObject is the second.
+    rivals = sorted(distinct.values(), key=lambda one: (one.hpa_name is not None, one.meta.span))
+    for second in rivals[1:]:
+        first, (kind, name) = rivals[0], second.target
+        outcome = "KEDA refuses the ScaledObject" if second.hpa_name else "both stop with AmbiguousSelector"
+        yield Finding(
+            f"{short_title(second)} and {short_title(first)} both scale {kind} {name}, so {outcome}",
+            second.meta.span,
+            "keep one, and give it the metrics of both",
+            fields=(f"autoscaler.{second.meta.name}",),
+            related=(Related("the other autoscaler", first.meta.span, True),),
+            label="the other autoscaler",
+        )
+
+
+def replicas_with_autoscaler(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    scale, scaler = admitted.workload.scale, admitted.autoscaler
+    if scaler is None or scaler.max_replicas is None or scaler.is_refused:
+        return
+    # In an export of a cluster, the count is the one that the autoscaler chose.
+    if not scale.span or scale.unknown or admitted.live_pods:
+        return
+    replicas, least, most = scale.replicas, scaler.min_replicas, scaler.max_replicas
+    # An HPA leaves a workload at zero alone, which is the usual way to switch one off.
+    is_switched_off = (replicas == 0 and not scaler.hpa_name) or _PAUSED_REPLICAS in scaler.meta.annotations
+    if is_switched_off or replicas == least == most or scale.per_node or admitted.keeps_live_replicas:
+        return
+    start = f"each apply sets the count back to {counted(replicas, 'pod')}"
+    finding = Finding(
+        f"{start}, whatever {short_title(scaler)} has chosen between {least} and {most}",
+        scale.span,
+        "leave `replicas` out, and let the autoscaler own the count",
+        fields=("replicas",),
+    )
+    if least <= replicas <= most or replicas == scaler.idle_replicas:
+        yield finding._replace(at_most="note")
+        return
+    is_low = replicas < least
+    side, span = ("minimum", scaler.min_span) if is_low else ("maximum", scaler.max_span)
+    bound = f"below the minimum of {least}" if is_low else f"above the maximum of {most}"
+    yield finding._replace(
+        message=f"{start}, {bound}, and {short_title(scaler)} then scales it {'up' if is_low else 'down'} again",
+        related=(Related(f"the {side}", span or scaler.meta.span),),
+    )
+
+
+RULES = (
+    Rule("autoscaler-target-missing", "error", on_autoscaler=autoscaler_target_missing),
+    Rule(
+        "conflicting-autoscalers",
+        "error",
+        on_workload=conflicting_autoscalers,
+        on_autoscaler=conflicting_without_workload,
+    ),
+    Rule("replicas-with-autoscaler", "warning", on_workload=replicas_with_autoscaler),
+)

@@ -1,0 +1,120 @@
+"""Rules on disk, shared memory and claims for storage."""
+
+from collections.abc import Iterable, Iterator
+
+from reslint.checks.requests import title
+from reslint.checks.rule import IsReported, Rule
+from reslint.checks.suffixes import follows_from_wrong_unit
+from reslint.finding import Finding, Related
+from reslint.kube.limitrange import LimitRange, claim_violations
+from reslint.kube.pod import Container, Pod
+from reslint.kube.quantity import MIB
+from reslint.kube.resources import EPHEMERAL_STORAGE
+from reslint.kube.storage import STORAGE_KEY, Claim
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.claims import AdmittedClaim
+from reslint.model.scope import Scope
+from reslint.phrases import amount, counted, shown
+
+# The kubelet evicts no pod of these classes (pkg/kubelet/eviction/eviction_manager.go).
+_CRITICAL = ("system-node-critical", "system-cluster-critical")
+_GPUS = ("nvidia.com/gpu", "amd.com/gpu")
+# What containerd and CRI-O give a pod.
+_DEFAULT_SHM = 64 * MIB
+_SHM_PATHS = ("/dev/shm", "/dev")
+# These spread a model over GPUs within one process, or only look at the devices.
+_SINGLE_PROCESS = ("ollama", "llama.cpp", "llama-cpp", "llama-server", "nvidia-smi", "cuda-sample", "vectoradd")
+
+
+def disk_volume_exceeds_limit(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
+    pod = admitted.pod
+    volumes = [volume for volume in pod.volumes if volume.size_limit and not volume.in_memory]
+    if not volumes or admitted.is_refused or pod.is_unknown(EPHEMERAL_STORAGE) or pod.priority_class in _CRITICAL:
+        return
+    # The pod's limit is the sum of those that are set, even where some container has none.
+    most = admitted.limits.get(EPHEMERAL_STORAGE)
+    limits = [limit for container in pod.containers if (limit := container.resources.limits.get(EPHEMERAL_STORAGE))]
+    if not most or follows_from_wrong_unit(is_reported, EPHEMERAL_STORAGE, *limits):
+        return
+    for volume in volumes:
+        wanted = volume.size_limit
+        if wanted and wanted.span and wanted.quantity > most:
+            yield Finding(
+                f"volume {volume.name} has a sizeLimit of {shown(EPHEMERAL_STORAGE, wanted)}, but it counts towards "
+                f"the pod's ephemeral-storage limit, so the pod is evicted at {amount(EPHEMERAL_STORAGE, most)}",
+                wanted.span,
+                "lower sizeLimit, or raise limits.ephemeral-storage to hold the volume, the logs and other files",
+                fields=(f"volumes.{volume.name}", f"limits.{EPHEMERAL_STORAGE}"),
+                related=tuple(
+                    dict.fromkeys(Related("the ephemeral-storage limit", one.span, True) for one in limits if one.span)
+                ),
+                label="the volume's size",
+            )
+
+
+def shm_too_small(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    pod = admitted.pod
+    for container in pod.containers:
+        gpus = sum(container.resources.amount("limits", name).value for name in _GPUS)
+        if gpus < 2 or not _needs_own_shm(admitted, container):
+            continue
+        problem = f"{title(container)} has {counted(gpus, 'GPU')}, whose processes talk through /dev/shm"
+        outcome = "so a job that spans them fails"
+        mounts = [mount for mount in container.mounts if mount.path.rstrip("/") in _SHM_PATHS]
+        if not mounts:
+            advice = "mount an emptyDir with `medium: Memory` at /dev/shm, and leave room for it in the memory limit"
+            message = f"{problem}, and that is 64Mi, {outcome}"
+            yield Finding(message, container.span, advice, container.name, ("shm",))
+        for mount in mounts:
+            yield from _small_volume(pod, mount.volume, problem, outcome, container)
+
+
+def _needs_own_shm(admitted: AdmittedWorkload, container: Container) -> bool:
+    pod = admitted.pod
+    # KubeRay mounts a volume there itself.
+    if pod.host_ipc or pod.windows or admitted.meta.group == "ray.io" or admitted.is_refused:
+        return False
+    if any(v.name == "NCCL_SHM_DISABLE" and v.value and v.value.value == "1" for v in container.env):
+        return False
+    program = " ".join((container.image, *(word.value for word in (*container.command, *container.args)[:1])))
+    return not any(name in program.lower() for name in _SINGLE_PROCESS)
+
+
+def _small_volume(pod: Pod, name: str, problem: str, outcome: str, container: Container) -> Iterator[Finding]:
+    for size in (volume.size_limit for volume in pod.volumes if volume.name == name):
+        if size and size.span and 0 < size.quantity.value <= _DEFAULT_SHM:
+            message = f"{problem}, and the volume there holds {shown('memory', size)}, {outcome}"
+            yield Finding(message, size.span, "raise sizeLimit to 1Gi or more", container.name, ("shm",))
+
+
+def claim_outside_limit_range(admitted: AdmittedClaim, **_: IsReported) -> Iterator[Finding]:
+    sure = [finding.fields for finding in outside_limit_ranges([admitted.claim], admitted.certain.scope)]
+    for finding in outside_limit_ranges([admitted.claim], admitted.scope):
+        yield finding if finding.fields in sure else finding._replace(assumes=tuple(admitted.assumptions[:1]))
+
+
+def outside_limit_ranges(claims: Iterable[Claim], scope: Scope) -> Iterator[Finding]:
+    """The part of `limit-range-violation` that is about storage."""
+    for claim in claims:
+        for limit_range in scope.all(LimitRange):
+            for refusal in claim_violations(claim, limit_range):
+                if not refusal.value or not refusal.bound:
+                    continue
+                is_low, bound = refusal.reason == "below-min", shown(STORAGE_KEY, refusal.bound)
+                label = f"`{refusal.bound_field}` of LimitRange {refusal.policy}"
+                yield Finding(
+                    f"claim {claim.name} asks for {shown(STORAGE_KEY, refusal.value)}, "
+                    f"{'below the minimum' if is_low else 'above the maximum'} of {bound} in LimitRange "
+                    f"{refusal.policy}, so Kubernetes refuses the claim",
+                    refusal.value.span or claim.span,
+                    f"ask for {bound} or {'more' if is_low else 'less'}",
+                    fields=(f"claims.{claim.name}",),
+                    related=(Related(label, refusal.bound.span, True),) if refusal.bound.span else (),
+                    label="the claim's size",
+                )
+
+
+RULES = (
+    Rule("disk-volume-exceeds-limit", "warning", on_workload=disk_volume_exceeds_limit, defers_to="wrong-unit"),
+    Rule("shm-too-small", "warning", on_workload=shm_too_small),
+)

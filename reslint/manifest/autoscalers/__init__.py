@@ -1,0 +1,1 @@
+"""Autoscalers, from nodes, and what is refused in them."""

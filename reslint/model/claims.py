@@ -1,0 +1,80 @@
+"""PersistentVolumeClaims that are objects of their own, and which of them share a namespace with given workloads."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from reslint.kube.quantity import ZERO, Quantity
+from reslint.kube.quota import ResourceQuota
+from reslint.kube.storage import Claim, is_made_from
+from reslint.manifest.records import Manifest
+from reslint.model.admitted import AdmittedWorkload, charge_of_claim
+from reslint.model.scope import Scope
+from reslint.model.units import Source, Unit
+from reslint.settings import KubernetesVersion
+
+
+class AdmittedClaim:
+    """A PersistentVolumeClaim in its namespace, with the policies that apply to it there."""
+
+    def __init__(
+        self, claim: Claim, manifest: Manifest, source: Source, unit: Unit, scope: Scope, version: KubernetesVersion
+    ) -> None:
+        self.claim = claim
+        self.manifest = manifest
+        self.source = source
+        self.unit = unit
+        self.scope = scope
+        self.version = version
+        self.namespace = unit.namespace_of(source, manifest.meta)
+
+    @property
+    def assumptions(self) -> list[str]:
+        return [match.assumption for match in self.scope.matches if match.assumption]
+
+    @cached_property
+    def certain(self) -> "AdmittedClaim":
+        """The same claim with nothing assumed."""
+        scope = self.scope.without(match for match in self.scope.matches if match.assumption)
+        return AdmittedClaim(self.claim, self.manifest, self.source, self.unit, scope, self.version)
+
+    def charge_under(self, quota: ResourceQuota) -> dict[str, Quantity]:
+        return charge_of_claim(self.claim, quota, self.scope, self.version)
+
+    def inputs(self) -> Iterator[str]:
+        """The files that bear on it. Naming one of them selects the claim."""
+        yield from self.source.inputs_of(self.manifest.meta)
+        for match in self.scope.matches:
+            yield from match.source.inputs_of(match.object.meta)
+
+
+def claims_beside(candidates: Sequence[AdmittedClaim], workloads: Sequence[AdmittedWorkload]) -> list[AdmittedClaim]:
+    """Of one namespace's claims, those to add to what these workloads are charged.
+
+    Alternatives are never added up: of claims with one name, one that is applied with the workloads wins, and
+    then the smallest.
+    """
+    if not candidates:
+        return []
+    companies = {admitted.unit.company for admitted in workloads}
+    stateful = [admitted for admitted in workloads if admitted.workload.claims]
+    by_name: dict[object, list[AdmittedClaim]] = {}
+    for admitted in candidates:
+        meta = admitted.manifest.meta
+        if not _is_counted_with_pods(admitted, stateful):
+            by_name.setdefault(meta.name if meta.has_fixed_name else admitted, []).append(admitted)
+
+    def preference(admitted: AdmittedClaim) -> tuple[bool, int]:
+        size = admitted.claim.size
+        return admitted.unit.company not in companies, (size.quantity if size else ZERO).nanos
+
+    return [min(namesakes, key=preference) for namesakes in by_name.values()]
+
+
+def _is_counted_with_pods(admitted: AdmittedClaim, workloads: Sequence[AdmittedWorkload]) -> bool:
+    """Whether a template of a workload stands for it, as in an export of a cluster."""
+    meta = admitted.manifest.meta
+    return (meta.owner is not None and meta.owner.kind == "Pod") or any(
+        is_made_from(meta.name, template, owner.meta.name, owner.counts.steady)
+        for owner in workloads
+        for template in owner.workload.claims
+    )
