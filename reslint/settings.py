@@ -49,7 +49,8 @@ class EnvironmentConfig(NamedTuple):
     charts: tuple[ChartConfig, ...] = ()
     overlays: tuple[str, ...] = ()
     namespace: str | None = None
-    node: str | None = None
+    # The names of its pools, among the config's `nodes`.
+    pools: tuple[str, ...] = ()
 
 
 class Taint(NamedTuple):
@@ -81,6 +82,8 @@ class NodeSpec(NamedTuple):
     instance_type: str | None = None
     min_count: int = 0
     max_count: int | None = None
+    # Karpenter bounds a pool by its cores, not by its nodes.
+    max_cpu: int | None = None
     # The further labels that a node of the pool may have: one set for each zone, or for each real Node.
     label_sets: tuple[Mapping[str, str], ...] = ()
     taints: tuple[Taint, ...] = ()
@@ -90,6 +93,13 @@ class NodeSpec(NamedTuple):
     price: float | None = None
     # Only a Node object lists every label and resource. The repository's pools may not be all that there are.
     origin: Literal["description", "node-object", "repository"] = "description"
+    # Its key under the config's `nodes`, where that is a file of several pools.
+    listed_under: str | None = None
+    # The Node objects that it was made of, where there are several.
+    members: tuple["NodeSpec", ...] = ()
+
+    def is_called(self, name: str) -> bool:
+        return name in (self.name, self.listed_under)
 
 
 class CgroupOptions(NamedTuple):

@@ -22,6 +22,7 @@ _TOPICS = (
     "consumers",
     "storage",
     "node",
+    "scheduling",
     "usage",
     "values",
     "suppressions",

@@ -13,9 +13,9 @@ from reslint.commands.terminal import progress
 CommandFunction = Callable[..., Any]
 
 _NODE_HELP = (
-    "A node: cpu=4,memory=16Gi[,platform=gke|eks|aks][,max-pods=N][,reserved-cpu=Q][,reserved-memory=Q]"
-    "[,label.KEY=VALUE], "
-    "a name from the config, or a file that holds `kubectl get node -o yaml`."
+    "A pool of nodes: an instance type such as m6i.xlarge, a size such as cpu=4,memory=16Gi, a name from the config, "
+    "or a file that holds `kubectl get nodes -o yaml`. The first two take further keys, such as platform=gke, "
+    "max-pods=58, label.KEY=VALUE, zones=3, max-count=10 and price=0.192."
 )
 _SHARED = (
     click.argument("paths", nargs=-1, type=click.Path(allow_dash=True, readable=False)),

@@ -1,20 +1,17 @@
-"""Nodes and versions, as a flag or the config gives them."""
+"""Pools and versions, as a flag or the config gives them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
-from reslint.kube.node import PLATFORMS, allocatable, guesses_max_pods
-from reslint.kube.quantity import MIB, InvalidQuantity, Quantity, QuantityTooLarge, parse_quantity
-from reslint.manifest.documents import split_documents
-from reslint.manifest.nodes import Mapping as MappingNode
-from reslint.manifest.nodes import Place
-from reslint.manifest.parse import ParseError, parse
+from reslint.manifest.constraints import read_taint
+from reslint.manifest.nodes import Mapping
+from reslint.pools.described import Description, described_pool, parse_description, with_counts_and_price
+from reslint.pools.instance_types import instance_type, instance_types
+from reslint.pools.node_objects import pools_in
 from reslint.settings import KubernetesVersion, NodeSpec, UsageError
 from reslint.suggestions import nearest
 from reslint.workspace.user_files import is_user_file, read_user_file
-
-KEYS = ("cpu", "memory", "platform", "max-pods", "reserved-cpu", "reserved-memory")
-_LABEL = "label."
 
 
 def parse_version(text: str) -> KubernetesVersion:
@@ -25,130 +22,51 @@ def parse_version(text: str) -> KubernetesVersion:
 
 
 def resolve_nodes(descriptions: Sequence[str], configured: Sequence[NodeSpec]) -> tuple[NodeSpec, ...]:
-    nodes: list[NodeSpec] = []
-    for description in descriptions:
-        if named := [node for node in configured if node.name == description]:
-            nodes += named
+    """The pools of `--node`."""
+    pools: list[NodeSpec] = []
+    for description in dict.fromkeys(descriptions):
+        where = f"--node {description}"
+        if named := [pool for pool in configured if pool.is_called(description)]:
+            pools += named
         elif is_user_file(description):
-            nodes += nodes_in_file(description)
-        elif "=" in description:
-            nodes.append(_described(description))
+            pools += pools_in(read_user_file(description), description)
+        elif "=" in description or instance_type(description):
+            pools.append(described_pool(description, parse_description(description, where), where))
         else:
+            known = [pool.name for pool in configured] + [one.name for one in instance_types().values()]
             raise UsageError(
-                f"--node {description}: this is no file, no node of the config, and not of the form cpu=4,memory=16Gi"
-                + nearest(description, (node.name for node in configured))
+                f"{where}: this is no file, no node of the config, no instance type, and not of the form "
+                f"cpu=4,memory=16Gi{nearest(description, known)}"
             )
-    return tuple(nodes)
-
-
-def _described(description: str) -> NodeSpec:
-    where = f"--node {description}"
-    fields: dict[str, str] = {}
-    for part in filter(str.strip, description.split(",")):
-        key, equals, value = (word.strip() for word in part.partition("="))
-        if not equals or not key.removeprefix(_LABEL):
-            raise UsageError(f"{where}: `{part.strip()}` is not of the form KEY=VALUE")
-        if key in fields:
-            raise UsageError(f"{where}: `{key}` is given twice")
-        fields[key] = value
-    labels = {key.removeprefix(_LABEL): fields.pop(key) for key in list(fields) if key.startswith(_LABEL)}
-    return node_of_fields(description, fields, where)._replace(labels=labels)
-
-
-def _quantity(fields: Mapping[str, str], key: str, where: str) -> Quantity:
-    if key not in fields:
-        raise UsageError(f"{where}: `{key}` is missing")
-    try:
-        quantity = parse_quantity(fields[key])
-    except (InvalidQuantity, QuantityTooLarge):
-        raise UsageError(f"{where}: {key} `{fields[key]}` is not a quantity") from None
-    if not 0 <= quantity.value < 2**63:
-        raise UsageError(f"{where}: {key} `{fields[key]}` is out of range")
-    return quantity
-
-
-def _count(fields: Mapping[str, str], key: str, where: str) -> int:
-    quantity = _quantity(fields, key, where)
-    if not quantity or not quantity.is_whole:
-        raise UsageError(f"{where}: {key} `{fields[key]}` must be a whole number above zero")
-    return quantity.value
-
-
-def _millicores(fields: Mapping[str, str], key: str, where: str) -> int:
-    quantity = _quantity(fields, key, where)
-    if quantity.format == "BinarySI" or quantity.value >= 10**6:
-        raise UsageError(f"{where}: {key} `{fields[key]}` reads as memory; write cores or millicores, as in 4 or 80m")
-    return quantity.milli
-
-
-def _bytes(fields: Mapping[str, str], key: str, where: str) -> int:
-    quantity = _quantity(fields, key, where)
-    if 0 < quantity.value < MIB:
-        raise UsageError(f"{where}: {key} `{fields[key]}` is under 1Mi; write a unit, as in 512Mi or 16Gi")
-    return quantity.value
-
-
-def node_of_fields(name: str, fields: Mapping[str, str], where: str) -> NodeSpec:
-    for key in fields:
-        if key not in KEYS:
-            raise UsageError(f"{where}: a node has no `{key}`{nearest(key, KEYS)}")
-    platform = fields.get("platform")
-    if platform not in (None, *PLATFORMS):
-        raise UsageError(f"{where}: the platform must be one of {', '.join(PLATFORMS)}")
-    node = NodeSpec(
-        name,
-        _millicores(fields, "cpu", where),
-        _bytes(fields, "memory", where),
-        platform,
-        _count(fields, "max-pods", where) if "max-pods" in fields else None,
-        _millicores(fields, "reserved-cpu", where) if "reserved-cpu" in fields else None,
-        _bytes(fields, "reserved-memory", where) if "reserved-memory" in fields else None,
+    # An instance type is a shorter name than the whole description, where it tells the pools apart.
+    types = Counter(pool.instance_type for pool in pools)
+    return tuple(
+        pool._replace(name=pool.instance_type)
+        if pool.instance_type and types[pool.instance_type] == 1 and "=" in pool.name
+        else pool
+        for pool in pools
     )
-    return _with_room(node, where)
 
 
-def _with_room(node: NodeSpec, where: str) -> NodeSpec:
-    room = allocatable(node)
-    if room.reserved_cpu < 0 or room.eviction_threshold < 0:
-        raise UsageError(f"{where}: more is allocatable than the node has")
-    if not room.cpu or not room.memory:
-        hint = "; give its max-pods, which sets how much is reserved" if room.cpu and guesses_max_pods(node) else ""
-        raise UsageError(f"{where}: this leaves no {'memory' if room.cpu else 'CPU'} for pods{hint}")
-    return node
-
-
-def nodes_in_file(path: str) -> list[NodeSpec]:
-    """What `kubectl get node -o yaml` or `-o json` prints: one Node, or a list."""
-    nodes = []
-    for document in split_documents(read_user_file(path)):
-        try:
-            root = parse(document.text, Place(path, document.line)).root
-        except ParseError as error:
-            raise UsageError(f"{path}:{error.span.line}: {error.problem}") from None
-        if isinstance(root, MappingNode):
-            is_list = root.text("kind") == "NodeList"
-            nodes += [
-                _node(item) for item in root.mappings("items") or [root] if is_list or item.text("kind") == "Node"
-            ]
-    if not nodes:
-        raise UsageError(f"{path}: this file holds no Node")
-    return nodes
-
-
-def _node(item: MappingNode) -> NodeSpec:
-    where = f"{item.span.path}:{item.span.line}"
-    capacity, room, labels = (
-        {key: text.value for key, text in item.mapping(*path).entries().items()}
-        for path in (("status", "capacity"), ("status", "allocatable"), ("metadata", "labels"))
+def configured_pool(name: str, node: Mapping, where: str) -> NodeSpec:
+    """An entry of the config's `nodes` that describes its pool."""
+    fields = _texts(node)
+    count = fields.pop("zones", None)
+    zones = (count,) if count else tuple(zone.value for zone in node.texts("zones"))
+    taints = (
+        *(text.value for text in node.texts("taints")),
+        *(str(read_taint(one)) for one in node.mappings("taints")),
     )
-    room = room or capacity
-    node = NodeSpec(
-        item.mapping("metadata").text("name") or where,
-        _quantity(capacity, "cpu", f"{where}: status.capacity").milli,
-        _quantity(capacity, "memory", f"{where}: status.capacity").value,
-        max_pods=_count(room, "pods", where) if "pods" in room else None,
-        allocatable_cpu=_quantity(room, "cpu", f"{where}: status.allocatable").milli,
-        allocatable_memory=_quantity(room, "memory", f"{where}: status.allocatable").value,
-        labels=labels,
-    )
-    return _with_room(node, where)
+    labels = {key: text.value for key, text in node.mapping("labels").entries().items()}
+    return described_pool(name, Description(fields, labels, _texts(node.mapping("resources")), zones, taints), where)
+
+
+def configured_file(name: str, node: Mapping, path: str, where: str) -> list[NodeSpec]:
+    """An entry that names a file of Node objects. Its counts and its price hold for each pool of the file."""
+    pools = [with_counts_and_price(pool, _texts(node), where) for pool in pools_in(read_user_file(path), path)]
+    is_one = len({pool.name for pool in pools}) == 1
+    return [pool._replace(name=name) if is_one else pool._replace(listed_under=name) for pool in pools]
+
+
+def _texts(node: Mapping) -> dict[str, str]:
+    return {key: text.value for key, text in node.entries().items() if node.get(key)}

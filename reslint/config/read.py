@@ -8,12 +8,14 @@ from typing import NoReturn, cast
 from reslint.checks.registry import RULES, contradiction
 from reslint.checks.rule import Rule
 from reslint.config.find import NAMES
-from reslint.config.nodes import node_of_fields, nodes_in_file, parse_version
+from reslint.config.nodes import configured_file, configured_pool, parse_version
 from reslint.config.schema import schema
 from reslint.finding import Level
 from reslint.manifest.nodes import Mapping, Node
 from reslint.manifest.parse import ParseError, parse_file
 from reslint.manifest.quantities import read_quantity
+from reslint.phrases import listing
+from reslint.pools.described import POOL_KEYS
 from reslint.render import cache
 from reslint.render.store.remote import is_address
 from reslint.settings import (
@@ -245,18 +247,22 @@ class _Reader:
 
     def _nodes(self, name: str, listed: Mapping) -> list[NodeSpec]:
         node = listed.mapping(name)
+        where = _where(listed.keys[name].span)
         if file := node.located("file"):
-            if len(node.values) > 1:
-                _fail(file.span, "`file` gives the whole node, so it takes no other keys")
+            if node.values.keys() - {"file", *POOL_KEYS}:
+                _fail(file.span, f"`file` gives the whole node, so it takes no other keys but {listing(POOL_KEYS)}")
             self._read_from.append(self._path(file))
-            return [found._replace(name=name) for found in nodes_in_file(os.path.relpath(self._path(file)))]
-        fields = {key: text.value for key, text in node.entries().items() if node.get(key)}
-        return [node_of_fields(name, fields, _where(listed.keys[name].span))._replace(labels=_labels(node))]
+            return configured_file(name, node, os.path.relpath(self._path(file)), where)
+        return [configured_pool(name, node, where)]
 
     def _environment(self, name: str, node: Mapping, nodes: tuple[NodeSpec, ...]) -> EnvironmentConfig:
-        known = [one.name for one in nodes]
-        if (wanted := node.located("node")) and wanted.value not in known:
-            _fail(wanted.span, f"`nodes` has no `{wanted.value}`{nearest(wanted.value, known)}")
+        pools = [text for key in ("node", "nodes") for text in (node.located(key), *node.texts(key)) if text]
+        for wanted, span in pools:
+            if not any(pool.is_called(wanted) for pool in nodes):
+                _fail(
+                    span,
+                    f"`nodes` has no `{wanted}`{nearest(wanted, (pool.listed_under or pool.name for pool in nodes))}",
+                )
         charts = (
             ChartConfig(
                 self._path(Text(item.text("chart"), item.span_of("chart")), "Chart.yaml"),
@@ -268,4 +274,6 @@ class _Reader:
         )
         overlays = (self._path(text, *KUSTOMIZATION_NAMES) for text in node.texts("overlays"))
         paths, namespace = _patterns(node, "paths"), node.text("namespace") or None
-        return EnvironmentConfig(name, paths, tuple(charts), tuple(overlays), namespace, node.text("node") or None)
+        return EnvironmentConfig(
+            name, paths, tuple(charts), tuple(overlays), namespace, tuple(text.value for text in pools)
+        )

@@ -5,6 +5,7 @@ from typing import Any
 from reslint.checks.registry import RULES
 from reslint.checks.rule import Option
 from reslint.kube.node import PLATFORMS
+from reslint.pools.described import MOST_NODES, TAINT_EFFECTS
 from reslint.settings import FAIL_ON
 
 Schema = dict[str, Any]
@@ -71,14 +72,26 @@ def schema() -> Schema:
         "overlays": _about("Folders that hold a kustomization.", _list()),
         "charts": _list(_record(chart, "chart")),
         "namespace": _about("For objects that name none.", _TEXT),
-        "node": _about("A name from `nodes`.", _TEXT),
+        "node": _about("A name from `nodes`, or several.", _list() | {"type": ["string", "array"], "minLength": 1}),
+        "nodes": _about("The same as `node`.", _list() | {"type": ["string", "array"], "minLength": 1}),
     }
+    taint = _record(
+        {"key": _TEXT, "value": {"type": ["string", "number", "boolean"]}, "effect": {"enum": list(TAINT_EFFECTS)}},
+        "key",
+    )
     node = {
         **dict.fromkeys(("cpu", "memory", "reserved-cpu", "reserved-memory"), _QUANTITY),
         "platform": {"enum": list(PLATFORMS)},
         "max-pods": {"type": "integer", "minimum": 1},
         "labels": _LABELS,
-        "file": _about("What `kubectl get node NAME -o yaml` prints, in place of all the rest.", _TEXT),
+        "instance-type": _about("Of AWS, Google Cloud or Azure. It gives the size, the platform and max-pods.", _TEXT),
+        "min-count": {"type": "integer", "minimum": 0, "maximum": MOST_NODES},
+        "max-count": {"type": "integer", "minimum": 0},
+        "zones": _about("Their names, or how many there are.", _list() | {"type": ["array", "integer"], "minimum": 1}),
+        "taints": _about("Each as KEY=VALUE:EFFECT, or as in a Node.", _list(taint | {"type": ["string", "object"]})),
+        "resources": _about("What else is allocatable, such as nvidia.com/gpu.", _named(_QUANTITY)),
+        "price": _about("Of one node, for an hour.", {"type": "number", "minimum": 0}),
+        "file": _about("What `kubectl get nodes -o yaml` prints, in place of all but the counts and the price.", _TEXT),
     }
     template = {
         "path": _about("Of the pod template, dotted; `*` stands for each item or key.", _TEXT),
@@ -104,7 +117,7 @@ def schema() -> Schema:
         "environments": _about("What is applied together, by name.", _named(_record(environment))),
         "context": _about("Files and folders of policies that live in the cluster. Never reported on.", _list()),
         "mirrors": _about("From the start of an address to a folder, an archive or another address.", _named(_TEXT)),
-        "nodes": _about("The cluster's kinds of node, by name.", _named(_record(node))),
+        "nodes": _about("The cluster's pools of nodes, by name.", _named(_record(node))),
         "node-count": _about("How many nodes a DaemonSet runs on.", {"type": "integer", "minimum": 1}),
         "workload-kinds": _about(
             "Custom kinds with complete pod templates.", _list(_record(kind, "group", "kind", "templates"))

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Final
 
 from reslint.engine.measurements import Measurements, measure
+from reslint.kube.node_pools import NodePools
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
@@ -40,7 +41,7 @@ def analyse(
     workloads = [
         admitted.but(usage=usage[admitted]) if admitted in usage else admitted for admitted in contents.workloads
     ]
-    if settings.nodes:
+    if any(admitted.profile.pools for admitted in workloads):
         workloads = with_daemon_sets(workloads)
     return Analysis(repository, settings, loaded, contents._replace(workloads=workloads), measurements)
 
@@ -94,7 +95,20 @@ class Analysis:
     @cached_property
     def named_workloads(self) -> list[AdmittedWorkload]:
         """Those that the named files hold or bear on, in whichever unit."""
-        return [admitted for admitted in self.all_workloads if any(map(self.repository.is_named, admitted.inputs()))]
+        is_named = self.repository.is_named
+        pools = (
+            (source, manifest)
+            for _, source, manifest in self._contents.manifests
+            if isinstance(manifest.supporting, NodePools) and not self.settings.nodes
+        )
+        # A pool of the repository bears on every workload that may run on it.
+        if any(is_named(path) for source, manifest in pools for path in source.inputs_of(manifest.meta)):
+            return [a for a in self.all_workloads if a.profile.pools or any(map(is_named, a.inputs()))]
+        return [admitted for admitted in self.all_workloads if any(map(is_named, admitted.inputs()))]
+
+    @cached_property
+    def has_pools(self) -> bool:
+        return bool(self.settings.nodes) or any(admitted.profile.pools for admitted in self.all_workloads)
 
     @cached_property
     def claims(self) -> list[AdmittedClaim]:
@@ -105,6 +119,14 @@ class Analysis:
     def environments(self) -> list[Environment]:
         """Those that the named workloads are in. Where none is declared, enough guesses to hold every unit."""
         return environments(self.all_workloads, self.workloads)
+
+    @cached_property
+    def whole_environments(self) -> list[Environment]:
+        """The same, but a guess also takes in the workloads that were loaded because they share its nodes."""
+        named = set(self.workloads)
+        return [
+            one for one in environments(self.all_workloads, self.all_workloads) if not named.isdisjoint(one.workloads)
+        ]
 
     @cached_property
     def deployed_namespaces(self) -> list[DeployedNamespace]:

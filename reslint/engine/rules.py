@@ -177,7 +177,7 @@ class Runner:
         return Subject(next(units, charged_unit), source, manifest)
 
     def _on_environments(self) -> Iterator[Found]:
-        for environment in self._analysis.environments if self._analysis.settings.nodes else ():
+        for environment in self._analysis.whole_environments if self._analysis.has_pools else ():
             first = environment.workloads[0]
             whole = Subject(first.unit, first.source, Manifest(Meta("", "", span=first.meta.span)))
             yield from self._on_many(whole, environment.workloads, lambda rule: rule.on_environment, environment)

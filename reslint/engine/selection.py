@@ -67,7 +67,7 @@ def choose(choices: Iterable[RuleChoice]) -> dict[str, Chosen]:
 def _given(analysis: Analysis) -> Iterator[Need]:
     if analysis.settings.usage:
         yield "usage"
-    if analysis.settings.nodes:
+    if analysis.has_pools:
         yield "nodes"
 
 

@@ -102,8 +102,7 @@ def _with_scheduling_of(runtime_class: RuntimeClass, pod: Pod) -> Pod:
     constraints = own._replace(
         node_selector=own.node_selector + added.node_selector, tolerations=own.tolerations + added.tolerations
     )
-    selector = {requirement.key: requirement.values[0] for requirement in added.node_selector}
-    return pod._replace(node_selector={**selector, **pod.node_selector}, constraints=constraints)
+    return pod._replace(constraints=constraints)
 
 
 def _overhead_refusals(pod: Pod, runtime_class: RuntimeClass | None, in_template: bool) -> Iterator[Refusal]:

@@ -5,18 +5,19 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from reslint.kube.node import allocatable
+from reslint.kube.node_filters import match_pool
+from reslint.kube.node_filters import operating_system as operating_system
 from reslint.kube.pod import Pod
-from reslint.kube.quantity import ZERO
-from reslint.kube.resources import CPU, MEMORY
+from reslint.kube.quantity import ZERO, Quantity
+from reslint.kube.resources import CPU, EPHEMERAL_STORAGE, MEMORY, is_hugepages
 from reslint.kube.totals import totals
 from reslint.settings import NodeSpec
 
 PODS = "pods"
 # In millicores, bytes and pods.
 Amounts = Mapping[str, int]
-
-_OS = "kubernetes.io/os"
-_OS_LABELS = (_OS, "beta.kubernetes.io/os")
+# More than any pod can ask for.
+UNLIMITED = 2**100
 
 
 class Copies(NamedTuple):
@@ -33,6 +34,29 @@ def room_of(node: NodeSpec) -> Amounts:
 def needs_of(pod: Pod) -> Amounts:
     requests = totals(pod, "requests")
     return {CPU: requests.get(CPU, ZERO).milli, MEMORY: requests.get(MEMORY, ZERO).value, PODS: 1}
+
+
+def all_needs_of(pod: Pod) -> Amounts:
+    """`needs_of`, and every other resource that the pod asks for. A request that cannot be known counts as none."""
+    needs = {name: amount.milli if name == CPU else amount.value for name, amount in totals(pod, "requests").items()}
+    unknown = pod.unknown_fields()
+    known = {name: need for name, need in needs.items() if need > 0 and f"requests.{name}" not in unknown}
+    return {CPU: 0, MEMORY: 0, PODS: 1, **known}
+
+
+def quantity_of(resource: str, amount: int) -> Quantity:
+    if resource == CPU:
+        return Quantity.of_milli(amount)
+    is_bytes = resource in (MEMORY, EPHEMERAL_STORAGE) or is_hugepages(resource)
+    return Quantity.of(amount, "BinarySI" if is_bytes else "DecimalSI")
+
+
+def room_for(node: NodeSpec, resources: Iterable[str]) -> Amounts:
+    """What is allocatable of each. A disk whose size is not given is taken to be large enough."""
+    stated = {EPHEMERAL_STORAGE: UNLIMITED, **node.resources, **room_of(node)}
+    # An instance type tells the GPUs. What else a pool of the repository offers is set up elsewhere.
+    otherwise = UNLIMITED if node.origin == "repository" else 0
+    return {resource: stated.get(resource, otherwise) for resource in resources}
 
 
 def less(room: Amounts, needs: Amounts, pods: int = 1) -> Amounts:
@@ -57,16 +81,7 @@ def copies(needs: Amounts, room: Amounts) -> Copies:
     return Copies(max(int(times[resource]), 0), resource)
 
 
-def operating_system(node: NodeSpec) -> str:
-    return node.labels.get(_OS, "linux")
-
-
 def selects(pod: Pod, node: NodeSpec) -> bool | None:
-    """Whether the pod may run on the node. None where its nodeSelector asks for labels, and the node's are unknown."""
-    system = operating_system(node)
-    wanted = {**pod.node_selector, **({_OS: "windows"} if pod.windows else {})}
-    if any(wanted.pop(label, system) != system for label in _OS_LABELS):
-        return False
-    if wanted and not node.labels:
-        return None
-    return all(node.labels.get(key) == value for key, value in wanted.items())
+    """Whether the pod may run on the node. None where it asks for labels that the node is not known to have."""
+    match = match_pool(pod, node)
+    return None if match.passes and match.is_guess else match.passes

@@ -15,6 +15,7 @@ from reslint.kube.labels import Requirement
 from reslint.kube.resources import is_qualified_name
 from reslint.manifest.nodes import Mapping, Node, Scalar, walk
 from reslint.manifest.placeholders import is_placeholder
+from reslint.settings import Taint
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _NODE_FIELDS = ("nodeSelector", "affinity", "tolerations")
@@ -110,3 +111,7 @@ def _spread(spec: Mapping) -> Iterator[SpreadConstraint]:
                 honors_taints=item.text("nodeTaintsPolicy") == "Honor",
                 span=key.span,
             )
+
+
+def read_taint(node: Mapping) -> Taint:
+    return Taint(node.text("key"), node.text("value"), node.text("effect") or "NoSchedule")

@@ -12,6 +12,7 @@ from reslint.manifest.flaws import (
     MisplacedField,
     WrongShape,
 )
+from reslint.manifest.node_pools import read_cluster_config, read_node_class, read_node_pool
 from reslint.manifest.nodes import Mapping, Scalar, Sequence
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import SupportingObject
@@ -121,6 +122,10 @@ SUPPORTING_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Sup
     ("autoscaling", "HorizontalPodAutoscaler"): read_hpa,
     ("keda.sh", "ScaledObject"): read_scaled_object,
     ("autoscaling.k8s.io", "VerticalPodAutoscaler"): read_vpa,
+    ("karpenter.sh", "NodePool"): read_node_pool,
+    ("karpenter.k8s.aws", "EC2NodeClass"): read_node_class,
+    ("karpenter.azure.com", "AKSNodeClass"): read_node_class,
+    ("eksctl.io", "ClusterConfig"): read_cluster_config,
 }
 SUPPORTING_KINDS = frozenset(kind for _, kind in SUPPORTING_READERS)
 CLUSTER_WIDE_KINDS = frozenset({"Namespace", "RuntimeClass", "PriorityClass", "StorageClass"})

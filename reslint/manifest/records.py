@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
+from reslint.kube.node_pools import NodePools
 from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.pod import Container
 from reslint.kube.quantity import Quantity
@@ -34,6 +35,7 @@ SupportingObject = (
     | HorizontalAutoscaler
     | VerticalAutoscaler
     | StorageClass
+    | NodePools
 )
 
 # How a file is read.

@@ -10,6 +10,7 @@ from reslint.model.claims import AdmittedClaim
 from reslint.model.cluster import profile_of
 from reslint.model.links import POLICIES
 from reslint.model.owners import Ownership
+from reslint.model.pools import repository_pools
 from reslint.model.scope import Matcher, Scope
 from reslint.model.units import Loaded, Source, Unit
 from reslint.settings import Settings
@@ -32,11 +33,13 @@ def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
     matcher = Matcher(loaded, settings.namespace, lambda unit: profiles[unit].version)
     claims = []
     templates = Templates(loaded)
+    requested = {} if settings.nodes else repository_pools(loaded)
     manifests = []
     workloads = []
     policies = {}
     for unit in loaded.units:
         profile = profiles[unit]
+        profile = profile._replace(pools=profile.pools or requested.get(unit.environment, ()))
         ownership = Ownership(unit)
         for source, manifest in unit.manifests():
             if not ownership.counts(manifest):

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
+from reslint.kube.node_pools import NodePools
 from reslint.kube.objects import ConfigMap, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.quota import ResourceQuota
 from reslint.kube.storage import StorageClass, is_class_key
@@ -53,6 +54,8 @@ class Link(NamedTuple):
     names_workload: bool = False
     # It is looked up only where this holds for an object that was found by an earlier row.
     matters_under: Callable[[SupportingObject], bool] | None = None
+    # It tells of the cluster's nodes, so it bears on every workload without being matched with any.
+    describes_nodes: bool = False
 
 
 def _targeted(workload: Workload, _namespace: str | None) -> Iterable[Name]:
@@ -124,6 +127,14 @@ LINKS = (
     ),
     Link((ConfigMap,), asked_by=_config_maps),
     DEFAULT_STORAGE_CLASS,
+    Link(
+        (NodePools,),
+        asked_by=lambda *_: (),
+        known_as=lambda _: (),
+        lives_in="cluster",
+        file_words=("karpenter.sh/v1", "karpenter.k8s.aws/v1", "karpenter.azure.com/v1", "eksctl.io/v1"),
+        describes_nodes=True,
+    ),
 )
 
 _BY_RECORD = {record: link for link in LINKS for record in link.records}

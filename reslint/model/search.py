@@ -22,6 +22,7 @@ from reslint.workspace.repository import STDIN, folder_of
 _MOST_WORDS = 200
 # A file with none of these holds no object that covers a whole namespace.
 _NAMESPACE_WIDE_WORDS = [word for link in LINKS if link.covers_namespace for word in link.file_words]
+_NODE_WORDS = [word for link in LINKS if link.describes_nodes for word in link.file_words]
 
 
 def load_with_supporting(loader: Loader) -> None:
@@ -33,10 +34,23 @@ def load_with_supporting(loader: Loader) -> None:
     templates = [path for path in repository.files if path.endswith(".tpl") and repository.is_named(path)]
     loader.load([*named, *templates, *([STDIN] if repository.has_stdin else [])])
     if len(named) < len(repository.manifests):
-        if loader.settings.nodes:
-            # DaemonSets take their share of every node.
-            loader.load(repository.mentioning(["DaemonSet"]))
         _Search(loader).run()
+        _load_neighbours(loader)
+
+
+def _load_neighbours(loader: Loader) -> None:
+    """Where the nodes are known, loads the workloads that share them."""
+    repository, pools = loader.repository, loader.settings.nodes
+    of_nodes = [(s, m) for s, m in loader.manifests() if m.supporting and link_of(m.supporting).describes_nodes]
+    is_pool_named = any(repository.is_named(path) for s, m in of_nodes for path in s.inputs_of(m.meta))
+    if is_pool_named or any(pool.max_count is not None for pool in pools):
+        loader.load(repository.manifests)
+    elif pools or of_nodes:
+        # DaemonSets take their share of every node.
+        loader.load(repository.mentioning(["DaemonSet"]))
+    else:
+        return
+    _Search(loader).run()
 
 
 class _Seen(NamedTuple):
@@ -108,6 +122,7 @@ class _Search:
         namespaces = {seen.namespace for seen in focus if seen.namespace}
         namespaces.update(environment.namespace for environment in settings.environments if environment.namespace)
         words = {word for seen in focus for word in _words_of(seen.manifest)}
+        words.update(() if settings.nodes else _NODE_WORDS)
         folders = {seen.folder for seen in focus}
 
         def may_support(path: str, text: str) -> bool:

@@ -36,12 +36,12 @@ def test_version_1_of_the_config(frozen):
     assert settings.overrides == (Override(choice, ("app/",), ("outlet",), ("Pod",), {"tier": "db"}, ("critical",)),)
     release = ChartConfig(f"{here}/chart", (f"{here}/chart/values.yaml",), ("replicas=2",), "till")
     assert settings.environments == (
-        EnvironmentConfig("prod", ("app/",), (release,), (f"{here}/overlay",), "outlet-prod", "general"),
+        EnvironmentConfig("prod", ("app/",), (release,), (f"{here}/overlay",), "outlet-prod", ("general",)),
     )
-    assert settings.nodes == (
-        NodeSpec("general", 4000, 16 * 2**30, "gke", 64, 100, 2**30, labels={"pool": "general"}),
-        NodeSpec("real", 2000, 8 * 2**30, allocatable_cpu=1900, allocatable_memory=7 * 2**30),
-    )
+    general, real = settings.nodes
+    assert general == NodeSpec("general", 4000, 16 * 2**30, "gke", 64, 100, 2**30, labels={"pool": "general"})
+    listed = NodeSpec("real", 2000, 8 * 2**30, allocatable_cpu=1900, allocatable_memory=7 * 2**30, origin="node-object")
+    assert real._replace(label_sets=()) == listed
     template = TemplatePath("spec.template", ("spec.size",), "spec.maxSize", True)
     assert settings.workload_kinds == (("example.com", "Farm", (template,)),)
     assert (settings.fail_on, settings.baseline, settings.exclude) == ("error", "baseline.json", ("vendor/",))

@@ -62,8 +62,8 @@ def test_lists_and_documents_of_nodes(project):
     project.write("nodes.yaml", documents(node_object("a"), node_object("b")))
     project.write("nodes.json", json.dumps({"apiVersion": "v1", "kind": "List", "items": [item]}))
     found = resolve_nodes(["nodes.yaml", "nodes.json"], [])
-    assert [one.name for one in found] == ["a", "b", "c"]
-    assert allocatable(found[2]).memory == 16374584 * 1024
+    assert [[one.name for one in pool.members or [pool]] for pool in found] == [["a", "b"], ["c"]]
+    assert allocatable(found[1]).memory == 16374584 * 1024
 
 
 @pytest.mark.parametrize(

@@ -32,10 +32,11 @@ def choose_workloads(analysis: Analysis, names: Sequence[str]) -> Environment:
     return one_environment(named, set(with_names(named, names)), list(asked))
 
 
-def choose_node(nodes: Sequence[NodeSpec], name: str | None) -> tuple[NodeSpec, list[str]]:
+def choose_node(pools: Sequence[NodeSpec], name: str | None) -> tuple[NodeSpec, list[str]]:
     """With a notice, if the choice among several was not the user's."""
     notices = []
-    chosen = next((found for found in nodes if found.name == name), None)
+    nodes = [node for pool in pools for node in pool.members or [pool]]
+    chosen = next((found for found in (*nodes, *pools) if name and found.is_called(name)), None)
     if name and chosen is None:
         raise UsageError(f"--node-name {name}: there is no such node{nearest(name, (found.name for found in nodes))}")
     if chosen is None:

@@ -1,0 +1,115 @@
+"""Rules on pods that no node may take, and on pools that have too few nodes."""
+
+from collections.abc import Iterator, Sequence
+
+from reslint.checks.node import ALL_POOLS
+from reslint.checks.rule import REFUSED, Attributed, Rule
+from reslint.finding import Bound, Finding, Related
+from reslint.kube.constraints import Constraints
+from reslint.kube.node_filters import label_of, label_sets, match_pool
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.environment import Environment
+from reslint.phrases import counted, listing
+from reslint.planning.reasons import by_pool, mismatch_text
+from reslint.planning.shortage import Shortage, StuckPods, shortages
+from reslint.settings import NodeSpec
+from reslint.span import Span
+
+
+def no_matching_node(admitted: AdmittedWorkload) -> Iterator[Finding]:
+    pools, constraints = admitted.profile.pools, admitted.pod.constraints
+    # A DaemonSet for nodes that the cluster lacks simply has no pods, and a pod that names its node is not scheduled.
+    if not pools or admitted.workload.scale.per_node or admitted.workload.node_name or not admitted.counts.autoscaled:
+        return
+    is_requested = pools[0].origin == "repository"
+    if is_requested and _avoids_karpenter(constraints):
+        return
+    reasons: dict[str, str] = {}
+    span: Span | None = None
+    for pool in pools:
+        match = match_pool(admitted.pod, pool)
+        lacked = [one for one in constraints.spread if not _may_have_label(pool, one.topology_key)]
+        if (match.passes and not lacked) or _is_only_a_size(pool):
+            return
+        reason = mismatch_text(match) or f"lacks the label {lacked[0].topology_key}, which the topology spread needs"
+        reasons.setdefault(pool.name, reason)
+        span = span or (match.unmet.span if match.unmet else lacked[0].span if lacked else None)
+    finding = Finding(
+        f"no node may take the pod, so it stays Pending: {by_pool(reasons.items())}",
+        span or admitted.meta.span,
+        "change its selector, affinity or tolerations, or add a pool that suits it",
+        fields=("scheduling",),
+        assumes=(ALL_POOLS,) if is_requested else (),
+    )
+    # Where the repository asks only for tainted pools, ordinary pods almost surely have nodes from elsewhere.
+    if is_requested and not (constraints.node_selector or constraints.node_affinity or span):
+        finding = finding._replace(at_most="note", shared_cause="every pool of the repository is tainted")
+    yield finding
+
+
+def _is_only_a_size(pool: NodeSpec) -> bool:
+    """Such a description does not claim that the cluster has no other nodes, such as some with Windows."""
+    return pool.origin == "description" and not (pool.labels or pool.label_sets or pool.taints)
+
+
+def _may_have_label(pool: NodeSpec, key: str) -> bool:
+    return any(label_of(pool, label_set, key) is not None for label_set in label_sets(pool))
+
+
+def _avoids_karpenter(constraints: Constraints) -> bool:
+    """As Karpenter's own controller does, which runs on nodes that no NodePool describes."""
+    requirements = (requirement for term in constraints.node_affinity or () for requirement in term)
+    return any(one.key.startswith("karpenter.sh/") and one.operator == "DoesNotExist" for one in requirements)
+
+
+def does_not_fit_cluster(environment: Environment) -> Iterator[Attributed]:
+    pools = environment.profile.pools
+    # What runs only now and then can wait for room.
+    workloads = [a for a in (*environment.workloads, *environment.daemon_sets) if not a.workload.scale.intermittent]
+    assumes = (ALL_POOLS,) if pools and pools[0].origin == "repository" else ()
+    for found in shortages(workloads, pools):
+        if isinstance(found, StuckPods):
+            yield found.workload, _of_stuck_pods(found)._replace(assumes=assumes)
+        else:
+            unproven = () if found.is_proven else ("the pods cannot be packed more tightly",)
+            yield found.largest[0], _of_shortage(found)._replace(assumes=(*assumes, *unproven))
+
+
+def _count_span(admitted: AdmittedWorkload) -> Span:
+    return admitted.workload.scale.span or admitted.meta.span
+
+
+def _of_stuck_pods(stuck: StuckPods) -> Finding:
+    wanted = stuck.workload.counts.steady
+    return Finding(
+        f"of its {counted(wanted, 'pod')}, {stuck.pods:,} would stay Pending: {stuck.why}",
+        _count_span(stuck.workload),
+        "run fewer pods, make the constraint a preference, or let the pools have more nodes or zones",
+        fields=("replicas",),
+    )
+
+
+def _of_shortage(shortage: Shortage) -> Finding:
+    first, *others = shortage.largest
+    needs = (f"{counted(nodes, 'node')} of {name}" for name, nodes in shortage.needed.items())
+    pending = counted(shortage.pods, "pod")
+    return Finding(
+        f"the pods at rest need {listing(needs)}, so {pending} would stay Pending: {shortage.why}",
+        _count_span(first),
+        "raise the pool's limit, or ask for less; `reslint plan` shows the packing",
+        fields=("nodes",),
+        related=tuple(_related(others)),
+        sum_of=Bound("Pool", ",".join(shortage.needed), _count_span(first)),
+    )
+
+
+def _related(workloads: Sequence[AdmittedWorkload]) -> Iterator[Related]:
+    for admitted in workloads:
+        title = f"{admitted.meta.kind} {admitted.meta.name}"
+        yield Related(f"{title} runs {counted(admitted.counts.steady, 'pod')}", _count_span(admitted))
+
+
+RULES = (
+    Rule("no-matching-node", "warning", on_workload=no_matching_node, needs="nodes", yields_to=REFUSED),
+    Rule("does-not-fit-cluster", "warning", on_environment=does_not_fit_cluster, needs="nodes"),
+)

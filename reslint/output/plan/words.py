@@ -1,0 +1,120 @@
+"""The sentences of `plan`, which its text and its Markdown share."""
+
+from collections.abc import Iterator
+
+from reslint.output.costs import money
+from reslint.phrases import amount_of, counted, listing, listing_of_some
+from reslint.reports.plan.records import EnvironmentPlan, PlanReport, PoolPlan, ScenarioPlan, Survival
+from reslint.reports.records import Quantities
+
+SCENARIO_NAMES = {"steady": "at rest", "scaled": "scaled up", "rollout": "in a rollout"}
+SPREADS = "This packs tightly. A real scheduler spreads pods, and may need more nodes."
+NOTHING = "There are no workloads to plan for."
+_DECIDERS = {
+    "cpu": "CPU decides",
+    "memory": "Memory decides",
+    "pods": "The number of pods that a node may hold decides",
+    "min-count": "Its min-count decides",
+    "anti-affinity": "Pod anti-affinity decides",
+    "host ports": "A host port decides",
+}
+
+
+def title(report: PlanReport, environment: EnvironmentPlan) -> str:
+    """A guessed environment is named by the units that tell it from the others."""
+    if environment.name or len(report.environments) == 1:
+        return environment.name or "This"
+    shared = set.intersection(*(set(other.units) for other in report.environments))
+    return listing_of_some([unit for unit in environment.units if unit not in shared] or environment.units, 2)
+
+
+def distinct_scenarios(environment: EnvironmentPlan) -> dict[str, ScenarioPlan]:
+    """By their names for people, without those that are the same as the one before."""
+    found: dict[str, ScenarioPlan] = {}
+    for name, scenario in environment.scenarios.items():
+        if not any(scenario is other for other in found.values()):
+            found[SCENARIO_NAMES[name]] = scenario
+    return found
+
+
+def headline(report: PlanReport, environment: EnvironmentPlan) -> str:
+    (first, steady), *others = distinct_scenarios(environment).items()
+    counts = [f"{counted(steady.node_count, 'node')} {first}"]
+    before = steady.node_count
+    for name, scenario in others:
+        counts += [f"{scenario.node_count:,} {name}"] if scenario.node_count != before else []
+        before = scenario.node_count
+    sentence = f"{title(report, environment)} needs {listing(counts)}."
+    for name, scenario in distinct_scenarios(environment).items():
+        if scenario.unplaced_count:
+            left_over = counted(scenario.unplaced_count, "pod")
+            sentence = (
+                f"{title(report, environment)} leaves {left_over} unplaced {name}. The rest need {listing(counts)}."
+            )
+            break
+    peak = environment.scenarios["scaled"].cost
+    if steady.cost is None:
+        return sentence
+    more = f", and {money(peak)} scaled up" if peak and peak != steady.cost else ""
+    return f"{sentence} That costs {money(steady.cost)} a month{more}."
+
+
+def unplaced(environment: EnvironmentPlan) -> Iterator[tuple[str, list[str]]]:
+    """For each scenario, a heading and the workloads that have more pods left over than in the scenario before."""
+    known: dict[object, int] = {}
+    for name, scenario in distinct_scenarios(environment).items():
+        if worse := [one for one in scenario.unplaced if one.pods > known.get(one.workload, 0)]:
+            known |= {one.workload: one.pods for one in worse}
+            heading = f"{counted(scenario.unplaced_count, 'pod')} cannot be placed {name}:"
+            yield heading, [f"{one.workload}, {counted(one.pods, 'pod')}: {one.why}" for one in worse]
+
+
+def pool_title(pools: list[PoolPlan]) -> str:
+    """`pools` are one pool in each scenario."""
+    first = pools[0]
+    types = dict.fromkeys(node.instance_type for pool in pools for node in pool.nodes)
+    details = [name for name in types if name and name not in first.name]
+    details += [f"{counted(first.today, 'node')} today"] if first.today else []
+    details += [] if first.max_count is None else [f"at most {first.max_count:,}"]
+    return f"{first.name} ({', '.join(details)})" if details else first.name
+
+
+def pool_remark(pool: PoolPlan) -> str:
+    decides = _DECIDERS.get(pool.decided_by or "", f"{pool.decided_by} decides")
+    # A twentieth of the pool is too little to act on.
+    stranded = [amount_of(r, left) for r, left in pool.stranded.items() if left.nanos * 20 > pool.allocatable[r].nanos]
+    return f"{decides}, which strands {listing(stranded)}." if stranded else f"{decides}."
+
+
+def part(requests: Quantities, allocatable: Quantities, resource: str) -> float:
+    whole = allocatable.get(resource)
+    return requests[resource].nanos / whole.nanos if whole else 0
+
+
+def survival(scenario: ScenarioPlan) -> Iterator[str]:
+    if scenario.node_count:
+        yield _loss("node", scenario.node_loss)
+        if scenario.zone_loss:
+            yield _loss("zone", scenario.zone_loss)
+
+
+def _loss(what: str, loss: Survival) -> str:
+    if not loss.pending:
+        return f"It survives the loss of a {what}."
+    until = "and the pools cannot make up for it"
+    if loss.new_nodes is not None:
+        until = f"until {counted(loss.new_nodes, 'new node')} {'starts' if loss.new_nodes == 1 else 'start'}"
+    return f"Losing a {what} leaves {counted(loss.pending, 'pod')} Pending {until}."
+
+
+def costs_by_namespace(scenario: ScenarioPlan) -> list[tuple[str, float]]:
+    costs = [(name or "(no namespace)", cost) for name, cost in scenario.cost_by_namespace.items()]
+    return [*costs, ("(empty nodes)", scenario.idle_cost)] if scenario.idle_cost else costs
+
+
+def pools_in_use(environment: EnvironmentPlan) -> Iterator[dict[str, PoolPlan]]:
+    """Each pool that has a node in some scenario, by the scenario's name."""
+    scenarios = distinct_scenarios(environment)
+    for pools in zip(*(scenario.pools for scenario in scenarios.values()), strict=True):
+        if any(pool.nodes for pool in pools):
+            yield dict(zip(scenarios, pools, strict=True))

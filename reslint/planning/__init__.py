@@ -1,0 +1,1 @@
+"""Packing an environment's pods onto the nodes of its pools."""

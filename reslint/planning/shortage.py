@@ -1,0 +1,97 @@
+"""Pods that some node could take, and for which the pools do not have nodes enough."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from reslint.kube.node_filters import match_node
+from reslint.model.admitted import AdmittedWorkload
+from reslint.planning.bounds import lower_bounds
+from reslint.planning.cluster import Cluster
+from reslint.planning.demand import Demand, demands
+from reslint.planning.plans import placed_pods, plan
+from reslint.planning.problem import fits, share_of
+from reslint.planning.reasons import why_pending
+from reslint.settings import NodeSpec
+
+_MOST_NAMED = 3
+
+
+class StuckPods(NamedTuple):
+    """Pods that their own constraints keep apart further than the cluster allows."""
+
+    workload: AdmittedWorkload
+    pods: int
+    why: str
+
+
+class Shortage(NamedTuple):
+    """Pods that find no room because the pools may not grow."""
+
+    pods: int
+    # How many nodes each pool that is full would need.
+    needed: Mapping[str, int]
+    # No packing at all could hold them.
+    is_proven: bool
+    why: str
+    # The workloads that take most of those pools.
+    largest: Sequence[AdmittedWorkload]
+
+
+def shortages(workloads: Sequence[AdmittedWorkload], pools: Sequence[NodeSpec]) -> Iterator[StuckPods | Shortage]:
+    """At rest."""
+    is_bounded = any(pool.max_count is not None or pool.max_cpu is not None for pool in pools)
+    constraints = (admitted.pod.constraints for admitted in workloads)
+    if not pools or not (is_bounded or any(one.anti_affinity or one.host_ports or one.spread for one in constraints)):
+        return
+    demand = demands(workloads, pools[0])["steady"]
+    cluster = plan(demand, pools).cluster
+    pending = {number: pods for number, pods in cluster.pending.items() if pods and _fits_a_node(cluster, number)}
+    if not pending:
+        return
+    unbounded = plan(demand, [pool._replace(max_count=None, max_cpu=None) for pool in pools]).cluster
+    crowded = []
+    for number, pods in sorted(pending.items()):
+        if unbounded.pending[number] or _has_every_node(cluster, number):
+            yield StuckPods(demand.owners[number], pods, why_pending(cluster, number))
+        else:
+            crowded.append(number)
+    if crowded:
+        yield _shortage(demand, cluster, unbounded, crowded)
+
+
+def _fits_a_node(cluster: Cluster, number: int) -> bool:
+    """A pod that fits none is the matter of the rules on single pods."""
+    problem = cluster.problem
+    pod = problem.groups[number].pod
+    return any(
+        fits(problem.needs[number], template.room)
+        and match_node(pod, template.pool, template.label_set).passes
+        and all(template.label(one.topology_key) is not None for one in pod.constraints.spread)
+        for template in problem.templates
+    )
+
+
+def _has_every_node(cluster: Cluster, number: int) -> bool:
+    """Whether it may have one pod a node, and has one on each node that could take it."""
+    problem = cluster.problem
+    nodes = [node for node in cluster.nodes if node.template.number in problem.allowed[number]]
+    return number in problem.rivals(number) and bool(nodes) and all(number in node.pods for node in nodes)
+
+
+def _shortage(demand: Demand, cluster: Cluster, unbounded: Cluster, crowded: Sequence[int]) -> Shortage:
+    problem = cluster.problem
+    full = {problem.templates[one].pool.name: None for number in crowded for one in sorted(problem.allowed[number])}
+    wanted = placed_pods(cluster) | {number: problem.groups[number].pods for number in crowded}
+    bounds = lower_bounds(problem, wanted)
+    taken: Counter[int] = Counter()
+    for node in (node for node in unbounded.nodes if node.template.pool.name in full):
+        for number, pods in node.pods.items():
+            taken[number] += round(1000 * pods * share_of(problem.needs[number], node.template.allocatable))
+    return Shortage(
+        pods=sum(cluster.pending[number] for number in crowded),
+        needed={name: unbounded.count_of(name) for name in full if unbounded.count_of(name)},
+        is_proven=any(bounds[name] > cluster.count_of(name) for name in full),
+        why=why_pending(cluster, crowded[0]),
+        largest=[demand.owners[number] for number, _ in taken.most_common(_MOST_NAMED) or [(crowded[0], 0)]],
+    )

@@ -1,0 +1,148 @@
+"""Placing the pods whose filters look beyond one node: topology spread, and anti-affinity by zone or the like.
+
+These go first and one by one, as the scheduler would take them, so each passes its filters at its turn.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from reslint.kube.constraints import HOSTNAME, SpreadConstraint
+from reslint.kube.node_filters import UNKNOWN, match_node
+from reslint.kube.pod_filters import is_counted, most_in_domain
+from reslint.planning.cluster import Cluster, PlannedNode
+from reslint.planning.problem import LabelIndex, Problem, Template, share_of
+
+
+def is_spread(problem: Problem, number: int) -> bool:
+    is_repelled = any(number in groups for key, groups in problem.repelled.items() if key != HOSTNAME)
+    return is_repelled or bool(problem.groups[number].pod.constraints.spread)
+
+
+class _Skew:
+    """One spread constraint of one group, and the count of pods in each of its domains."""
+
+    def __init__(self, problem: Problem, index: LabelIndex, number: int, constraint: SpreadConstraint) -> None:
+        self.constraint = constraint
+        self.is_by_host = constraint.topology_key == HOSTNAME
+        group = problem.groups[number]
+        candidates = index.candidates(constraint.selector.requirements) if constraint.selector else ()
+        self._counted = {n for n in candidates if is_counted(group.neighbour, constraint, problem.groups[n].neighbour)}
+        self.own = int(number in self._counted)
+        self.counts: dict[Hashable, int] = {}
+        self._labels: dict[int, str | None] = {}
+        keys = [other.topology_key for other in group.pod.constraints.spread]
+        for template in problem.templates:
+            match = match_node(group.pod, template.pool, template.label_set)
+            is_left_out = (match.unmet and constraint.honors_node_affinity) or (
+                match.taint and constraint.honors_taints
+            )
+            if not is_left_out and None not in map(template.label, keys):
+                self._labels[template.number] = template.label(constraint.topology_key)
+
+    def domain(self, node: PlannedNode) -> Hashable:
+        """None for a node that does not count. Where the zones are not known, none does."""
+        label = self._labels.get(node.template.number)
+        if label is None:
+            return None
+        return node if self.is_by_host else None if label == UNKNOWN else label
+
+    def add_node(self, node: PlannedNode) -> None:
+        if (domain := self.domain(node)) is not None:
+            pods = sum(node.pods.get(n, n in node.template.daemon_sets) for n in self._counted)
+            self.counts[domain] = self.counts.get(domain, 0) + pods
+
+    def allows(self, node: PlannedNode) -> bool:
+        domain = self.domain(node)
+        count = self.counts.get(domain, 0) + self.own
+        if domain is None or count <= self.constraint.max_skew:
+            return True
+        return count <= most_in_domain(self.constraint, self.counts.values())
+
+
+class Spreader:
+    def __init__(self, cluster: Cluster, *, tightly: bool) -> None:
+        """`tightly` prefers the fullest node that passes, and otherwise the emptiest is preferred."""
+        self._cluster = cluster
+        self._problem = cluster.problem
+        self._index = LabelIndex(self._problem.groups)
+        self._tightly = tightly
+        # The constraints under which some domain got more than maxSkew pods, with the domains that there were then.
+        self._uneven: dict[_Skew, int] = {}
+        # By topology key and value: the groups that have a pod there.
+        self._present: dict[tuple[str, str | None], set[int]] = defaultdict(set)
+        for node in cluster.nodes:
+            for number in node.pods:
+                self._note(node.template, number)
+
+    def is_still_valid(self) -> bool:
+        """A node that was started later can be a new, empty domain, beside which earlier pods would be too many."""
+        nodes = self._cluster.nodes
+        return all(len(set(map(skew.domain, nodes)) - {None}) == domains for skew, domains in self._uneven.items())
+
+    def place(self, number: int, pods: int) -> None:
+        cluster = self._cluster
+        skews = [
+            _Skew(self._problem, self._index, number, constraint)
+            for constraint in self._problem.groups[number].pod.constraints.spread
+        ]
+        # Nodes of one template share all domains but the host, so only the best of each has to be tried.
+        queues: dict[int, list[tuple[int, float, int]]] = defaultdict(list)
+
+        def offer(position: int) -> None:
+            node = cluster.nodes[position]
+            if cluster.accepts(node, number):
+                on_host = sum(skew.counts.get(node, 0) for skew in skews if skew.is_by_host)
+                taken = share_of(self._problem.needs[number], node.left)
+                heapq.heappush(queues[node.template.number], (on_host, -taken if self._tightly else taken, position))
+
+        def include(position: int) -> None:
+            for skew in skews:
+                skew.add_node(cluster.nodes[position])
+            offer(position)
+
+        def passes(node: PlannedNode) -> bool:
+            return not self._is_repelled(node.template, number) and all(skew.allows(node) for skew in skews)
+
+        for position in range(len(cluster.nodes)):
+            include(position)
+        for placed in range(pods):
+            passing = [queue for queue in queues.values() if queue and passes(cluster.nodes[queue[0][2]])]
+            if not passing:
+                templates = (
+                    n for n in self._problem.allowed[number] if passes(PlannedNode(self._problem.templates[n]))
+                )
+                template = min(cluster.startable(templates), key=self._cost_of_room(number), default=None)
+                if template is None:
+                    cluster.pending[number] += pods - placed
+                    return
+                cluster.start(template)
+                include(len(cluster.nodes) - 1)
+                passing = [queues[template.number]]
+            position = heapq.heappop(min(passing, key=lambda queue: queue[0]))[2]
+            self._bind(cluster.nodes[position], number, skews)
+            offer(position)
+
+    def _cost_of_room(self, number: int) -> Callable[[Template], float]:
+        return lambda template: template.cost * share_of(self._problem.needs[number], template.room)
+
+    def _bind(self, node: PlannedNode, number: int, skews: list[_Skew]) -> None:
+        self._cluster.bind(node, number)
+        self._note(node.template, number)
+        for skew in skews:
+            if (domain := skew.domain(node)) is not None:
+                skew.counts[domain] += skew.own
+                if skew.counts[domain] > skew.constraint.max_skew:
+                    self._uneven.setdefault(skew, len(skew.counts))
+
+    def _note(self, template: Template, number: int) -> None:
+        for key, groups in self._problem.repelled.items():
+            if key != HOSTNAME and number in groups and template.label(key) not in (None, UNKNOWN):
+                self._present[key, template.label(key)].add(number)
+
+    def _is_repelled(self, template: Template, number: int) -> bool:
+        return any(
+            not groups[number].isdisjoint(self._present.get((key, template.label(key)), ()))
+            for key, groups in self._problem.repelled.items()
+            if number in groups
+        )
