@@ -227,5 +227,11 @@ RULES = (
     Rule(
         "duplicate-key", "error", on_manifest=duplicate_key, group=RuleGroup.ABSENCE_EXPLAINED, owns_every_absence=True
     ),
-    Rule("misplaced-field", "error", on_manifest=misplaced_field, on_workload=field_too_new),
+    Rule(
+        "misplaced-field",
+        "error",
+        on_manifest=misplaced_field,
+        on_workload=field_too_new,
+        yields_to=("destructive-patch",),
+    ),
 )

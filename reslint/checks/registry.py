@@ -25,6 +25,7 @@ _TOPICS = (
     "scheduling",
     "usage",
     "values",
+    "patches",
     "suppressions",
     "opinions",
 )

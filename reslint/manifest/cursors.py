@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
 from reslint.manifest.fragments import holds_yaml, inner_yaml
-from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, children
+from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, children, descend
 from reslint.manifest.parse import ParseError, parse
 from reslint.span import Span
 
@@ -41,6 +41,13 @@ class Cursor(NamedTuple):
         is_text = isinstance(self.node, Scalar) and self.node.text
         return self.key.span if self.key and not is_text else self.node.place.span(self.node.start, self.node.end)
 
+    def child(self, step: str | int) -> "Cursor | None":
+        node = descend(self.node, (step,))
+        return Cursor(node, (*self.path, step), self, self.document) if node else None
+
+    def children(self) -> list["Cursor"]:
+        return [Cursor(node, (*self.path, step), self, self.document) for step, node in children(self.node)]
+
     def names(self) -> tuple[str | int, ...]:
         """The path, with list items by their `name` where they have one. A patch may reorder them."""
         if self.parent is None:
@@ -60,7 +67,7 @@ def cursors_below(top: Cursor) -> Iterator[Cursor]:
         yield cursor
         node, path, _, document = cursor
         if not isinstance(node, Scalar):
-            pending += reversed([Cursor(child, (*path, step), cursor, document) for step, child in children(node)])
+            pending += reversed(cursor.children())
         elif (holds_yaml(path, node) or _may_be_values(path, node)) and (inner := inner_yaml(node, document)):
             pending.append(Cursor(inner, path, cursor, document))
 

@@ -77,7 +77,7 @@ class ObjectReader:
         if (meta.group, meta.kind) == ("", _CLAIM) and mode in ("plain", "rendered"):
             claim = read_claim(root, reading)
             return Manifest(meta, blocks=tuple(reading.blocks), claim=claim)
-        kind = self._workload_kind(root, meta, reading)
+        kind = None if _is_helm_test(root) else self._workload_kind(root, meta, reading)
         is_built_in = kind is not None and kind.group == BUILT_IN
         workloads, complete = [], set()
         if kind and mode in ("plain", "rendered"):
@@ -129,6 +129,12 @@ class ObjectReader:
             span = root.span_of("kind") if root.get("kind") else meta.span
             reading.flaws.append(NotRead(span, cause, remedy))
         return kind
+
+
+def _is_helm_test(root: Mapping) -> bool:
+    """It runs only when someone asks for `helm test`, so its values are checked and it counts as no workload."""
+    hooks = root.mapping("metadata", "annotations").text("helm.sh/hook")
+    return bool(hooks) and all(hook.strip().startswith("test") for hook in hooks.split(","))
 
 
 def _is_image_patch(root: Mapping, meta: Meta, spec: Mapping) -> bool:

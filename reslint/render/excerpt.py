@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reslint.manifest.cursors import Cursor, root_cursor
 from reslint.manifest.documents import Document, split_documents
 from reslint.manifest.fragments import inner_yaml
-from reslint.manifest.nodes import NodePath, Scalar, descend, to_data
+from reslint.manifest.nodes import NodePath, Scalar, to_data
 
 # Gives the text of a file or of a finished render.
 Read = Callable[[str], str]
@@ -31,8 +31,7 @@ class Excerpt(NamedTuple):
         documents = (one for one in _documents(read(self.file)) if self.line in (None, one.line))
         cursor = next(filter(None, (_root(one, self.file) for one in documents)), None)
         for step in self.path:
-            node = descend(cursor.node, (step,)) if cursor else None
-            cursor = Cursor(node, (*cursor.path, step), cursor, cursor.document) if cursor and node else None
+            cursor = cursor.child(step) if cursor else None
         return cursor
 
     def as_root(self, read: Read) -> Cursor | None:

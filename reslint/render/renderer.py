@@ -73,7 +73,8 @@ class Workbench:
     def shared(self, make: Callable[[Repository, Settings], T]) -> T:
         """The run's one instance of a class, such as the graph of kustomizations."""
         if make not in self._shared:
-            self._shared[make] = make(self.repository, self.settings)
+            # Should two threads both make one, they still end up with the same.
+            self._shared.setdefault(make, make(self.repository, self.settings))
         return cast(T, self._shared[make])
 
 

@@ -27,9 +27,14 @@ def failed_template(printed: str, chart: Chart) -> tuple[str, int] | None:
     return (template, int(place[2] or 1)) if place and template else None
 
 
+def missing_dependencies(printed: str) -> list[str]:
+    missing = _MISSING.search(printed)
+    return list(dict.fromkeys(missing[1].split(", "))) if missing else []
+
+
 def explain_failure(printed: str, chart: Chart, layers: Sequence[Layer]) -> RenderError:
-    if missing := _MISSING.search(printed):
-        return _missing_dependencies(list(dict.fromkeys(missing[1].split(", "))), chart)
+    if missing := missing_dependencies(printed):
+        return lacking(missing, chart)
     if "unknown flag: --skip-schema-validation" in printed:
         cause = "this chart was not rendered: Helm 3.16 or later is not on PATH"
         remedy = "upgrade Helm: older ones may fetch URLs that a chart names"
@@ -60,7 +65,7 @@ def _remedy(cause: str, chart: Chart) -> str:
     return f"`helm template --debug {chart.repository.shown(chart.folder)}` shows more"
 
 
-def _missing_dependencies(names: list[str], chart: Chart) -> RenderError:
+def lacking(names: list[str], chart: Chart) -> RenderError:
     span = next((found.span for found in chart.dependencies if found.name in names), Span(chart.manifest))
     cause = f"this chart was not rendered: its charts/ folder lacks {shortened(', '.join(names))}"
     remedy = f"run `helm dependency build {chart.repository.shown(chart.folder)}`"

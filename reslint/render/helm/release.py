@@ -12,8 +12,9 @@ from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.helm.chart import ChartShelf, is_any_variant
 from reslint.render.helm.dependencies import Supplied, helm_environment, supplied_dependencies, with_supplied
-from reslint.render.helm.failures import explain_failure, failed_template, staged_layer
+from reslint.render.helm.failures import explain_failure, failed_template, lacking, missing_dependencies, staged_layer
 from reslint.render.helm.layers import Layer, file_layer, files_of, merged, values_in_strings
+from reslint.render.helm.switched_off import stand_ins, used_stand_ins
 from reslint.render.helm.trace import HelmTracer
 from reslint.render.process import ChildError
 from reslint.render.renderer import Renderer, Tracer, Workbench
@@ -102,12 +103,29 @@ class HelmRenderer(Renderer):
             cause = "this chart was not rendered: helm is not on PATH"
             raise RenderError(Span(self.chart.manifest), cause, "install Helm 3.16 or later", "missing-tool")
         try:
-            return self._run_without_failing_tests(self._job(helm, edited, overlay))
+            return self._run_without_unused_dependencies(self._job(helm, edited, overlay))
         except ToolFailed as error:
             raise explain_failure(str(error), self.chart, self.recipe.layers) from None
         except ChildError as error:
             cause = f"this chart was not rendered: {error}"
             raise RenderError(Span(self.chart.manifest), cause, error.remedy or BY_HAND) from None
+
+    def _run_without_unused_dependencies(self, job: Job) -> str:
+        try:
+            return self._run_without_failing_tests(job)
+        except ToolFailed as error:
+            missing = missing_dependencies(str(error))
+            files = {f"chart/{name}": data for name, data in stand_ins(self.chart, missing).items()}
+            if not files:
+                raise
+        try:
+            output = self._run_without_failing_tests(job._replace(files={**job.files, **files}))
+        except ToolFailed:
+            # The templates may need what the real dependency defines.
+            raise lacking(missing, self.chart) from None
+        if used := used_stand_ins(output):
+            raise lacking(used, self.chart)
+        return output
 
     def _run_without_failing_tests(self, job: Job) -> str:
         """Helm renders a chart's tests even when it is told to skip them, and stops if one of them fails."""

@@ -3,9 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.cursors import RenderedText
@@ -13,11 +13,13 @@ from reslint.manifest.parse import ParseError
 from reslint.manifest.read import mentions_resources
 from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
+from reslint.render.excerpt import Read
 from reslint.render.kustomize.failures import explain_failure
 from reslint.render.kustomize.kustomization import names_an_address
 from reslint.render.kustomize.options import Option
 from reslint.render.kustomize.output import with_block_strings
 from reslint.render.kustomize.patches import Patches
+from reslint.render.kustomize.rewrite import Rewrite
 from reslint.render.kustomize.schemas import without_schemas
 from reslint.render.kustomize.trace import KustomizeTracer
 from reslint.render.kustomize.tree import WRAPPER, Tree
@@ -120,20 +122,31 @@ class KustomizeRenderer(Renderer):
         return "" if self._is_idle and not self.tree.obstacle else self.rerun({})
 
     def rerun(self, edited: Mapping[str, str]) -> str:
+        return self._run_with(edited, self.tree.rewrites)
+
+    def with_probes(self, probes: Mapping[str, Sequence[tuple[Any, Any]]]) -> str:
+        """The output with further patches in some kustomizations. Raises `RenderError`."""
+        rewrites = self.tree.rewrites
+        return self._run_with(
+            {}, rewrites | {p: rewrites.get(p, Rewrite())._replace(probes=own) for p, own in probes.items()}
+        )
+
+    def _run_with(self, edited: Mapping[str, str], rewrites: Mapping[str, Rewrite]) -> str:
         if self.tree.obstacle:
             raise self.tree.obstacle
         try:
-            return with_block_strings(self._build({path: self._content(path, edited) for path in self.tree.files}))
+            contents = {path: self._content(path, edited, rewrites.get(path)) for path in self.tree.files}
+            return with_block_strings(self._build(contents))
         except ToolFailed as error:
             raise explain_failure(str(error), self.tree) from None
         except ChildError as error:
             cause = f"this kustomization was not built: {error}"
             raise RenderError(Span(self.tree.root), cause, error.remedy or BY_HAND) from None
 
-    def _content(self, path: str, edited: Mapping[str, str]) -> bytes:
+    def _content(self, path: str, edited: Mapping[str, str], rewrite: Rewrite | None) -> bytes:
         read = self.bench.reader(edited)
-        if path in self.tree.rewrites:
-            return self._rewritten(path, read(path) if path in self.tree.real_files else "", edited)
+        if rewrite is not None:
+            return self._rewritten(path, rewrite, read)
         if path in edited or isinstance(path, RenderedPath):
             return read(path).encode()
         try:
@@ -142,9 +155,9 @@ class KustomizeRenderer(Renderer):
             raise RenderError(Span(path), error.cause, error.remedy) from None
         return b"" if self.tree.files[path] == "resource" and _ENCRYPTED_KIND.search(data) else data
 
-    def _rewritten(self, path: str, text: str, edited: Mapping[str, str]) -> bytes:
+    def _rewritten(self, path: str, rewrite: Rewrite, read: Read) -> bytes:
         try:
-            text = self.tree.rewrites[path].apply(text, self.bench.reader(edited))
+            text = rewrite.apply(read(path) if path in self.tree.real_files else "", read)
             # Kustomize would download whatever address is left, such as one that is spelt with escapes.
             if names_an_address(text, is_kustomization=self.tree.files[path] is None):
                 raise ParseError("it names an address that reslint cannot replace by a local copy", Span(path))

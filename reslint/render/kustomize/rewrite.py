@@ -21,12 +21,14 @@ class Rewrite(NamedTuple):
     # Kustomize 5 refuses `patches` as a list of files, which Kustomize 4 took.
     has_old_patches: bool = False
     options: Sequence[Option] = ()
+    # Each is an entry in a list of patches, and a further patch to put before it.
+    probes: Sequence[tuple[Any, Any]] = ()
 
     def apply(self, text: str, read: Read) -> str:
         """To a kustomization, or to a plugin's configuration. Raises `ParseError`."""
         documents = [to_data(parsed.root) for parsed in parse_file(text, "") if parsed.root] or [{}]
         if isinstance(documents[0], dict):
-            documents[0] = with_options(self._edited(documents[0]), self.options, read)
+            documents[0] = self._probed(with_options(self._edited(documents[0]), self.options, read))
         return "\n---\n".join(json.dumps(self._localised(one), ensure_ascii=False) for one in documents)
 
     def _edited(self, kustomization: dict[str, Any]) -> dict[str, Any]:
@@ -41,6 +43,13 @@ class Rewrite(NamedTuple):
         if self.decryptors or self.options:
             # Kustomize refuses a kustomization with nothing in it.
             kustomization.setdefault("buildMetadata", ["originAnnotations"])
+        return kustomization
+
+    def _probed(self, kustomization: dict[str, Any]) -> dict[str, Any]:
+        for entry, probe in self.probes:
+            for patches in (_listed(kustomization.get(key)) for key in ("patches", "patchesJson6902")):
+                if entry in patches:
+                    patches.insert(patches.index(entry), probe)
         return kustomization
 
     def _localised(self, data: Any) -> Any:

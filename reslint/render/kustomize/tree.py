@@ -56,6 +56,7 @@ class Tree:
         # From a folder as a kustomization names it to the folder that the link leads to.
         self.links: dict[str, str] = {}
         self.has_replacements = False
+        self.renames = any(option.key in ("namePrefix", "nameSuffix") for option in options)
         # Kustomize loads such a file only if it is told to, as Flux and many others do.
         self.reaches_out_of_folders = False
         # The first reason why it cannot be built.
@@ -94,6 +95,7 @@ class Tree:
             self._refuse(kustomization.error.span, kustomization.error.problem, f"mend that, or {BY_HAND}")
         keys = kustomization.keys
         self.has_replacements |= not keys.keys().isdisjoint(("replacements", "vars", "transformers"))
+        self.renames |= not keys.keys().isdisjoint(("nameprefix", "namesuffix"))
         if span := keys.get("helmchartinflationgenerator"):
             self._refuse(span, NEEDS_HELM, f"use `helmCharts`, or {BY_HAND}")
 

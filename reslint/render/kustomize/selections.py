@@ -1,0 +1,139 @@
+"""Whether the `target` of each patch on resources or replicas selects anything. Kustomize does not say."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from reslint.manifest.cursors import Cursor
+from reslint.manifest.documents import sniff_kinds, sniff_name, split_documents
+from reslint.manifest.nodes import Mapping, to_data
+from reslint.render.errors import RenderError
+from reslint.render.kustomize.build import KustomizeRenderer
+from reslint.render.kustomize.patches import as_mapping
+from reslint.render.spec import Render
+from reslint.settings import Settings
+from reslint.workspace.paths import folder_of, join
+from reslint.workspace.repository import Repository
+
+_LISTS = ("patches", "patchesJson6902")
+# A role's rules have `resources` too, but no CPU or memory.
+_SETS_SIZE = re.compile(
+    r"""ontainers/[^/\s]+/resources|\b(?:cpu|memory)["']?\s*:|/(?:requests|limits)\b|[rR]eplica(?:s|Count)\b"""
+)
+_SIGN = "reslintSelected"
+
+
+class TargetedPatch(NamedTuple):
+    # Its item in a list of patches.
+    entry: Cursor
+    # The kustomization that applies it.
+    kustomization: str
+    text: str
+    # The file that holds its text, if that is not inline.
+    file: str | None
+    # What a component's patch selects depends on the kustomization that includes it.
+    is_in_component: bool
+
+    @property
+    def target(self) -> Mapping:
+        return as_mapping(self.entry.node).mapping("target")
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same in every build that applies it, even where one object hands it on to many."""
+        return json.dumps(to_data(self.target), sort_keys=True), self.text
+
+
+class _Known(NamedTuple):
+    """What has been worked out for the builds of one run."""
+
+    sizing: dict[KustomizeRenderer, list[TargetedPatch]]
+    idle: dict[KustomizeRenderer, list[TargetedPatch]]
+
+
+def _nothing_known(_repository: Repository, _settings: Settings) -> _Known:
+    return _Known({}, {})
+
+
+def builds_of(render: Render) -> list[KustomizeRenderer]:
+    return [stage for stage in render.renderer.stages() if isinstance(stage, KustomizeRenderer)]
+
+
+def sizing_patches(build: KustomizeRenderer) -> list[TargetedPatch]:
+    known = build.bench.shared(_nothing_known).sizing
+    if build not in known:
+        known[build] = list(_find_sizing(build))
+    return known[build]
+
+
+def _find_sizing(build: KustomizeRenderer) -> Iterator[TargetedPatch]:
+    tree, read = build.tree, build.bench.text
+    kustomizations = [path for path, role in tree.real_files.items() if role is None and "target" in read(path)]
+    lists = [
+        (cursor, path)
+        for path in kustomizations
+        for root in build.bench.repository.documents(path)[:1]
+        for key in _LISTS
+        if (cursor := root.child(key))
+    ]
+    excerpts = (option.excerpt for option in tree.options if option.key in _LISTS and option.excerpt)
+    lists += ((cursor, tree.root) for excerpt in excerpts if (cursor := excerpt.cursor(read)))
+    for cursor, path in lists:
+        for entry in cursor.children():
+            node = as_mapping(entry.node)
+            file = join(folder_of(path), node.text("path")) if node.text("path") else None
+            text = read(file) if file in tree.files and file else node.text("patch")
+            if node.mapping("target").values and _SETS_SIZE.search(text):
+                yield TargetedPatch(entry, path, text, file, as_mapping(entry.root.node).text("kind") == "Component")
+
+
+def idle_patches(build: KustomizeRenderer) -> list[TargetedPatch]:
+    """Those that select nothing in a build that has succeeded."""
+    known = build.bench.shared(_nothing_known).idle
+    if build not in known:
+        known[build] = _find_idle(build)
+    return known[build]
+
+
+def _find_idle(build: KustomizeRenderer) -> list[TargetedPatch]:
+    output = build.bench.text(build.path)
+    doubtful = [patch for patch in sizing_patches(build) if output and not _plainly_selects(patch, build, output)]
+    if not doubtful:
+        return []
+    # A patch that deletes an object would take the sign with it.
+    deletes = any("$patch: delete" in build.bench.text(path) for path in build.tree.files)
+    probes: dict[str, list[tuple[Any, Any]]] = {}
+    for number, patch in enumerate(doubtful):
+        if not deletes or patch.kustomization == build.tree.root:
+            operation = json.dumps([{"op": "add", "path": f"/{_SIGN}{number}", "value": "yes"}])
+            probe = {"target": to_data(patch.target), "patch": operation}
+            probes.setdefault(patch.kustomization, []).append((to_data(patch.entry.node), probe))
+    try:
+        signed = build.with_probes(probes) if probes else ""
+    except RenderError:
+        return []
+    return [
+        patch
+        for number, patch in enumerate(doubtful)
+        if patch.kustomization in probes and f"\n{_SIGN}{number}:" not in signed
+    ]
+
+
+def _plainly_selects(patch: TargetedPatch, build: KustomizeRenderer, output: str) -> bool:
+    """Most targets are a kind and a name that the output has, and need no second build."""
+    target = patch.target
+    if not target.values.keys() <= {"kind", "name", "group", "version"} or build.tree.renames:
+        return False
+    api_version = re.compile(
+        rf"^apiVersion: {re.escape(target.text('group')) + '/' if target.text('group') else '(?:.*/)?'}"
+        rf"{re.escape(target.text('version')) or '.*'}$",
+        re.M,
+    )
+    return any(
+        target.text("kind") in ("", *sniff_kinds(document.text))
+        and target.text("name") in ("", sniff_name(document.text))
+        and api_version.search(document.text)
+        for document in split_documents(output)
+        if target.text("name") in document.text
+    )
