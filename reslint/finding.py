@@ -46,6 +46,15 @@ class Bound(NamedTuple):
     span: Span
 
 
+class Provenance(NamedTuple):
+    """How a GitOps tool deploys the object that a finding is about."""
+
+    tool: str
+    environment: str | None
+    # Every file that the object is made from.
+    files: frozenset[str]
+
+
 class Finding(NamedTuple):
     # A check states these.
     message: str
@@ -83,6 +92,7 @@ class Finding(NamedTuple):
     units: tuple[str, ...] = ()
     # Where the check found it, before it was traced from rendered text to a file.
     origin: Span | None = None
+    provenance: Provenance | None = None
     # The template that a `# Source:` comment names, in output that Helm has already rendered.
     template: str | None = None
     # A fix that is not offered, since an alias repeats its text. `--fix` makes it only if that does no harm.

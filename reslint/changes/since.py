@@ -3,7 +3,8 @@
 from reslint.changes.merge_base import merge_base
 from reslint.changes.moves import as_of_today
 from reslint.engine.analysis import Analysis
-from reslint.engine.baseline import Entry, entries_of, subtract
+from reslint.engine.baseline import subtract
+from reslint.engine.baseline_entry import Entry, entries_of
 from reslint.engine.check import check
 from reslint.engine.folding import fold
 from reslint.engine.known import without_baseline
@@ -12,9 +13,9 @@ from reslint.render.worklist import Progress
 
 
 def new_findings(
-    analysis: Analysis, baseline: str | None = None, since: str | None = None, progress: Progress | None = None
+    analysis: Analysis, baseline: Sequence[Entry] = (), since: str | None = None, progress: Progress | None = None
 ) -> CheckResult:
-    """The check, without what the baseline at this path lists, and without what the merge base with `since` had."""
+    """The check, without what the entries of a baseline's file list, and without what the merge base with `since` had."""
     whole = check(analysis)
     result = without_baseline(whole, analysis, baseline) if baseline else whole
     if not since:

@@ -1,80 +1,75 @@
-"""The findings that a repository already had, so that only new ones are reported."""
+"""Taking the findings that a repository already had out of a result, so that only new ones are reported."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
+from reslint.engine.baseline_entry import Entry, covers, entry_of, unit_of
+from reslint.engine.baseline_kin import Kinship, kinship, possible_paths
 from reslint.engine.folding import fold, place_key
 from reslint.engine.result import CheckResult
-from reslint.finding import RANK, Finding, ObjectRef
-from reslint.workspace.paths import folder_of
-
-
-class Entry(NamedTuple):
-    """A known finding. It holds no line, message or value, so it outlives edits around the finding."""
-
-    path: str
-    rule: str
-    kind: str = ""
-    namespace: str = ""
-    name: str = ""
-    container: str = ""
-    fields: tuple[str, ...] = ()
-    level: str = "error"
-    # How many places have this finding. One more is new.
-    places: int = 1
-    # For an error that depends on what else is applied: the overlay, values file or environment that has it.
-    unit: str = ""
-
-    @property
-    def about(self) -> tuple[str, ...]:
-        """The file, the rule and the object."""
-        return self.path, self.rule, self.kind, self.namespace, self.name, self.container
-
-    def __str__(self) -> str:
-        about = ObjectRef(self.kind, self.namespace, self.name, self.container)
-        return f"{self.rule} in {self.path}" + (f" ({about})" if self.kind else "")
-
-
-def _entry(finding: Finding) -> Entry:
-    kind, namespace, name, container = finding.object or ObjectRef("", None, "")
-    path = finding.span.path
-    if finding.sum_of:
-        kind, name, path = finding.sum_of.kind, finding.sum_of.name, finding.sum_of.span.path
-    entry = Entry(path, finding.rule, kind, namespace or "", name, container or "", finding.fields, finding.severity)
-    is_own_to_unit = finding.severity == "error" and finding.related and finding.units != (folder_of(path),)
-    return entry._replace(unit=",".join(finding.units)) if is_own_to_unit else entry
-
-
-def entries_of(findings: Iterable[Finding]) -> list[Entry]:
-    places: dict[Entry, set[object]] = defaultdict(set)
-    for finding in findings:
-        places[_entry(finding)].add(place_key(finding))
-    return sorted(entry._replace(places=len(found)) for entry, found in places.items())
-
-
-def _covers(entry: Entry, finding: Finding) -> bool:
-    """A finding that has got worse is new. An absence that has been half mended is not."""
-    is_same = set(finding.fields) <= set(entry.fields) if finding.absent else finding.fields == entry.fields
-    return is_same and entry.unit in ("", *finding.units) and RANK[finding.severity] <= RANK[entry.level]
+from reslint.finding import RANK, Finding
 
 
 def subtract(result: CheckResult, entries: Iterable[Entry]) -> tuple[CheckResult, list[Entry]]:
     """The result without what the entries list, and the entries that matched nothing or too little."""
-    index: dict[object, list[Entry]] = defaultdict(list)
-    taken: dict[Entry, set[object]] = {}
-    for entry in entries:
-        index[entry.about].append(entry)
-        taken[entry] = set()
-    new: list[Finding] = []
-    known: list[Finding] = []
-    for finding in result.occurrences:
-        key, place = _entry(finding).about, place_key(finding)
-        fitting = [entry for entry in index.get(key, ()) if _covers(entry, finding)]
-        fitting.sort(key=lambda entry: (len(entry.fields), RANK[entry.level]))
-        match = next((entry for entry in fitting if place in taken[entry] or len(taken[entry]) < entry.places), None)
-        if match:
-            taken[match].add(place)
-        (known if match else new).append(finding)
-    unused = [entry for entry, places in taken.items() if len(places) < entry.places]
-    return result._replace(occurrences=new, baselined=result.baselined + len(fold(known))), unused
+    matching = _Matching(list(entries), result.occurrences)
+    matching.match_exactly()
+    matching.match_kin()
+    new = [finding for index, finding in enumerate(result.occurrences) if index not in matching.known]
+    known = fold(result.occurrences[index] for index in sorted(matching.known))
+    return result._replace(occurrences=new, baselined=result.baselined + len(known)), matching.spare_entries()
+
+
+class _Matching:
+    def __init__(self, entries: list[Entry], findings: Sequence[Finding]) -> None:
+        self._findings = findings
+        # The places that each entry has been matched with, in all and in each unit.
+        self._places: dict[Entry, set[object]] = {entry: set() for entry in entries}
+        self._places_in_unit: dict[tuple[Entry, str], set[object]] = defaultdict(set)
+        # The positions of the findings that have an entry.
+        self.known: set[int] = set()
+
+    def spare_entries(self) -> list[Entry]:
+        return [entry for entry, places in self._places.items() if len(places) < entry.places]
+
+    def _take(self, entry: Entry, index: int, *, for_each_unit: bool = False) -> bool:
+        """Matches the two, unless the entry has all the places that it lists."""
+        finding = self._findings[index]
+        place, in_unit = place_key(finding), self._places_in_unit[entry, unit_of(finding)]
+        counted = in_unit if for_each_unit else self._places[entry]
+        if place not in counted and len(counted) >= entry.places:
+            return False
+        in_unit.add(place)
+        self._places[entry].add(place)
+        self.known.add(index)
+        return True
+
+    def match_exactly(self) -> None:
+        by_subject: dict[object, list[Entry]] = defaultdict(list)
+        # The narrowest entry that covers a finding is taken, so that a wider one is left for a worse finding.
+        for entry in sorted(self._places, key=lambda entry: (len(entry.fields), RANK[entry.level])):
+            by_subject[entry.about].append(entry)
+        for index, finding in enumerate(self._findings):
+            for entry in by_subject.get(entry_of(finding).about, ()):
+                if covers(entry, finding) and self._take(entry, index):
+                    break
+
+    def match_kin(self) -> None:
+        # Findings that keep their place go first, since only they count against all of an entry's places.
+        pairs = sorted(self._kin(), key=lambda pair: (pair[0].distance, pair[0].is_for_each_unit))
+        for _, equally_close in groupby(pairs, key=lambda pair: pair[0].distance):
+            spare = set(self.spare_entries())
+            for kin, entry, index in equally_close:
+                if index not in self.known and (entry in spare or not kin.needs_spare_entry):
+                    self._take(entry, index, for_each_unit=kin.is_for_each_unit)
+
+    def _kin(self) -> Iterator[tuple[Kinship, Entry, int]]:
+        by_rule: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+        for entry in self._places:
+            by_rule[entry.rule][entry.path].append(entry)
+        for index, finding in enumerate(self._findings):
+            if index not in self.known and (by_path := by_rule.get(finding.rule)):
+                own = entry_of(finding)
+                for path in sorted(by_path.keys() & {own.path, *possible_paths(finding)}):
+                    yield from ((kin, entry, index) for entry in by_path[path] if (kin := kinship(entry, finding, own)))

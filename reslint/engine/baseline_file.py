@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 
-from reslint.engine.baseline import Entry
+from reslint.engine.baseline_entry import Entry
 from reslint.finding import RANK
 from reslint.settings import UsageError
 from reslint.workspace.user_files import is_user_file, read_user_file

@@ -9,6 +9,7 @@ from reslint.engine.folding import fold
 from reslint.engine.notices import broken_context
 from reslint.engine.places import relocate
 from reslint.engine.precedence import without_named_causes
+from reslint.engine.provenance import with_provenance
 from reslint.engine.result import CheckResult
 from reslint.engine.rules import Runner
 from reslint.engine.selection import Selection
@@ -23,7 +24,7 @@ from reslint.span import STDIN
 def check(analysis: Analysis) -> CheckResult:
     selection = Selection(analysis)
     runner = Runner(analysis, selection)
-    found = without_gaps_of_defaults(runner.run(), analysis)
+    found = with_provenance(without_gaps_of_defaults(runner.run(), analysis))
     found = without_named_causes(without_repeats_of_renders(relocate(found, analysis), analysis))
     found = _in_reported_files(found, analysis)
     suppressor = Suppressor(analysis, selection, runner.subjects)

@@ -1,12 +1,13 @@
 """`--baseline` and `--write-baseline`: holding a result against a baseline's file, and making that file."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reslint.engine import baseline_file
 from reslint.engine.analysis import Analysis
-from reslint.engine.baseline import Entry, entries_of, subtract
+from reslint.engine.baseline import subtract
+from reslint.engine.baseline_entry import Entry, entries_of
 from reslint.engine.result import CheckResult
 from reslint.engine.selection import Selection
 from reslint.span import STDIN
@@ -22,8 +23,8 @@ class BaselineUpdate(NamedTuple):
     result: CheckResult
 
 
-def without_baseline(result: CheckResult, analysis: Analysis, path: str) -> CheckResult:
-    entries = _rebased(baseline_file.read(path), _home(analysis), analysis.repository.root)
+def without_baseline(result: CheckResult, analysis: Analysis, listed: Sequence[Entry]) -> CheckResult:
+    entries = _rebased(list(listed), _home(analysis), analysis.repository.root)
     result, unmatched = subtract(result, entries)
     stale = filter(_was_judged(result, analysis), unmatched)
     return result._replace(stale=tuple(map(str, stale)))

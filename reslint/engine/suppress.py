@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from reslint.checks.registry import RULES
 from reslint.checks.subjects import SuppressionInUse
 from reslint.engine.analysis import Analysis
+from reslint.engine.former_places import FormerPlaces
 from reslint.engine.selection import Chosen, Selection
 from reslint.engine.subjects import Subject
 from reslint.finding import Finding
+from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.span import Span
-from reslint.suppressions import Suppression, from_annotations, from_comments
+from reslint.suppressions import ANNOTATION, Suppression, from_annotations, from_comments
 from reslint.workspace.paths import STDIN
 
 
@@ -19,6 +21,7 @@ class Suppressor:
         self._selection = selection
         self._subjects = subjects
         self._comments: dict[str, list[Suppression]] = {}
+        self._former = FormerPlaces(analysis.repository)
         self._used: set[tuple[Span, str]] = set()
 
     def _comments_in(self, path: str) -> list[Suppression]:
@@ -36,9 +39,27 @@ class Suppressor:
         places = (finding.span, *finding.anchors, *(one.span for one in finding.related if one.interchangeable))
         covering = [one for span in places for one in self._comments_in(span.path) if span.line in one.lines]
         covering += (one for one in self._annotations_of(subject) if one.container in (None, finding.container))
+        covering += self._at_declarations(subject, finding)
+        covering += self._at_former_places(subject, finding)
         used = [(one.span, finding.rule) for one in covering if finding.rule in one.rules]
         self._used.update(used)
         return bool(used)
+
+    def _at_declarations(self, subject: Subject, finding: Finding) -> Iterator[Suppression]:
+        """An annotation on a HelmRelease or an Application covers what that deploys."""
+        deployer = subject.source.deployer
+        for excerpt in deployer.spec.made_from[:1] if deployer else ():
+            if deployer and ANNOTATION in deployer.renderer.bench.text(excerpt.file):
+                cursor = excerpt.cursor(deployer.renderer.bench.text)
+                if cursor and isinstance(cursor.node, MappingNode):
+                    found = from_annotations(cursor.node.mapping("metadata", "annotations").entries())
+                    yield from (one for one in found if one.container in (None, finding.container))
+
+    def _at_former_places(self, subject: Subject, finding: Finding) -> Iterator[Suppression]:
+        for path in sorted(finding.provenance.files) if finding.provenance else ():
+            if comments := [one for one in self._comments_in(path) if finding.rule in one.rules]:
+                lines = [span.line for span in self._former.in_file(path, subject, finding)]
+                yield from (one for one in comments if any(line in one.lines for line in lines))
 
     def unused(self) -> Iterator[Finding]:
         """The findings on suppressions themselves. Ask only after every other finding has been through `covers`."""

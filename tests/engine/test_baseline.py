@@ -81,7 +81,7 @@ def test_a_partial_run_judges_only_its_part(adopted, words):
     before = adopted.read("b.json")
     adopted.write("a/api.yaml", deployment())
     assert adopted.run("check", *USE, *words, stdin=deployment(name="piped"))[::2] == (0, "")
-    adopted.run(*WRITE, *words)
+    adopted.run(*WRITE, *words, stdin=deployment(name="piped"))
     assert adopted.read("b.json") == before
 
 
@@ -192,3 +192,9 @@ def test_an_exceeded_quota_stays_known_when_its_finding_moves(project):
     write(4)
     assert project.findings()[0]["object"]["kind"] == "ResourceQuota"
     assert project.run("check", "--baseline", "known.json")[::2] == (0, "")
+
+
+def test_a_baseline_from_a_pipe_serves_every_pass_of_a_fix(adopted):
+    adopted.write("c/job.yaml", deployment("{requests: {cpu: 1}, limits: {memory: 500MiB}}", name="job"))
+    assert adopted.run("check", "--fix", "--baseline", "-", stdin=adopted.read("b.json")).code == 0
+    assert "500Mi}" in adopted.read("c/job.yaml")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from reslint.changes.since import new_findings
+from reslint.engine import baseline_file
 from reslint.engine.analysis import Analysis
 from reslint.engine.known import updated_baseline
 from reslint.engine.result import CheckResult
@@ -19,7 +20,9 @@ _MOST_STALE = 20
 
 
 def checker(project: Project, baseline: str | None, since: str | None) -> Callable[[Analysis], CheckResult]:
-    return partial(new_findings, baseline=baseline, since=since, progress=project.progress)
+    # It may be a pipe, which can be read only once, and fixing checks several times.
+    entries = baseline_file.read(baseline) if baseline else []
+    return partial(new_findings, baseline=entries, since=since, progress=project.progress)
 
 
 def check_report(

@@ -1,0 +1,2 @@
+# reslint: ignore[missing-requests] it is idle
+resources: {}

@@ -1,0 +1,2 @@
+mirrors:
+  https://charts.example.com: vendor
