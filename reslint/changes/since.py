@@ -1,5 +1,7 @@
 """`--since`: the findings that the merge base had already."""
 
+from collections.abc import Sequence
+
 from reslint.changes.merge_base import merge_base
 from reslint.changes.moves import as_of_today
 from reslint.engine.analysis import Analysis
@@ -15,7 +17,7 @@ from reslint.render.worklist import Progress
 def new_findings(
     analysis: Analysis, baseline: Sequence[Entry] = (), since: str | None = None, progress: Progress | None = None
 ) -> CheckResult:
-    """The check, without what the entries of a baseline's file list, and without what the merge base with `since` had."""
+    """The check, without what a baseline lists, and without what the merge base with `since` had."""
     whole = check(analysis)
     result = without_baseline(whole, analysis, baseline) if baseline else whole
     if not since:
