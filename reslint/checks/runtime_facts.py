@@ -11,7 +11,7 @@ from reslint.kube.pod import Container, Pod
 from reslint.kube.resources import Value
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
-from reslint.runtimes.signs import has_sign
+from reslint.runtimes.signs import has_sign, is_telling_image
 
 if TYPE_CHECKING:
     from reslint.runtimes.records import Fact, Held
@@ -69,8 +69,7 @@ def _read(pod: Pod, container: Container, config_maps: Mapping[str, ConfigMap]) 
 
 
 def _has_sign(container: Container) -> bool:
-    # Kafka is the one program whose image alone tells how large its heap is.
-    if container.passed or "kafka" in container.image or any(source.prefix for source in container.env_from):
+    if container.passed or is_telling_image(container.image) or any(source.prefix for source in container.env_from):
         return True
     if not (container.env or container.args or container.command or container.env_from):
         return False

@@ -39,10 +39,13 @@ class Process(NamedTuple):
     commands: tuple[SimpleCommand, ...]
     # The last part of the image's name, without its tag.
     image: str
+    tag: str
     # The manifest has no `command`, so the image's entrypoint comes before the arguments.
     has_entrypoint: bool
     is_script: bool
     files: Mapping[str, Phrase]
+    # The paths of the mounts in which no file is known.
+    unseen_mounts: tuple[str, ...]
     memory_limit: int | None
     # A Secret, or a ConfigMap that is not in scope, may set any variable.
     has_unknown_variables: bool
@@ -88,12 +91,16 @@ def read_process(pod: Pod, container: Container, config_maps: Mapping[str, Confi
     files = {path: Phrase.of(text.value, Origin(text)) for path, text in mounted.items()}
     commands = tuple(_commands(own, files, expander, 0)) or (SimpleCommand((), variables),)
     limit = effective_limit(pod, container, MEMORY)
+    image, _, tag = container.image.rpartition("/")[2].partition("@")[0].partition(":")
+    mounts = (posixpath.normpath(mount.path) for mount in container.mounts)
     return Process(
         commands,
-        container.image.rpartition("/")[2].partition("@")[0].partition(":")[0],
+        image,
+        tag,
         has_entrypoint=not container.command,
         is_script=commands[-1].words is not own.words,
         files=files,
+        unseen_mounts=tuple(path for path in mounts if not any(f"{file}/".startswith(f"{path}/") for file in files)),
         memory_limit=limit.quantity.value if limit and limit.quantity.nanos > 0 else None,
         has_unknown_variables=any(source.config_map not in config_maps for source in container.env_from),
         passed=tuple(Phrase.of(text.value, Origin(text, name)) for name, text in container.passed),

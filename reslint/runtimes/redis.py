@@ -41,7 +41,7 @@ def _never_evicts(process: Process, launch: Launch, settings: list[Setting]) -> 
     if policies and policies[-1].text.lower().startswith(("allkeys", "volatile")) and not _may_hide(process, launch):
         yield Uncapped(
             policies[-1],
-            f"`{policies[-1].written}` takes effect only at maxmemory, which is not set, so Redis keeps growing",
+            f"`{policies[-1].written}` takes effect only at maxmemory, which is not set, so Redis grows",
             "it is OOM-killed and never evicts",
             f"set maxmemory to about {advised(process.memory_limit)}mb",
             (MEMORY,),

@@ -8,7 +8,7 @@ _IN_FILES = (
     *("limit_mib", "vm_memory_high_watermark", "memory_available_override", "worker_processes"),
 )
 _ANYWHERE = (
-    *("-X[mMXs]", "-xm", "java", "JAVA", "JVM", "_OPTS", "HEAP_SIZE", "kafka", "cp-server"),
+    *("-X[mMXs]", "-xm", "java", "JAVA", "JVM", "_OPTS", "HEAP_SIZE", "kafka"),
     *("GOM", "DOTNET_", "COMPlus_"),
     *("(?:old|semi)[-_]space", "max[-_]heap", "NODE_OPTIONS", "redis", "valkey", "io-threads", "memcached"),
     *("gunicorn", "GUNICORN", "WEB_CONCURRENCY", "celery", "shared-buffers", "_BUFFER", "object-store-memory"),
@@ -24,6 +24,11 @@ _OTHER_PROCESSES = ("AGENT", "CHILD", "CLIENT", "DRIVER", "EXECUTOR", "JOB", "RU
 
 def has_sign(text: str) -> bool:
     return re.search(_SIGN, text) is not None
+
+
+def is_telling_image(image: str) -> bool:
+    """Whether the image alone says that its program has a default which ignores the limit."""
+    return "kafka" in image or "cp-server" in image or "rabbitmq" in image
 
 
 def is_server_config(text: str) -> bool:

@@ -4,14 +4,18 @@ import re
 
 from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.runtimes.options import last_option
-from reslint.runtimes.phrase import UNKNOWN
+from reslint.runtimes.phrase import UNKNOWN, Origin, Phrase
 from reslint.runtimes.process import Launch, Process
 from reslint.runtimes.records import Facts, Setting, Uncapped, advised
-from reslint.runtimes.server_settings import find_server, in_fields, in_file
+from reslint.runtimes.server_settings import find_server, in_file
 from reslint.runtimes.servers import NGINX, RABBITMQ
+from reslint.span import Text
 
 _NOT_KNOWN = re.compile(rf"{UNKNOWN}|\$|\{{\{{")
 _WATERMARK_PERCENT = 60
+_RABBITMQ_CAP = re.compile(
+    r"^RABBITMQ_VM_MEMORY|^[^#\n]*(?:vm_memory_high_watermark\.absolute|total_memory_available_override_value)", re.M
+)
 
 
 def read(process: Process) -> Facts:
@@ -67,17 +71,25 @@ def _rabbitmq(process: Process) -> Facts:
     running = find_server(process, RABBITMQ)
     if running is None:
         return
-    caps = r"vm_memory_high_watermark\.absolute|total_memory_available_override_value"
-    phrases = (*running.launch.variables.values(), *process.files.values())
+    phrases = (*running.launch.variables.values(), *process.files.values(), *process.passed)
     texts = [*running.launch.variables, *(phrase.text for phrase in phrases)]
-    has_cap = running.settings(caps) or any(in_fields(process, RABBITMQ, caps))
-    if has_cap or any(re.search(r"^RABBITMQ_VM_MEMORY|memory_available_override_value[ ,]+[0-9]", t) for t in texts):
+    if any(_RABBITMQ_CAP.search(text) for text in texts):
         return
+    outcome = "RabbitMQ can be OOM-killed before it blocks publishers"
+    advice = f"set vm_memory_high_watermark.absolute = {advised(process.memory_limit, _WATERMARK_PERCENT)}MiB"
     if shares := running.settings(r"vm_memory_high_watermark\.relative"):
-        yield Uncapped(
-            shares[-1],
-            f"`{shares[-1].written}` is a share of the node's memory",
-            "RabbitMQ can be OOM-killed before it blocks publishers",
-            f"write vm_memory_high_watermark.absolute = {advised(process.memory_limit, _WATERMARK_PERCENT)}MiB",
-            (MEMORY,),
-        )
+        cause = f"`{shares[-1].written}` is a share of the node's memory"
+        yield Uncapped(shares[-1], cause, outcome, advice, (MEMORY,))
+    elif not running.assumes and _has_default_watermark(process, texts):
+        place = Phrase.of("", Origin(Text("", process.span)))
+        setting = Setting("rabbitmq", place, None, ("the image sets no watermark",))
+        cause = "with no watermark set, RabbitMQ takes a share of the node's memory for it"
+        yield Uncapped(setting, cause, f"once its queues grow, {outcome}", advice, (MEMORY,), is_mild=True)
+
+
+def _has_default_watermark(process: Process, texts: list[str]) -> bool:
+    # Before 3.9, the official image's entrypoint worked a watermark out from the cgroup.
+    if process.has_unknown_variables or re.match(r"3\.[0-8](?![0-9])", process.tag):
+        return False
+    has_unseen_config = any(re.search(r"conf|/etc/rabbitmq", path) for path in process.unseen_mounts)
+    return not has_unseen_config and not any("vm_memory_high_watermark" in text for text in texts)

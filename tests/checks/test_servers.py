@@ -160,6 +160,9 @@ def test_a_size_above_the_limit(project, text, marked):
         pod(command=["sh", "-c", "celery -A shop worker $FLAGS"]),
         pod("nginx", {"nginx.conf": "# worker_processes auto;\nworker_processes 2;"}, "/etc/nginx"),
         pod("nginx", {"nginx.conf": "worker_processes auto;"}, resources={**LIMITS, "limits": {"memory": "2Gi"}}),
+        pod("rabbitmq:3.8"),
+        pod("rabbitmq:4", volumeMounts=[{"name": "secret", "mountPath": "/etc/rabbitmq/conf.d"}]),
+        pod("rabbitmq:4", {"rabbitmq.conf": "vm_memory_high_watermark.absolute = 1GB"}, "/etc/rabbitmq"),
         pod("redis", args="--maxmemory-policy noeviction"),
         pod("redis", args="--maxmemory-policy allkeys-lru --maxmemory 1gb"),
         pod("redis", args="/etc/unseen.conf --maxmemory-policy allkeys-lru"),
@@ -179,6 +182,7 @@ def test_what_fits_or_is_not_known_is_left_alone(project, text):
     ("text", "severity"),
     [
         (pod(command=["sh", "-c", "exec celery -A shop worker -l info"]), "warning"),
+        (pod("rabbitmq:4-management"), "note"),
         (pod(command="python -m celery -A shop worker"), "warning"),
         (pod("nginx", {"nginx.conf": "worker_processes  auto;"}, "/etc/nginx"), "note"),
         (pod(command=["nginx", "-g", "daemon off; worker_processes auto;"]), "note"),
