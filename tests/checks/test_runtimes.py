@@ -228,7 +228,8 @@ def test_heaps(project):
 
 def test_the_runtimes_are_not_imported_without_a_sign_of_one(project):
     project.write("app.yaml", deployment() + "        env: [{name: PORT, value: '80'}]\n")
-    code = "import sys; from reslint.__main__ import run; print(run(['check']), 'reslint.runtimes.read' in sys.modules)"
+    heavy = "{'reslint.runtimes.read', 'reslint.manifest.operators'}"
+    code = f"import sys; from reslint.__main__ import run; print(run(['check']), bool({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.endswith("0 False\n")
 
 

@@ -235,7 +235,7 @@ def test_a_finding_that_rests_on_an_operator_s_configuration_says_so(project):
 
 def test_what_is_not_counted_is_named(project):
     project.write("a.yaml", custom(CNPG, f"instances: 3, {SIZED}"))
-    for command in ("budget",):
+    for command in ("budget", "explain"):
         assert "the Jobs that create and join instances" in " ".join(project.run(command).out.split())
 
 

@@ -27,7 +27,7 @@ _CLOUDNATIVE_PG: Kinds = {
             "cloudnative-pg: pkg/specs/pods.go and containers.go",
             # Its init container has the same resources, so it adds nothing to the pod.
             (OperatorContainer("postgres"),),
-            when=has("instances"),
+            when=has("instances", "storage"),
             replicas=("instances",),
             stopped=_is_hibernating,
             copies={

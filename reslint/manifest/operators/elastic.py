@@ -40,7 +40,7 @@ def _counted(source: str, *containers: OperatorContainer, strategy: str | None =
     return OperatorPods(
         _SOURCE + source,
         containers,
-        when=has("version"),
+        when=has("version", "count"),
         replicas=("count",),
         default_replicas=0,
         strategy=strategy,
@@ -81,7 +81,7 @@ KINDS: dict[str, Kinds] = {
                 strategy=None,
             )._replace(
                 at="spec.nodeSets.*",
-                when=lambda section: bool(section.get("^version") or section.get("count")),
+                when=has("^version", "count"),
                 uncounted="the Beats sidecars that `monitoring` adds",
             ),
         )

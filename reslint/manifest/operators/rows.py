@@ -59,8 +59,9 @@ def never(_: Section) -> bool:
     return False
 
 
-def has(path: str) -> Condition:
-    return lambda section: section.get(path) is not None
+def has(*paths: str) -> Condition:
+    """Whether any of these fields is written."""
+    return lambda section: any(section.get(path) is not None for path in paths)
 
 
 def is_true(path: str) -> Condition:
@@ -113,6 +114,7 @@ class OperatorPods(NamedTuple):
     containers: tuple[OperatorContainer, ...] = ()
     # The path of the section from the object's root. `*` stands for each item of a list.
     at: str = "spec"
+    # Whether the object asks for these pods. A field that every whole object has keeps a stray patch from counting.
     when: Condition = always
     # Tells the pods apart from the object's others, as in `logs/data`. An item of a list has its own `name` for that.
     part: str = ""

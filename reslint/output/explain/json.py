@@ -39,6 +39,7 @@ def _workload(workload: ExplainedWorkload, threads: int) -> JsonObject:
         "overhead": quantities(workload.overhead),
         "pods": workload.pods._asdict(),
         "assumes": workload.assumes,
+        "uncounted": workload.uncounted,
         "undecided": workload.undecided,
         "cgroup": cgroup_files(workload.cgroup),
         "containers": [_container(container, threads) for container in workload.containers],

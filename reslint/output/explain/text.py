@@ -43,6 +43,8 @@ def _caveats(workload: ExplainedWorkload) -> Section:
     if workload.qos is None:
         yield text("Some values are unknown, and so are its total, its class and its cgroups.", "yellow")
     yield from (text(f"This assumes that {assumption}.", "yellow") for assumption in workload.assumes)
+    if workload.uncounted:
+        yield text(f"Not counted: {workload.uncounted}.", "yellow")
     for name in workload.undecided:
         yield text(f"{name} has alternatives that differ, so none is applied here.", "yellow")
     if workload.missing_runtime_class:

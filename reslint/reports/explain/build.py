@@ -90,6 +90,7 @@ def _workload(
         targets=tuple(_targets(admitted)),
         vertical=tuple(_vertical(scaler, pod) for scaler in admitted.scope.all(VerticalAutoscaler)),
         assumes=tuple(admitted.assumptions),
+        uncounted=admitted.workload.uncounted or None,
         undecided=tuple(map(str, admitted.scope.undecided)),
         missing_runtime_class=None if admitted.scope.first(RuntimeClass) else pod.runtime_class,
     )

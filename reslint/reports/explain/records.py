@@ -108,6 +108,8 @@ class ExplainedWorkload(NamedTuple):
     targets: tuple[ScalingTarget, ...]
     vertical: tuple[VerticalScaling, ...]
     assumes: tuple[str, ...]
+    # What else an operator runs for the object, as a phrase.
+    uncounted: str | None
     # Supporting objects that are written in several ways, so that none was applied.
     undecided: tuple[str, ...]
     # A RuntimeClass that the pod names and that was not found.
