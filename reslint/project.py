@@ -174,5 +174,8 @@ def _with_cluster(settings: Settings, options: Options) -> Settings:
         settings = settings._replace(nodes=resolve_nodes(options.node, settings.nodes))
         settings = settings._replace(read_from=(*settings.read_from, *filter(os.path.isfile, options.node)))
     if options.kubernetes_version:
-        settings = settings._replace(kubernetes_version=parse_version(options.kubernetes_version))
+        environments = tuple(one._replace(kubernetes_version=None) for one in settings.environments)
+        settings = settings._replace(
+            kubernetes_version=parse_version(options.kubernetes_version), environments=environments
+        )
     return settings

@@ -51,6 +51,7 @@ class EnvironmentConfig(NamedTuple):
     namespace: str | None = None
     # The names of its pools, among the config's `nodes`.
     pools: tuple[str, ...] = ()
+    kubernetes_version: KubernetesVersion | None = None
 
 
 class Taint(NamedTuple):
@@ -170,3 +171,8 @@ class Settings(NamedTuple):
     @property
     def version(self) -> KubernetesVersion:
         return self.kubernetes_version or DEFAULT_VERSION
+
+    def version_of(self, environment: str | None) -> KubernetesVersion:
+        """That of the environment with this name, or of everything that is in no environment."""
+        own = (found.kubernetes_version for found in self.environments if found.name == environment)
+        return next(own, None) or self.version

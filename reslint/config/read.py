@@ -22,6 +22,7 @@ from reslint.settings import (
     CgroupOptions,
     ChartConfig,
     EnvironmentConfig,
+    KubernetesVersion,
     Mirror,
     NodeSpec,
     Override,
@@ -140,6 +141,14 @@ def _rule_choice(node: Mapping) -> RuleChoice:
     return RuleChoice(select, tuple(added), tuple(ignored), levels, options)
 
 
+def _kubernetes_version(node: Mapping) -> KubernetesVersion | None:
+    written = node.located("kubernetes-version")
+    try:
+        return parse_version(written.value) if written else None
+    except UsageError as error:
+        _fail(node.span_of("kubernetes-version"), str(error))
+
+
 def _override(node: Mapping) -> Override:
     for key in ("paths", "namespaces", "kinds", "labels", "priority-classes"):
         if key in node.keys and not (node.texts(key) or node.mapping(key).values):
@@ -203,11 +212,6 @@ class _Reader:
         nodes = tuple(node for name in filter(listed.get, listed.values) for node in self._nodes(name, listed))
         environments = root.mapping("environments")
         cgroup, baseline = root.mapping("cgroup"), root.located("baseline")
-        version = root.located("kubernetes-version")
-        try:
-            kubernetes_version = parse_version(version.value) if version else None
-        except UsageError as error:
-            _fail(root.span_of("kubernetes-version"), str(error))
         return Settings(
             rules=_rule_choice(root),
             overrides=tuple(map(_override, root.mappings("overrides"))),
@@ -223,7 +227,7 @@ class _Reader:
             mirrors=tuple(self._mirror(start, text) for start, text in _texts_by_key(root.mapping("mirrors"))),
             context=tuple(map(self._path, root.texts("context"))),
             workload_kinds=tuple(map(_workload_kind, root.mappings("workload-kinds"))),
-            kubernetes_version=kubernetes_version,
+            kubernetes_version=_kubernetes_version(root),
             cgroup=CgroupOptions(
                 cgroup.integer("period") or CgroupOptions().period,
                 "linear" if cgroup.text("weight-conversion") == "linear" else "quadratic",
@@ -275,5 +279,11 @@ class _Reader:
         overlays = (self._path(text, *KUSTOMIZATION_NAMES) for text in node.texts("overlays"))
         paths, namespace = _patterns(node, "paths"), node.text("namespace") or None
         return EnvironmentConfig(
-            name, paths, tuple(charts), tuple(overlays), namespace, tuple(text.value for text in pools)
+            name,
+            paths,
+            tuple(charts),
+            tuple(overlays),
+            namespace,
+            tuple(text.value for text in pools),
+            _kubernetes_version(node),
         )

@@ -72,6 +72,7 @@ def schema() -> Schema:
         "overlays": _about("Folders that hold a kustomization.", _list()),
         "charts": _list(_record(chart, "chart")),
         "namespace": _about("For objects that name none.", _TEXT),
+        "kubernetes-version": _about("Its cluster's, such as 1.34.", _QUANTITY),
         "node": _about("A name from `nodes`, or several.", _list() | {"type": ["string", "array"], "minLength": 1}),
         "nodes": _about("The same as `node`.", _list() | {"type": ["string", "array"], "minLength": 1}),
     }

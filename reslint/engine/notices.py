@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from reslint.engine.analysis import Analysis
+from reslint.kube.versions import NEWEST_KNOWN, OLDEST_KNOWN, version_text
 from reslint.manifest.flaws import MisplacedField, Omission
+from reslint.settings import Settings
 from reslint.span import Span
 from reslint.workspace.repository import folder_of, is_within
 
@@ -21,8 +23,18 @@ def broken_context(analysis: Analysis) -> Iterator[tuple[Span, str]]:
                 yield written.span, f"`{written.text}` is not a quantity"
 
 
+def unknown_versions(settings: Settings) -> Iterator[str]:
+    known = f"reslint knows Kubernetes {version_text(OLDEST_KNOWN)} to {version_text(NEWEST_KNOWN)}"
+    for version in sorted({settings.version, *(settings.version_of(one.name) for one in settings.environments)}):
+        if version > NEWEST_KNOWN:
+            yield f"{known}, not {version_text(version)}, and judges it as {version_text(NEWEST_KNOWN)}"
+        elif version < OLDEST_KNOWN:
+            yield f"{known}, not {version_text(version)}, so some findings may not hold there"
+
+
 def notices(analysis: Analysis) -> Iterator[str]:
     repository, settings = analysis.repository, analysis.settings
+    yield from unknown_versions(settings)
     yield from analysis.measurements.caveats
     for span, cause in broken_context(analysis):
         yield f"{repository.shown(span.path)}:{span.line}: this part of the context was left out: {cause}"

@@ -21,7 +21,6 @@ from reslint.kube.quota import ResourceQuota
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.claims import AdmittedClaim
-from reslint.model.cluster import profile_of
 from reslint.model.namespaces import QuotaCharges
 from reslint.model.units import Company, Unit
 from reslint.settings import KubernetesVersion
@@ -101,7 +100,7 @@ class Runner:
             yield from self._on_one(subject, lambda rule: rule.on_autoscaler, among)
 
     def _version_of(self, unit: Unit) -> KubernetesVersion:
-        return profile_of(self._analysis.settings, unit.environment.name if unit.environment else None).version
+        return self._analysis.settings.version_of(unit.environment.name if unit.environment else None)
 
     @cached_property
     def _targets(self) -> dict[int, list[AdmittedWorkload]]:

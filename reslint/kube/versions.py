@@ -63,10 +63,6 @@ LATE_POD_LEVEL_DEFAULTS = Feature((1, 37), "read", "pkg/api/pod/util.go; pull re
 EMPTY_POD_LEVEL_IGNORED = Feature((1, 37), "read", "pkg/apis/core/helper/qos/qos.go; pull request 137150")
 
 
-def nearest_known(version: KubernetesVersion) -> KubernetesVersion:
-    return min(max(version, OLDEST_KNOWN), NEWEST_KNOWN)
-
-
 def version_text(version: KubernetesVersion) -> str:
     major, minor = version
     return f"{major}.{minor}"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from reslint.model.installations import environment_names
 from reslint.model.units import DeclaredEnvironment, Gap, Source, Unit
+from reslint.render.membership import takes
 from reslint.render.plan import Plan
 from reslint.render.refusal import Refusal
 from reslint.render.spec import Render, ToolName
@@ -18,14 +19,7 @@ def holds(repository: Repository, environment: EnvironmentConfig, member: str | 
     """Whether an environment of the config takes a file or a render."""
     if isinstance(member, str):
         return repository.matches(environment.paths, member)
-    spec = member.spec
-    if spec.environment and (spec.environment == environment.name or spec.declared_at is None):
-        return spec.environment == environment.name
-    # Of a render that an object asks for, the config may name the object's file, or what the object deploys.
-    files = (spec.entry, spec.family, *member.renderer.plain_files) if spec.declared_at else (spec.entry,)
-    if any(repository.absolute(folder_of(path)) in environment.overlays for path in files):
-        return True
-    return spec.joins_by_path and any(repository.matches(environment.paths, path) for path in files)
+    return takes(repository, environment, member.spec, member.renderer.plain_files)
 
 
 class Assembly:

@@ -10,7 +10,7 @@ from reslint.manifest.nodes import NodePath
 from reslint.manifest.records import Mode
 from reslint.render.errors import RenderError
 from reslint.render.excerpt import Read
-from reslint.settings import Settings
+from reslint.settings import KubernetesVersion, Settings
 from reslint.span import RenderedPath, Span
 from reslint.workspace.filesystem import Unreadable
 from reslint.workspace.repository import Repository
@@ -48,6 +48,14 @@ class Workbench:
         self.settings = settings
         self.outputs: dict[str, str] = {}
         self._shared: dict[object, object] = {}
+
+    def for_version(self, version: KubernetesVersion) -> "Workbench":
+        """The same outputs and shared instances, for the renders of an environment that has a version of its own."""
+        if version == self.settings.version:
+            return self
+        other = Workbench(self.repository, self.settings._replace(kubernetes_version=version))
+        other.outputs, other._shared = self.outputs, self._shared
+        return other
 
     def text(self, path: str) -> str:
         """Of a file or of a finished render. Empty if it cannot be read."""

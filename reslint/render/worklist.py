@@ -9,6 +9,7 @@ from reslint.manifest.flaws import fault
 from reslint.render.declarations import Declaration, declarations_in
 from reslint.render.errors import RenderError
 from reslint.render.lookup import Catalog, Surroundings
+from reslint.render.membership import version_for
 from reslint.render.refusal import Refusal
 from reslint.render.renderer import Workbench
 from reslint.render.resolvers import Resolver
@@ -68,7 +69,8 @@ class Worklist:
             while path in self._paths:
                 path, number = RenderedPath(f"<{title} #{number + 1}>"), number + 1
             self._paths.add(path)
-            self._renders[spec] = Render(spec, self._bench, path)
+            version = version_for(self._bench.repository, self._bench.settings, spec)
+            self._renders[spec] = Render(spec, self._bench.for_version(version), path)
         return self._renders[spec]
 
     def start(self, renders: Iterable[Render]) -> None:

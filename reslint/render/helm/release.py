@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
+from reslint.kube.versions import version_text
 from reslint.manifest.cursors import Cursor, RenderedText
 from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
@@ -149,8 +150,9 @@ class HelmRenderer(Renderer):
         values = {}
         # Validation against a schema fetches the URLs that the schema names.
         flags = ["--skip-tests", "--skip-schema-validation", f"--namespace={recipe.namespace or UNNAMED_NAMESPACE}"]
-        if settings.kubernetes_version:
-            flags.append("--kube-version={}.{}.0".format(*settings.kubernetes_version))
+        flags.append(f"--kube-version={version_text(settings.version)}.0")
+        # By itself, Helm denies every kind to a chart that asks for one, which then falls back to a removed version.
+        flags.append("--api-versions=autoscaling/v2/HorizontalPodAutoscaler")
         for number, layer in enumerate(recipe.layers):
             if layer.is_flags:
                 flags += layer.as_flags(read)

@@ -1,0 +1,27 @@
+"""Which environments of the config a render is part of, and so which version of Kubernetes it is made for."""
+
+from collections.abc import Iterable
+
+from reslint.render.spec import Spec
+from reslint.settings import EnvironmentConfig, KubernetesVersion, Settings
+from reslint.workspace.paths import folder_of
+from reslint.workspace.repository import Repository
+
+
+def takes(repository: Repository, environment: EnvironmentConfig, spec: Spec, plain_files: Iterable[str] = ()) -> bool:
+    """`plain_files` are those that the render applies as they are."""
+    if spec.environment and (spec.environment == environment.name or spec.declared_at is None):
+        return spec.environment == environment.name
+    # Of a render that an object asks for, the config may name the object's file, or what the object deploys.
+    files = (spec.entry, spec.family, *plain_files) if spec.declared_at else (spec.entry,)
+    if any(repository.absolute(folder_of(path)) in environment.overlays for path in files):
+        return True
+    return spec.joins_by_path and any(repository.matches(environment.paths, path) for path in files)
+
+
+def version_for(repository: Repository, settings: Settings, spec: Spec) -> KubernetesVersion:
+    """A render is made once. If several environments take it, the one that it names wins, and then the first."""
+    if not any(environment.kubernetes_version for environment in settings.environments):
+        return settings.version
+    names = [environment.name for environment in settings.environments if takes(repository, environment, spec)]
+    return settings.version_of(spec.environment if spec.environment in names else next(iter(names), None))
