@@ -13,13 +13,15 @@ code of its own report, so that one command does not wait for the imports of all
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from reslint.project import Options as Options
 from reslint.project import Project as Project
 from reslint.settings import UsageError as UsageError
+from reslint.usage.prometheus_options import PrometheusOptions as PrometheusOptions
 
 if TYPE_CHECKING:
+    from reslint.render.worklist import Progress
     from reslint.reports.budget.records import BudgetReport, SuggestedQuotasReport
     from reslint.reports.check.records import CheckReport, FixesReport
     from reslint.reports.diff.records import DiffReport
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from reslint.reports.fetch.records import FetchReport
     from reslint.reports.node.records import NodeReport
     from reslint.reports.rules.records import RuleDescription
+    from reslint.reports.size.records import SizeReport
     from reslint.reports.units.records import UnitsReport
 
 
@@ -93,6 +96,28 @@ def units(project: Project) -> UnitsReport:
     from reslint.reports.units.build import units_report
 
     return units_report(project)
+
+
+def size(
+    project: Project,
+    *,
+    cpu_percentile: float = 90,
+    memory_headroom: float = 25,
+    memory_limit_ratio: float = 1,
+    names: Sequence[str] = (),
+    change: Literal["plan", "write"] | None = None,
+    prometheus: PrometheusOptions | None = None,
+    progress: Progress | None = None,
+) -> SizeReport:
+    """The requests and limits that measured usage calls for. It comes from the option `usage`, or from `prometheus`.
+
+    With `change`, the report holds the changes to the files, and "write" makes them. `progress` follows the queries.
+    """
+    from reslint.reports.size.build import size_report
+    from reslint.usage.targets import Policy
+
+    policy = Policy(cpu_percentile, memory_headroom, memory_limit_ratio)
+    return size_report(project, policy, names, change, prometheus, progress)
 
 
 def diff(project: Project, ref: str) -> DiffReport:

@@ -51,6 +51,11 @@ def amount_of(resource: str, quantity: Quantity) -> str:
     return f"{amount(resource, quantity)} of {noun(resource)}"
 
 
+def used_text(resource: str, used: Quantity) -> str:
+    """Measured memory is rounded up to the next Mi, since its exact bytes are not worth showing."""
+    return amount(resource, used if resource == CPU else Quantity.of(used.mebibytes * MIB, "BinarySI"))
+
+
 def shown(resource: str, value: Value) -> str:
     return value.written or amount(resource, value.quantity)
 

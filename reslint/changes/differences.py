@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reslint.manifest.cursors import Cursor, cursors_below, root_cursor
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
-from reslint.manifest.nodes import Mapping, NodePath, Scalar, children
+from reslint.manifest.nodes import Mapping, Node, NodePath, Scalar, children, descend
 
 
 class Difference(NamedTuple):
@@ -50,7 +50,7 @@ def differences(before: str, after: str, path: str) -> Iterator[Difference]:
             if old_root and new_root:
                 yield from _of_document(old_root, new_root)
             elif root := old_root or (None if old_document else new_root):
-                yield Difference(_title(root))
+                yield Difference(title_of(root))
 
 
 def _changed_by_kind(documents: Sequence[Document], others: Sequence[Document]) -> dict[str, list[Document]]:
@@ -75,7 +75,7 @@ def _of_document(old_root: Cursor, new_root: Cursor) -> Iterator[Difference]:
             continue
         if before is None or after is None or _value(before) != _value(after):
             cursor = after or old[path]
-            yield Difference(_title(cursor), before, after, id(cursor.node) in seen)
+            yield Difference(title_of(cursor), before, after, id(cursor.node) in seen)
             seen.add(id(cursor.node))
 
 
@@ -96,15 +96,14 @@ def _value(cursor: Cursor) -> object:
     return None if data is None else (isinstance(data, bool), data)
 
 
-def _title(cursor: Cursor) -> str:
-    """Of the nearest object around a field, since a List holds several."""
-    around: Cursor | None = cursor
-    while around:
-        node = around.node
-        if isinstance(node, Mapping) and node.text("kind") and (name := node.mapping("metadata").text("name")):
-            return f"{node.text('kind')} {name}"
-        around = around.parent
-    return ""
+def title_of(cursor: Cursor) -> str:
+    """The kind and the name of the object that a field belongs to. It is empty in a document that is no object."""
+    node: Node | None = cursor.root.node
+    if cursor.path[:1] == ("items",) and len(cursor.path) > 1:
+        node = descend(node, cursor.path[:2])
+    if not isinstance(node, Mapping) or not node.text("kind"):
+        return ""
+    return f"{node.text('kind')} {node.mapping('metadata').text('name')}".strip()
 
 
 def describe(difference: Difference) -> str:

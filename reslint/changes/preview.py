@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from reslint.changes.differences import Difference, differences
+from reslint.changes.differences import Difference, differences, title_of
 from reslint.engine.analysis import Analysis, analyse
 from reslint.model.units import Source
 from reslint.span import STDIN
 from reslint.workspace.repository import Repository
 
+_NO_OBJECT = ""  # the title of a document such as a values file
 _CHECKSUM = re.compile(r"[0-9a-f]{32,}")
 
 
@@ -51,11 +52,12 @@ class Preview:
         edited = self._repository.with_edits(contents)
         analysis = analyse(edited, self._settings)
         after = _deployed(analysis)
+        feeding = _feeding_objects(analysis) | {_NO_OBJECT}
         compared = []
         for path, source in self._before.items():
             inputs = source.render.inputs if source.render else [path]
             if own := frozenset(map(edited.real, inputs)).intersection(contents):
-                compared.append(self._compare_source(source, after.get(path), own, edited))
+                compared.append(self._compare_source(source, after.get(path), own, edited, feeding))
         for path in sorted(contents.keys() - self._before.keys()):
             found = differences(self._repository.text_or_empty(path), edited.text_or_empty(path), path)
             # What the edit itself does to such a file shows in the renders. An alias may serve one that was not made.
@@ -68,13 +70,17 @@ class Preview:
         return _deployed(analyse(self._repository, self._settings))
 
     def _compare_source(
-        self, before: Source, after: Source | None, own: frozenset[str], edited: Repository
+        self, before: Source, after: Source | None, own: frozenset[str], edited: Repository, feeding: Container[str]
     ) -> ComparedSource:
         name = before.render.name if before.render else edited.shown(before.path)
+        if before.render and before.render.spec.environment:
+            name += f" of {before.render.spec.environment}"
         if after is None:
             return ComparedSource(name, own, (), before, no_longer_renders=True)
         found = differences(text_of(before, self._repository), text_of(after, edited), before.path)
-        return ComparedSource(name, own, [one for one in found if not _is_checksum(one)], before, after)
+        # What becomes of a values file, or of a HelmRelease's values, shows in the render that takes them.
+        found = (one for one in found if (one.is_alias or one.title not in feeding) and not _is_checksum(one))
+        return ComparedSource(name, own, list(found), before, after)
 
     def without_noise(self, source: ComparedSource, found: Iterable[Difference]) -> Iterator[Difference]:
         """Leaves out the fields that differ in every render, such as a generated password or a date."""
@@ -109,6 +115,13 @@ def text_of(source: Source, repository: Repository) -> str:
 def _deployed(analysis: Analysis) -> dict[str, Source]:
     sources = (source for unit in analysis.units for source in unit.sources)
     return {source.path: source for source in sources if not source.failed and not source.is_input}
+
+
+def _feeding_objects(analysis: Analysis) -> set[str]:
+    """The titles of the objects that a render is made from, such as a HelmRelease and the ConfigMap with its values."""
+    renders = (source.render for source in _deployed(analysis).values() if source.render)
+    roots = (excerpt.cursor(render.renderer.bench.text) for render in renders for excerpt in render.spec.made_from)
+    return {title_of(root) for root in roots if root}
 
 
 def _paths_to_name(analysis: Analysis, files: Collection[str]) -> set[str]:

@@ -13,7 +13,7 @@ from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.resources import COMPUTE, CPU, MEMORY, Side, Value
 from reslint.model.admitted import AdmittedWorkload
-from reslint.phrases import amount, counted, noun, shown
+from reslint.phrases import amount, counted, noun, shown, used_text
 from reslint.usage.targets import Policy
 
 _POLICY = Policy()
@@ -41,16 +41,12 @@ class _Use(NamedTuple):
     def __str__(self) -> str:
         figure = used_text(self.resource, self.used)
         if self.resource in self.measured.estimated:
-            return f"a VerticalPodAutoscaler estimates its {noun(self.resource)} at {figure}"
+            tool = "KRR" if self.measured.estimator == "krr" else "a VerticalPodAutoscaler"
+            return f"{tool} estimates its {noun(self.resource)} at {figure}"
         basis = basis_of(self.measured, self.resource)
         if self.resource == CPU:
             return f"it uses {figure} of CPU (p{_POLICY.cpu_percentile:g} of {basis})"
         return f"it uses up to {figure} of memory ({basis})"
-
-
-def used_text(resource: str, used: Quantity) -> str:
-    """Memory to the next Mi: a measurement has no exact bytes worth showing."""
-    return amount(resource, used if resource == CPU else Quantity.of(used.mebibytes * MIB, "BinarySI"))
 
 
 def basis_of(measured: Measured, metric: str) -> str:
@@ -108,7 +104,8 @@ def over_provisioned(admitted: AdmittedWorkload, *, times: float) -> Iterator[Fi
         container, resource, measured, _ = use
         request = container.resources.requests.get(resource)
         # The samples of a container that was throttled or OOM-killed do not show what it needs.
-        if not request or (is_held_back(measured) if resource == CPU else measured.was_oom_killed):
+        understates_cpu = is_held_back(measured) or measured.has_diluted_cpu
+        if not request or (understates_cpu if resource == CPU else measured.was_oom_killed):
             continue
         # A heap of a stated size is claimed sooner or later.
         stated = (heap.bytes for heap in heaps(admitted, container) if heap.setting != "default")

@@ -25,6 +25,10 @@ class Tracing:
         # Exceptions in a tracer, by the file that stands for the render. Its findings lie roughly on that file.
         self.faults: dict[str, Exception] = {}
 
+    def render_of(self, path: str) -> Render | None:
+        """The render whose text has this path. None for a file."""
+        return self._stages[path][0] if path in self._stages else None
+
     def locate(self, spans: Iterable[Span | None], *, exact: bool = True) -> dict[Span, Span]:
         """Where each span lies in a file."""
         return {span: traced.span for span, traced in self.trace(filter(None, spans), exact=exact).items()}

@@ -13,7 +13,7 @@ from reslint.sizing.recommend import Resize
 
 
 class Effect(NamedTuple):
-    kind: Literal["qos", "hpa", "vpa", "heap", "cpu-limit", "capped"]
+    kind: Literal["qos", "hpa", "vpa", "heap", "cpu-limit", "capped", "short-job"]
     message: str
 
 
@@ -48,6 +48,9 @@ def effects(admitted: AdmittedWorkload, after: AdmittedWorkload, resizes: Sequen
         if resize.limit_reason and resize.limit:
             limit = amount(CPU, resize.limit)
             yield Effect("cpu-limit", f"{resize.container} gets a CPU limit of {limit}: {resize.limit_reason}")
+        if resize.resource == MEMORY and resize.measured.is_short_job:
+            message = f"the runs of {resize.container} end after a sample or two, which may miss its peak of memory"
+            yield Effect("short-job", message)
         if capped := _capped(resize):
             yield Effect("capped", f"{resize.container} {capped}, so it may need more than it was seen to use")
 

@@ -1,15 +1,21 @@
 """Adding keys to a YAML or JSON mapping, in the style of what is around them."""
 
+import json
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from reslint.edits import Edit
 from reslint.manifest.nodes import Mapping, Node, Scalar, walk
+from reslint.manifest.nodes import Sequence as SequenceNode
+from reslint.manifest.scalars import resolve
+from reslint.sizing.patches import as_yaml
 from reslint.span import Span
 
-Tree: TypeAlias = "dict[str, Tree | str]"
-_NOTHING = re.compile(r"\{ *\}|null|Null|NULL|~|")
+# A list holds items that are to be appended.
+Tree: TypeAlias = "dict[str, Tree | str | list[object]]"
+_NOTHING = re.compile(r"\{ *\}|\[ *\]|null|Null|NULL|~|")
 
 
 class CannotInsert(Exception):
@@ -38,13 +44,27 @@ def _own_keys(mapping: Mapping) -> list[Scalar]:
     return sorted((key for key in mapping.keys.values() if _start(key.span) >= start), key=lambda key: key.span)
 
 
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z][\w./-]*", name) and resolve(name) == name else json.dumps(name)
+
+
+def _items(items: list[object], indent: int) -> str:
+    return "\n" + textwrap.indent(as_yaml(items), " " * indent).rstrip("\n")
+
+
+def append_to_empty_file(path: str, lines: Sequence[str], tree: Tree) -> Edit:
+    """The file may hold comments."""
+    end = _point(Span(path), len(lines), len(lines[-1]) + 1)
+    return Edit(end, "\n" * bool(lines[-1]) + as_yaml(tree))
+
+
 class Inserter:
     """Adds keys below one mapping: a container, or whatever holds a block of resources."""
 
     def __init__(self, holder: Mapping, root: Node, lines: Sequence[str]) -> None:
         self._holder = holder
         self._lines = lines
-        self._is_json = holder.flow and all(key.style == '"' for key in holder.keys.values())
+        self._is_json = holder.flow and bool(holder.keys) and all(key.style == '"' for key in holder.keys.values())
         steps = (
             _own_keys(child)[0].span.column - node.keys[key].span.column
             for top in (holder, root)
@@ -56,6 +76,9 @@ class Inserter:
         )
         self._step = next((step for step in steps if step > 0), 2)
         self._quote = '"' if self._is_json else ""
+        lists = ((holder.keys[key], node) for key, node in holder.values.items() if isinstance(node, SequenceNode))
+        # Some indent the dashes of a list below its key, and some do not.
+        self._dash_indent = next((max(n.span.column - k.span.column, 0) for k, n in lists if not n.flow), 0)
 
     def edits(self, tree: Tree) -> list[Edit]:
         """Raises `CannotInsert`."""
@@ -74,19 +97,24 @@ class Inserter:
     def _put(self, mapping: Mapping, tree: Tree) -> Iterator[Edit]:
         for name, wanted in tree.items():
             node = mapping.values.get(name)
-            if isinstance(node, Mapping) and node.values and not isinstance(wanted, str):
+            if isinstance(node, Mapping) and node.values and isinstance(wanted, dict):
                 yield from self._put(node, wanted)
+            elif isinstance(node, SequenceNode) and node.items and isinstance(wanted, list):
+                yield self._append_items(mapping.keys[name], node, wanted)
             elif node is not None:
                 yield from self._fill(mapping, name, wanted)
         if missing := {name: wanted for name, wanted in tree.items() if name not in mapping.values}:
             keys = _own_keys(mapping)
+            if not mapping.values:
+                yield Edit(mapping.span, self._flow(missing, None))
+                return
             if not keys:
                 raise CannotInsert("all of its block comes from an anchor")
             # A container's resources look best below its image.
             last = next((key for key in keys if key.text == "image"), keys[-1])
             yield (self._append_flow if mapping.flow else self._append_block)(mapping, last, missing)
 
-    def _fill(self, mapping: Mapping, name: str, wanted: "Tree | str") -> Iterator[Edit]:
+    def _fill(self, mapping: Mapping, name: str, wanted: "Tree | str | list[object]") -> Iterator[Edit]:
         """Puts a value under a key that is there and holds `{}`, `null` or nothing at all."""
         key, span = mapping.keys[name].span, mapping.values[name].span
         line = self._lines[key.line - 1]
@@ -105,9 +133,19 @@ class Inserter:
             if written:
                 yield Edit(before, "")
             end = _point(key, span.line, len(self._lines[span.line - 1]) + 1)
-            yield Edit(end, self._block(wanted, key.column - 1 + self._step))
+            yield Edit(end, self._below(wanted, key.column - 1))
+
+    def _append_items(self, key: Scalar, node: SequenceNode, items: list[object]) -> Edit:
+        if node.flow:
+            last = node.items[-1].span
+            return Edit(_point(last, last.end_line, last.end_column), "".join(f", {json.dumps(i)}" for i in items))
+        return Edit(self._end_of_value(key), _items(items, node.span.column - 1))
 
     def _append_block(self, mapping: Mapping, key: Scalar, tree: Tree) -> Edit:
+        return Edit(self._end_of_value(key), self._block(tree, key.span.column - 1))
+
+    def _end_of_value(self, key: Scalar) -> Span:
+        """The end of the last line that belongs to a key of a block mapping."""
         indent, last = key.span.column - 1, key.span.line
         for number in range(last + 1, len(self._lines) + 1):
             line = self._lines[number - 1]
@@ -115,7 +153,7 @@ class Inserter:
                 last = number if line.strip() else last
             elif line.strip() and not line.lstrip().startswith("#"):
                 break
-        return Edit(_point(key.span, last, len(self._lines[last - 1]) + 1), self._block(tree, indent))
+        return _point(key.span, last, len(self._lines[last - 1]) + 1)
 
     def _append_flow(self, mapping: Mapping, key: Scalar, tree: Tree) -> Edit:
         indent = self._flow_indent(mapping)
@@ -138,17 +176,23 @@ class Inserter:
         return f"{self._quote}{text}{self._quote}"
 
     def _block(self, tree: Tree, indent: int) -> str:
-        return "".join(
-            f"\n{' ' * indent}{name}:"
-            + (f" {self._value(wanted)}" if isinstance(wanted, str) else self._block(wanted, indent + self._step))
-            for name, wanted in tree.items()
-        )
+        return "".join(f"\n{' ' * indent}{_key(name)}:{self._below(wanted, indent)}" for name, wanted in tree.items())
 
-    def _entry(self, name: str, wanted: "Tree | str", indent: int | None) -> str:
+    def _below(self, wanted: "Tree | str | list[object]", indent: int) -> str:
+        """What follows the colon of a key that has this indentation."""
+        if isinstance(wanted, str):
+            return f" {self._value(wanted)}"
+        if isinstance(wanted, list):
+            return _items(wanted, indent + self._dash_indent)
+        return self._block(wanted, indent + self._step)
+
+    def _entry(self, name: str, wanted: "Tree | str | list[object]", indent: int | None) -> str:
         value = self._value(wanted) if isinstance(wanted, str) else self._flow(wanted, indent)
-        return f'"{name}": {value}' if self._is_json else f"{name}: {value}"
+        return f'"{name}": {value}' if self._is_json else f"{_key(name)}: {value}"
 
-    def _flow(self, tree: Tree, indent: int | None) -> str:
+    def _flow(self, tree: "Tree | list[object]", indent: int | None) -> str:
+        if isinstance(tree, list):
+            return json.dumps(tree)
         if indent is None:
             return "{" + ", ".join(self._entry(name, wanted, None) for name, wanted in tree.items()) + "}"
         inner = indent + self._step

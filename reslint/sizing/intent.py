@@ -11,8 +11,8 @@ from reslint.edits import Edit
 from reslint.kube.resources import COMPUTE, SIDES, Side, Value
 from reslint.model.units import Source
 from reslint.phrases import field_name
-from reslint.sizing.places import PlacedValue, Places
 from reslint.sizing.recommend import Resize, TiedResizes
+from reslint.sizing.writer import PlacedValue, Writer
 from reslint.span import Span
 
 
@@ -28,8 +28,8 @@ class ContainerField(NamedTuple):
 
 
 class ResizeIntent(Intent[TiedResizes]):
-    def __init__(self, places: Places, placed: Mapping[Resize, Sequence[PlacedValue]], groups: Iterable[TiedResizes]):
-        self._places = places
+    def __init__(self, writer: Writer, placed: Mapping[Resize, Sequence[PlacedValue]], groups: Iterable[TiedResizes]):
+        self._writer = writer
         self._placed = placed
         # By the path of a source: each field that is to change, and the recommendation that asks for it.
         self._wanted: dict[str, dict[ContainerField, tuple[TiedResizes, Resize]]] = defaultdict(dict)
@@ -46,7 +46,7 @@ class ResizeIntent(Intent[TiedResizes]):
 
     def edits(self, proposals: Sequence[TiedResizes]) -> Iterator[tuple[Edit, list[TiedResizes]]]:
         groups = {value: group for group in proposals for resize in group for value in self._placed[resize]}
-        for edit, values in self._places.edits(groups):
+        for edit, values in self._writer.edits(groups):
             yield edit, list(dict.fromkeys(groups[value] for value in values))
 
     def suspects(self, proposals: Sequence[TiedResizes], difference: Difference) -> Sequence[TiedResizes]:

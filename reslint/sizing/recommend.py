@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reslint.checks.usage import used_text
 from reslint.kube.limitrange import RATIO, LimitRange
 from reslint.kube.measured import Measured
 from reslint.kube.pod import Container
@@ -11,6 +10,8 @@ from reslint.kube.quantity import Quantity
 from reslint.kube.quota import unspecified
 from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, MEMORY, SIDES, Side, Value
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import used_text
+from reslint.span import Span
 from reslint.usage.targets import Policy, round_cpu
 
 
@@ -38,6 +39,17 @@ class Resize(NamedTuple):
         assert container
         return container
 
+    def written_span(self, side: Side) -> Span | None:
+        """The place of the container's own value. An empty value has none."""
+        return _span_of(self.written.resources.side(side).get(self.resource))
+
+    @property
+    def written_spans(self) -> list[Span]:
+        """The places of all of the container's own values, with those of this resource first."""
+        resources = sorted(COMPUTE, key=lambda resource: resource != self.resource)
+        values = (self.written.resources.side(side).get(resource) for resource in resources for side in SIDES)
+        return [span for value in values if (span := _span_of(value))]
+
     def now(self, side: Side) -> Value | None:
         """The value that the container gets today, which may be a default."""
         container = self.admitted.pod.container(self.container)
@@ -45,6 +57,10 @@ class Resize(NamedTuple):
 
     def wanted(self, side: Side) -> Quantity | None:
         return self.request if side == "requests" else self.limit
+
+
+def _span_of(value: Value | None) -> Span | None:
+    return value.span if value and value.span != value.key else None
 
 
 # Recommendations that one line carries, such as those for a base's workload in each of its overlays.
@@ -86,7 +102,8 @@ def _advice(admitted: AdmittedWorkload, policy: Policy) -> Iterator[Resize | Ski
                 yield Skipped(container.name, resource, reason)
             else:
                 request = policy.request(resource, used)
-                resize = Resize(admitted, container.name, resource, used, request, request)
+                limit = policy.memory_limit(request) if resource == MEMORY else None
+                resize = Resize(admitted, container.name, resource, used, request, limit)
                 doubt = _doubt(resize)
                 if doubt:
                     yield Skipped(container.name, resource, doubt)
@@ -100,7 +117,10 @@ def _doubt(resize: Resize) -> str:
     if resize.resource in measured.upper_bounds and (not request or resize.request > request.quantity):
         floor = used_text(resize.resource, resize.used)
         return f"its estimate of {floor} is the floor of the tool that made it, and only means 'at most'"
-    if resize.resource == MEMORY and measured.was_oom_killed and not (limit and resize.request > limit.quantity):
+    if resize.resource == CPU and measured.has_diluted_cpu and not (request and resize.request >= request.quantity):
+        return "its runs are shorter than the window of the rate, which understates its use; --prometheus measures it"
+    gets_more = limit is not None and resize.limit is not None and resize.limit > limit.quantity
+    if resize.resource == MEMORY and measured.was_oom_killed and not gets_more:
         advice = f"raise its limit of {limit}" if limit else "raise its request"
         return f"a pod's status says OOMKilled, so it needed more than the samples show; {advice}"
     if resize.resource == MEMORY and not resize.used:
@@ -111,6 +131,8 @@ def _doubt(resize: Resize) -> str:
 def _obstacle(admitted: AdmittedWorkload, container: Container, resource: str) -> str:
     if container.injected_by:
         return f"{container.injected_by} injects it, and takes its values from annotations"
+    if container.operator_sizing:
+        return "its operator supplies or computes its values"
     if container.resources.is_unknown(resource):
         return "its value cannot be read; `reslint check` says why"
     shared = (admitted.pod.pod_level().side(side).get(resource) for side in SIDES)

@@ -1,6 +1,7 @@
 """What the heading of a column, or the name of a label, says that it holds."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -77,7 +78,7 @@ def _meaning_of_measure(measure: Measure, words: list[str]) -> Meaning | None:
     return Meaning(measure, unit, objection="it hides the busy times")
 
 
-def names_in(labels: dict[str, object]) -> dict[str, str]:
+def names_in(labels: Mapping[str, object]) -> dict[str, str]:
     """The namespace, pod, container and workload among the labels of a series, by role."""
     known = [(meaning, value) for name, value in labels.items() if (meaning := meaning_of(name)) and value]
     known.sort(key=lambda pair: pair[0].preference)

@@ -3,13 +3,17 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from reslint.kube.measured import Measured
 from reslint.model.admitted import AdmittedWorkload
-from reslint.usage.pod_names import LONGEST_NAME, is_cut_short, is_ending, stem
-from reslint.usage.series import MEASURES, Measure, Owner, Series, Unmatched, UsageData
+from reslint.usage.pod_names import LONGEST_NAME, is_cut_short, is_ending, is_job, stem
+from reslint.usage.series import MEASURES, Owner, Series, Unmatched, UsageData
+from reslint.usage.vpa import VPA
 
+# With one sample each, this many runs of a Job are no longer thin evidence.
+_ENOUGH_RUNS = 10
 _NO_WORKLOAD = "no workload has pods of this name"
 
 
@@ -46,7 +50,7 @@ def match_usage(data: UsageData, workloads: Sequence[AdmittedWorkload]) -> Match
         for owner in own:
             reasons[owner] = _distribute(by_owner[owner], admitted, by_container, placed[owner])
         by_workload[admitted] = {
-            name: _measured(series)._replace(was_oom_killed=(admitted, name) in killed)
+            name: _measured(series, is_job(admitted.meta.kind))._replace(was_oom_killed=(admitted, name) in killed)
             for name, series in by_container.items()
         }
     return MatchedUsage(by_workload, _unmatched(by_owner, placed, reasons))
@@ -117,31 +121,38 @@ def _distribute(
     return f"{admitted.ref} has several containers; export each one's usage (--containers)"
 
 
-def _measured(found: Sequence[Series]) -> Measured:
-    values: dict[Measure, list[float]] = {}
-    thin, estimated, upper_bounds = set(), set(), set()
-    for measure in MEASURES:
-        own = [series for series in found if series.measure == measure]
-        # An estimate stands in only for samples that are not there.
-        own = [series for series in own if not series.estimator] or own
-        values[measure] = [value for series in own for value in series.values]
-        counts: Counter[Owner] = Counter()
-        for series in own:
-            counts[series.owner] += len(series.values)
-        if own and own[0].estimator:
-            estimated.add(measure)
-            if max(own, key=lambda series: max(series.values)).is_upper_bound:
-                upper_bounds.add(measure)
-        elif max(counts.values(), default=0) == 1:
-            thin.add(measure)
+def _measured(found: Sequence[Series], of_job: bool) -> Measured:
+    chosen = {measure: _best([series for series in found if series.measure == measure]) for measure in MEASURES}
+    values = {measure: [value for series in own for value in series.values] for measure, own in chosen.items()}
+    highest = {measure: max(own, key=lambda series: max(series.values)) for measure, own in chosen.items() if own}
+    estimates = {measure: series for measure, series in highest.items() if series.estimator}
+    counts = {measure: _samples_by_pod(chosen[measure]) for measure in highest if measure not in estimates}
+    thin = {measure for measure, own in counts.items() if max(own) == 1 and not (of_job and len(own) >= _ENOUGH_RUNS)}
+    # A Job's pod shows no CPU before its first measurement and after its work is done.
+    cpu = (list(filter(None, values["cpu"])) if of_job else None) or values["cpu"]
     return Measured(
-        cpu=tuple(map(_whole, values["cpu"])),
+        cpu=tuple(map(_whole, cpu)),
         memory=tuple(map(_whole, values["memory"])),
         throttled=tuple(values["throttled"]),
         thin=frozenset(thin),
-        estimated=frozenset(estimated),
-        upper_bounds=frozenset(upper_bounds),
+        estimated=frozenset(estimates),
+        upper_bounds=frozenset(measure for measure, series in estimates.items() if series.is_upper_bound),
+        estimator=next((series.estimator for series in estimates.values()), VPA),
+        is_short_job=of_job and "memory" in counts and median(counts["memory"]) <= 2,
+        has_diluted_cpu=of_job and "cpu" in counts and all(series.is_diluted for series in chosen["cpu"]),
     )
+
+
+def _best(found: list[Series]) -> list[Series]:
+    """An estimate stands in only for samples that are not there."""
+    return [series for series in found if not series.estimator] or found
+
+
+def _samples_by_pod(found: Sequence[Series]) -> list[int]:
+    counts: Counter[Owner] = Counter()
+    for series in found:
+        counts[series.owner] += len(series.values)
+    return list(counts.values())
 
 
 def _whole(amount: float) -> int:

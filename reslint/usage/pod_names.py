@@ -24,6 +24,7 @@ _ENDINGS = {
 }
 _ANY_ENDING = re.compile(rf"(?:worker-)?(?:[0-9]+|{_REPLICA}|(?:[0-9]+-){{0,2}}{_RANDOM}|{_RANDOM}-{_RANDOM})")
 _OF_REPLICA_SET = re.compile(rf".+-{_REPLICA}")
+_GENERATED = re.compile(rf".+-(?:[0-9]+|{_RANDOM}|{_REPLICA})")
 _CUT_ENDING = re.compile(rf"(?:{_SAFE}|[0-9]){{0,10}}-?")
 # A generated name is at most 63 characters: the first 58 of the prefix, and 5 at random.
 LONGEST_NAME, LONGEST_PREFIX = 63, 58
@@ -54,3 +55,13 @@ def is_cut_short(kind: str, workload: str, pod: str) -> bool:
 
 def is_of_replica_set(pod: str) -> bool:
     return _OF_REPLICA_SET.fullmatch(pod) is not None
+
+
+def is_generated(name: str) -> bool:
+    """Whether the name ends as those that controllers give their pods do."""
+    return _GENERATED.fullmatch(name) is not None
+
+
+def is_job(kind: str) -> bool:
+    """Whether the pods of this kind run until their work is done: Job, CronJob, ScaledJob, JobSet and the like."""
+    return "Job" in kind

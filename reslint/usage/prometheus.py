@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from reslint.usage.amounts import BASE_UNIT, plausible
@@ -15,6 +15,7 @@ _CPU_SECONDS = "container_cpu_usage_seconds_total"
 _PERIODS = "container_cpu_cfs_periods_total"
 _THROTTLED_PERIODS = "container_cpu_cfs_throttled_periods_total"
 _WORKING_SET = "container_memory_working_set_bytes"
+_USUAL_WINDOW = 300  # seconds
 _OOM_EVENTS = "container_oom_events_total"
 _LAST_TERMINATION = "kube_pod_container_status_last_terminated_reason"
 
@@ -61,8 +62,9 @@ def read_prometheus(answer: UsageDocument, measure: Measure | None) -> Iterator[
             rates = [increase / (end - start) for (start, end), increase in _increases(result).items()]
             yield _series(result, owner, container, "cpu", rates)
         else:
-            values = [value for _, value in _points(result)]
-            yield _series(result, owner, container, _measure(result, measure), values)
+            points = _points(result)
+            series = _series(result, owner, container, _measure(result, measure), [value for _, value in points])
+            yield series._replace(is_diluted=series.measure == "cpu" and is_brief([time for time, _ in points]))
     for (owner, container, _), pair in counters.items():
         result = next(iter(pair.values()))
         if len(pair) < 2:
@@ -92,16 +94,30 @@ def _series(
     return Series(owner, container, measure, tuple(min(v, 1) if measure == "throttled" else v * unit for v in values))
 
 
-def _measure(result: UsageDocument, otherwise: Measure | None) -> Measure:
-    """Functions and sums drop a metric's name, and CPU cannot be told from throttling by the numbers."""
-    labels = result.get("metric")
-    name = labels.get("__name__").text
+def measure_of_metric(name: str) -> Measure | None:
+    """Raises `Malformed` for a metric that is known to measure something else."""
     if _WORKING_SET in name:
         return "memory"
     if _CPU_SECONDS in name and "rate" in name:  # A recording rule.
         return "cpu"
     if name.startswith(("container_", "kube_")):
-        raise result.fault(f"{quote(name)} is not read: export {_WORKING_SET}, or the rate of {_CPU_SECONDS}")
+        raise Malformed(f"{quote(name)} is not read: export {_WORKING_SET}, or the rate of {_CPU_SECONDS}")
+    return None
+
+
+def is_brief(times: Sequence[float]) -> bool:
+    """Whether a rate with these times can come from a run that was shorter than the rate's window."""
+    return max(times, default=0) - min(times, default=0) < 2 * _USUAL_WINDOW
+
+
+def _measure(result: UsageDocument, otherwise: Measure | None) -> Measure:
+    """Functions and sums drop a metric's name, and CPU cannot be told from throttling by the numbers."""
+    labels = result.get("metric")
+    try:
+        if measure := measure_of_metric(labels.get("__name__").text):
+            return measure
+    except Malformed as error:
+        raise result.fault(str(error)) from None
     for measure in MEASURES:
         if labels.get("resource").text == measure:
             return measure

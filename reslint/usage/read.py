@@ -10,6 +10,8 @@ from reslint.manifest.documents import split_documents
 from reslint.settings import UsageError
 from reslint.usage.csv_rows import find_header
 from reslint.usage.documents import UsageDocument, read_json, read_yaml
+from reslint.usage.grafana import is_grafana_header, read_grafana
+from reslint.usage.krr import is_krr, read_krr
 from reslint.usage.metrics_api import read_pod_metrics
 from reslint.usage.pod_status import OOM_KILLED, read_pod_status
 from reslint.usage.prometheus import is_prometheus, read_prometheus
@@ -19,7 +21,7 @@ from reslint.usage.top import is_top, read_top
 from reslint.usage.vpa import read_vpa
 from reslint.workspace.user_files import read_user_file
 
-_FORMATS = "`kubectl top pod --containers`, the metrics API, Prometheus, a VerticalPodAutoscaler, or CSV with a header"
+_FORMATS = "`kubectl top pod --containers`, the metrics API, Prometheus, Grafana, KRR, a VPA, or CSV with a header"
 _JSON = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 _YAML = re.compile(r"""^["']?(apiVersion|kind)["']? *:""", re.M)
 # The byte order mark of each of several joined files, DOS's Ctrl-Z, a terminal's colours, and a Markdown fence.
@@ -89,7 +91,9 @@ def _read(text: str, path: str) -> Iterable[UsageItem]:
         return _from_documents(read_yaml(text), path)
     lines = text.split("\n")
     if header := find_header(lines, is_table_header):
-        return read_table(lines, header)
+        return read_table(lines, header, _measure_in_name(path))
+    if header := find_header(lines, is_grafana_header):
+        return read_grafana(lines, header, _measure_in_name(path))
     if is_top(lines):
         return read_top(lines)
     if text.strip():
@@ -102,16 +106,22 @@ def _from_documents(documents: Iterable[UsageDocument], path: str) -> Iterator[U
     for document in documents:
         if is_prometheus(document):
             yield from read_prometheus(document, _measure_in_name(path))
-            continue
-        for kind, item in _objects(document):
-            if kind == "PodMetrics" or (not kind and item.get("containers").data):
-                yield from read_pod_metrics(item, seen)
-            elif kind == "VerticalPodAutoscaler":
-                yield from read_vpa(item)
-            elif kind == "Pod":
-                yield from read_pod_status(item)
-            else:
-                raise item.fault(f"{f'a {quote(kind)}' if kind else 'this'} is not the usage of pods from {_FORMATS}")
+        elif is_krr(document):
+            yield from read_krr(document)
+        else:
+            yield from _from_objects(document, seen)
+
+
+def _from_objects(document: UsageDocument, seen: set[tuple[Owner, str]]) -> Iterator[UsageItem]:
+    for kind, item in _objects(document):
+        if kind == "PodMetrics" or (not kind and item.get("containers").data):
+            yield from read_pod_metrics(item, seen)
+        elif kind == "VerticalPodAutoscaler":
+            yield from read_vpa(item)
+        elif kind == "Pod":
+            yield from read_pod_status(item)
+        else:
+            raise item.fault(f"{f'a {quote(kind)}' if kind else 'this'} is not the usage of pods from {_FORMATS}")
 
 
 def _objects(document: UsageDocument) -> Iterator[tuple[str, UsageDocument]]:

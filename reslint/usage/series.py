@@ -33,6 +33,8 @@ class Series(NamedTuple):
     estimator: str = ""
     # The estimate is the least that the tool ever gives, so the real use may be far lower.
     is_upper_bound: bool = False
+    # The values are rates over a window that may be longer than the container ran, and then understate its use.
+    is_diluted: bool = False
 
 
 class OomKill(NamedTuple):

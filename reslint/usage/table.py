@@ -8,9 +8,10 @@ from typing import NamedTuple
 from reslint.usage.amounts import NO_SAMPLE, Notation, read_cell
 from reslint.usage.csv_rows import Header, rows_below
 from reslint.usage.headings import meaning_of, words_of
-from reslint.usage.series import MEASURES, Caveat, Malformed, MalformedLine, Owner, Series, UsageItem, quote
+from reslint.usage.series import MEASURES, Caveat, Malformed, MalformedLine, Measure, Owner, Series, UsageItem, quote
 
 _OWNER_ROLES = frozenset({"pod", "workload", "name"})
+_VALUE = re.compile(r"Value( #[A-Z])?", re.I)
 _SUMS = ("total", "sum", "grand total")
 _MENTIONS_MEASURE = re.compile("cpu|mem|ram|throttl", re.I)
 
@@ -24,7 +25,7 @@ class UsageColumn(NamedTuple):
 def is_table_header(cells: Sequence[str]) -> bool:
     """Whether it names a pod or a workload, and something more."""
     roles = _roles(cells)
-    return len(roles) > 1 and not roles.isdisjoint(_OWNER_ROLES)
+    return (len(roles) > 1 or any(map(_VALUE.fullmatch, cells))) and not roles.isdisjoint(_OWNER_ROLES)
 
 
 def _roles(cells: Sequence[str]) -> set[str]:
@@ -38,8 +39,11 @@ def _is_repeated_header(cells: Sequence[str]) -> bool:
     return is_table_header(cells) and not _roles(cells).isdisjoint(MEASURES)
 
 
-def read_table(lines: Sequence[str], header: Header) -> Iterator[UsageItem]:
+def read_table(lines: Sequence[str], header: Header, measure_in_name: Measure | None) -> Iterator[UsageItem]:
     """Raises `MalformedLine`."""
+    # Grafana calls the column of a query `Value`, and names the file after the panel.
+    if measure_in_name and _roles(header.cells).isdisjoint(MEASURES):
+        header = header._replace(cells=[measure_in_name if _VALUE.fullmatch(cell) else cell for cell in header.cells])
     # How a number is to be read may show only in a later row, so the rows are gone through twice.
     notations: dict[int, Notation] = {}
     for section, _, cells in _rows_by_section(lines, header):

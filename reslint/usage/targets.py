@@ -17,9 +17,11 @@ _MEMORY_STEPS = ((128 * MIB, 8 * MIB), (512 * MIB, 16 * MIB), (2 * GIB, 64 * MIB
 class Policy(NamedTuple):
     cpu_percentile: float = 90
     memory_headroom: float = 25  # percent of the peak
+    # The memory limit, as a multiple of the request.
+    memory_limit_ratio: float = 1
 
     def used(self, measured: Measured, resource: str) -> Quantity | None:
-        """Typical CPU, and peak memory: too little of the one slows a container, and of the other kills it."""
+        """Typical CPU, since too little only slows a container. Peak memory, since too little kills it."""
         if resource == CPU:
             typical = measured.cpu_at(self.cpu_percentile)
             return None if typical is None else Quantity.of_milli(typical)
@@ -31,6 +33,9 @@ class Policy(NamedTuple):
             return round_cpu(used.milli)
         wanted = max(used.value * (100 + self.memory_headroom) / 100, _LEAST_MEMORY)
         return Quantity.of(_round_up(wanted, _MEMORY_STEPS), "BinarySI")
+
+    def memory_limit(self, request: Quantity) -> Quantity:
+        return Quantity.of(_round_up(request.value * self.memory_limit_ratio, _MEMORY_STEPS), "BinarySI")
 
 
 def round_cpu(millicores: int) -> Quantity:

@@ -83,3 +83,30 @@ def test_a_vpa_at_its_floor_may_lower(project):
     project.write("usage.csv", vpa("25m", "262144k"))
     assert write(project) == []
     assert project.read("app.yaml") == deployment(LIMITED.replace("200m", "30m").replace("512Mi", "320Mi"))
+
+
+CRON_JOB = """\
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: backup}
+spec:
+  jobTemplate: {spec: {template: {spec: {containers: [{name: app, image: app, resources: {requests: {cpu: 1}}}]}}}}
+"""
+
+
+def test_many_short_runs_are_no_snapshot_and_their_idle_samples_do_not_count(project):
+    project.write("app.yaml", CRON_JOB)
+    rows = (f"backup-290123{run}-x7k2p app {800 * (run == 10)}m 100Mi\n" for run in range(10, 40))
+    project.write("usage.csv", "".join(rows))
+    (workload,) = size(project)["workloads"]
+    assert workload["containers"][0]["recommended"]["requests"]["cpu"] == "800m"
+    assert workload["containers"][0]["evidence"] == {"cpu": "samples", "memory": "samples"}
+    assert [effect["kind"] for effect in workload["effects"]] == ["short-job"]
+
+
+@pytest.mark.parametrize(("minutes", "is_sized"), [(5, False), (30, True)])
+def test_a_rate_over_a_window_longer_than_the_run_lowers_nothing(project, minutes, is_sized):
+    project.write("app.yaml", CRON_JOB)
+    project.write("usage.csv", answer(series(*[0.2] * minutes, pod="backup-29012345-x7k2p", resource="cpu")))
+    assert ["understates" in reason for _, reason in skipped(project)] == ([] if is_sized else [True])
+    assert ("over-provisioned" in project.rules("--usage", "usage.csv")) == is_sized

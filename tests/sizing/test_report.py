@@ -140,3 +140,40 @@ def test_usage_may_come_from_standard_input(project):
     project.write("app.yaml", deployment(LARGE))
     report = project.json("size", "--usage", "-", "--write", stdin="workload,container,cpu\napi,app,200m\n")
     assert report["left"] == [] and "cpu: 200m" in project.read("app.yaml")
+
+
+def test_a_memory_limit_above_the_request(project):
+    report = sized(project, deployment(LARGE), flags=["--memory-limit-ratio", "1.5"])
+    assert recommended(report) == {"requests": {"cpu": "200m", "memory": "256Mi"}, "limits": {"memory": "384Mi"}}
+
+
+def test_the_cost_a_month(project):
+    """A pod takes half of a node's CPU now, and then a tenth. The node costs 0.1 for each of 730 hours."""
+    node = ["--node", "cpu=2,memory=16Gi,reserved-cpu=0,price=0.1"]
+    report = sized(project, deployment(LARGE, replicas=2), flags=node)
+    assert report["totals"][0]["cost"] == {"now": 73, "recommended": 14.6, "change": -58.4}
+    assert "saves 58.40" in project.run("size", "--usage", "usage.csv", *node).out
+    assert size(project)["totals"][0]["cost"] is None
+
+
+def test_the_answer_comes_first_and_the_caveats_last(project):
+    names = [f"w{number}" for number in range(1, 16)]
+    manifests = [deployment(LARGE, name=name, replicas=int(name[1:])) for name in names]
+    sized(project, *manifests, deployment(name="idle"), rows=[f"{name},app,200m,200Mi" for name in names])
+    out = project.run("size", "--usage", "usage.csv").out
+    lines = out.splitlines()
+    assert lines[0] == "15 of 15 measured workloads should be resized."
+    assert "frees 96" in "".join(lines[:6])
+    assert [line.split()[1] for line in lines if line.startswith("Deployment")] == names[:4:-1]
+    assert "5 more workloads" in out
+    assert lines[-1].endswith("Not measured: Deployment idle.") and "2 caveats" in lines
+    assert "Deployment w1 " in project.run("size", "--usage", "usage.csv", "--verbose").out
+
+
+def test_markdown_keeps_names_as_text(project):
+    sized(project, deployment(LARGE).replace("name: app", "name: a|b"), rows=["api,a|b,200m,200Mi"])
+    lines = project.run("size", "--usage", "usage.csv", "--format", "markdown", "--diff").out.splitlines()
+    assert lines[0] == "**1 of 1 measured workload should be resized.**"
+    assert "| 1 pod | CPU requests | 1 | 200m | frees 800m |" in lines
+    assert "|  | a\\|b | memory limit | 1Gi | 200Mi | 256Mi | 1 \\(thin\\) |" in lines
+    assert "### Would change 1 file" in lines

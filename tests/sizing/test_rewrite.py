@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import textwrap
 
 import pytest
 
@@ -86,6 +87,14 @@ def test_an_anchor_that_a_variable_uses_is_left(project):
     ]
 
 
+def test_an_operator_s_object_gets_the_block_that_its_operator_reads(project):
+    text = "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata:\n  name: db\nspec:\n  instances: 1\n"
+    project.write("db.yaml", text)
+    project.write("usage.csv", f"pod,cpu,memory\ndb-1,{ROW}")
+    assert write(project) == []
+    assert project.read("db.yaml") == text + textwrap.indent(BLOCK, "  ")
+
+
 def test_a_read_only_file_is_left(project):
     project.write("app.yaml", deployment(OLD)).chmod(0o444)
     usage(project)
@@ -162,20 +171,10 @@ def overlays(project, *rows):
 
 
 @needs("kustomize")
-def test_a_base_whose_overlays_agree(project):
+def test_a_base_takes_what_its_overlays_agree_on(project):
     overlays(project, f"prod,api,app,{ROW}", "test,api,app,200m,900Mi")
-    assert set(write(project)) == {"base/app.yaml:11 is shared, and prod needs 256Mi and test needs 1152Mi"}
+    assert write(project) == []
     assert project.read("base/app.yaml") == deployment(OLD.replace("cpu: 1", "cpu: 200m"))
-
-
-@needs("kustomize")
-@pytest.mark.parametrize("in_git", [True, False])
-def test_a_base_is_left_for_an_overlay_that_was_not_named(project, in_git):
-    overlays(project, f"prod,api,app,{ROW}")
-    if in_git:
-        project.commit()
-    assert ["in test would change too" in reason for reason in write(project, "prod")] == [True, True]
-    assert project.read("base/app.yaml") == deployment(OLD)
 
 
 @needs("kustomize")

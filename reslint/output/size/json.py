@@ -4,20 +4,32 @@ from reslint.kube.resources import COMPUTE
 from reslint.output.json_data import VERSION, dump, location, not_checked, quantities
 from reslint.output.printout import Printout
 from reslint.reports.records import WorkloadRef
-from reslint.reports.size.records import SizedContainer, SizedWorkload, SizeReport, SizeTotal, SizingProblem
+from reslint.reports.size.records import (
+    MonthlyCost,
+    SizedContainer,
+    SizedWorkload,
+    SizeReport,
+    SizeTotal,
+    SizingProblem,
+)
 from reslint.unified_diff import patch
 
 
 def render_json(report: SizeReport) -> Printout:
     data: dict[str, object] = {
         "version": VERSION,
-        "policy": {"cpu_percentile": report.cpu_percentile, "memory_headroom": report.memory_headroom},
+        "policy": {
+            "cpu_percentile": report.cpu_percentile,
+            "memory_headroom": report.memory_headroom,
+            "memory_limit_ratio": report.memory_limit_ratio,
+        },
         "workloads": list(map(_workload, report.workloads)),
         "totals": list(map(_total, report.totals)),
         "problems": [_problem(p) | {"object": p.workload and _object(p.workload)} for p in report.problems],
         "unmatched": [left._asdict() for left in report.unmatched],
         "unmeasured": list(map(_object, report.unmeasured)),
         "not_checked": not_checked(report.coverage.not_checked),
+        "notices": report.coverage.notices,
     }
     if changes := report.changes:
         data["written"] = changes.is_written
@@ -82,4 +94,10 @@ def _total(total: SizeTotal) -> dict[str, object]:
         "now": quantities(total.now),
         "recommended": quantities(total.recommended),
         "change": quantities({resource: total.recommended[resource] - total.now[resource] for resource in COMPUTE}),
+        "cost": total.cost and _cost(total.cost),
     }
+
+
+def _cost(cost: MonthlyCost) -> dict[str, float]:
+    figures = {"now": cost.now, "recommended": cost.recommended, "change": cost.recommended - cost.now}
+    return {name: round(figure, 2) for name, figure in figures.items()}

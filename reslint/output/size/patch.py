@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reslint.output.paths import shown
 from reslint.output.printout import Printout
-from reslint.output.size.wording import THIN, left_alone, resources_of
+from reslint.output.size.wording import THIN, left_alone, notes, resources_of
 from reslint.phrases import counted
 from reslint.reports.size.records import SizeReport
 from reslint.unified_diff import patch
@@ -20,9 +20,15 @@ def patch_notices(report: SizeReport) -> Iterator[str]:
     changes = report.changes
     if changes is None:
         return
-    for sized in changes.workloads:
-        remarks = [*(effect.message for effect in sized.effects), *(p for p in sized.problems if not p.blocks)]
-        yield from (f"{sized.ref}: {remark}" for remark in remarks)
+    changed = {sized.ref for sized in changes.workloads}
+    # A resource that was not sized is worth a word even where nothing else of its workload changes.
+    remarked = (sized for sized in report.workloads if sized.ref in changed or sized.skipped)
+    remarks = (
+        f"{sized.ref}: {remark}"
+        for sized in remarked
+        for remark in (*notes(sized), *(problem for problem in sized.problems if not problem.blocks))
+    )
+    yield from dict.fromkeys(remarks)
     yield from (f"left {sentence}" for sentence in left_alone(changes))
     if any(resource.evidence == "thin" for resource in resources_of(changes.workloads)):
         yield THIN

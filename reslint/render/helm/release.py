@@ -18,7 +18,7 @@ from reslint.render.helm.layers import Layer, file_layer, files_of, merged, valu
 from reslint.render.helm.switched_off import stand_ins, used_stand_ins
 from reslint.render.helm.trace import HelmTracer
 from reslint.render.process import ChildError
-from reslint.render.renderer import Renderer, Tracer, Workbench
+from reslint.render.renderer import Renderer, Workbench
 from reslint.render.spec import UNNAMED_NAMESPACE
 from reslint.render.tools import Job, Tool, ToolFailed, find_tool, run_job
 from reslint.span import RenderedPath, Span
@@ -91,7 +91,7 @@ class HelmRenderer(Renderer):
     def written_values(self) -> Iterable[Cursor]:
         return values_in_strings(self.recipe.layers, self.bench.text)
 
-    def tracer(self) -> Tracer:
+    def tracer(self) -> HelmTracer:
         rendered = RenderedText(self.bench.text(self.path), self.path)
         return HelmTracer(self.chart, self.recipe.layers, rendered, self.bench.text, self.rerun, self.recipe.defaults)
 

@@ -201,6 +201,14 @@ class HelmTracer:
         ]
         return Traced(found[0].cursor.place.roughly(), (found[0].strength,)) if len(found) == 1 else None
 
+    def values_keys(self, spans: Collection[Span], containers: Collection[Span]) -> dict[Span, NodePath]:
+        """The keys of the values that set each rendered value, and for each container's name those of its block."""
+        by_value = {value.cursor.node.span: value.path for value in self._values}
+        by_key = {value.cursor.key.span: value.path for value in self._values if value.cursor.key}
+        values = {span: by_value.get(place.span) for span, place in self.trace(spans, {}, exact=True).items()}
+        blocks = {span: by_key.get(place.span) for span, place in self.trace_absent(containers).items()}
+        return {span: keys for span, keys in (values | blocks).items() if keys}
+
     def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
         """Plants a request in every `resources` block of the values, and sees which one each container gets."""
         traced = {span: self._roughly(span) for span in spans}

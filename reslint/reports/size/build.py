@@ -2,17 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from reslint.edits import apply_all
-from reslint.engine.analysis import Analysis
-from reslint.kube.quantity import ZERO, Quantity
+from reslint.engine.analysis import Analysis, analyse
+from reslint.kube.quantity import GIB, ZERO, Quantity
 from reslint.kube.resources import COMPUTE, CPU
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.environment import can_run_together
-from reslint.model.namespaces import deployed_namespaces
 from reslint.project import Project
+from reslint.render.worklist import Progress
 from reslint.reports.common import coverage_of, ref_of, with_names
 from reslint.reports.size.records import (
     ChangedFile,
@@ -24,32 +23,35 @@ from reslint.reports.size.records import (
     SizedValue,
     SizedWorkload,
     SizeReport,
-    SizeTotal,
     SizingEffect,
     SizingProblem,
     SkippedResource,
     UnmatchedUsage,
 )
+from reslint.reports.size.totals import totals
 from reslint.settings import UsageError
 from reslint.sizing.effects import effects
 from reslint.sizing.problems import NewProblem, ProblemFinder
 from reslint.sizing.recommend import Recommendation, Resize, recommend
 from reslint.sizing.rewrite import Rewrite, rewrite
 from reslint.span import Span
-from reslint.usage.series import Unmatched
+from reslint.usage.prometheus_options import PrometheusOptions
+from reslint.usage.series import Unmatched, UsageData
 from reslint.usage.targets import Policy
+
+_MEMORY_FOR_A_CORE = 4 * GIB
 
 
 def size_report(
-    project: Project, policy: Policy, names: Sequence[str], change: Literal["plan", "write"] | None
+    project: Project,
+    policy: Policy,
+    names: Sequence[str],
+    change: Literal["plan", "write"] | None,
+    prometheus: PrometheusOptions | None,
+    progress: Progress | None,
 ) -> SizeReport:
-    if not project.options.usage:
-        raise UsageError("give measured usage with --usage FILE, such as the output of `kubectl top pod --containers`")
-    if math.isnan(policy.cpu_percentile + policy.memory_headroom):
-        raise UsageError("--cpu-percentile and --memory-headroom take a number")
-    if change == "write" and "-" in project.paths:
-        raise UsageError("standard input cannot be changed: use --diff")
-    analysis = project.analysis
+    _refuse_wrong_options(project, policy, change, prometheus)
+    analysis = _with_prometheus(project.analysis, names, prometheus, progress) if prometheus else project.analysis
     workloads = with_names(analysis.workloads, names)
     recommendations = {admitted: found for admitted in workloads if (found := recommend(admitted, policy))}
     resizes = [resize for found in recommendations.values() for resize in found.resizes]
@@ -60,11 +62,12 @@ def size_report(
     places = analysis.locate((admitted.meta.span for admitted in recommendations), exact=False)
     sized = {a: _workload(a, found, places[a.meta.span], problems[a]) for a, found in recommendations.items()}
     report = SizeReport(
-        coverage=coverage_of(project),
+        coverage=coverage_of(project, *(c for c in analysis.measurements.caveats if c not in project.notices)),
         cpu_percentile=policy.cpu_percentile,
         memory_headroom=policy.memory_headroom,
+        memory_limit_ratio=policy.memory_limit_ratio,
         workloads=tuple(sized.values()),
-        totals=tuple(_totals(analysis, recommendations)),
+        totals=tuple(totals(analysis, recommendations)),
         problems=tuple(problems[None]),
         unmeasured=tuple(ref_of(admitted) for admitted in workloads if admitted not in sized),
         unmatched=tuple(map(_unmatched, analysis.measurements.unmatched)),
@@ -75,6 +78,32 @@ def size_report(
     if change == "write":
         apply_all(rewritten.changes, analysis.repository)
     return report._replace(changes=_changes(rewritten, sized, is_written=change == "write"))
+
+
+def _refuse_wrong_options(
+    project: Project, policy: Policy, change: str | None, prometheus: PrometheusOptions | None
+) -> None:
+    if not project.options.usage and not prometheus:
+        example = "the output of `kubectl top pod --containers`"
+        raise UsageError(f"give measured usage with --prometheus URL, or with --usage FILE, such as {example}")
+    if any(map(math.isnan, policy)):
+        raise UsageError("--cpu-percentile, --memory-headroom and --memory-limit-ratio take a number")
+    if change == "write" and "-" in project.paths:
+        raise UsageError("standard input cannot be changed: use --diff")
+
+
+def _with_prometheus(
+    analysis: Analysis, names: Sequence[str], options: PrometheusOptions, progress: Progress | None
+) -> Analysis:
+    """The workloads tell what to ask for, so they are analysed first without the usage and then with it."""
+    # Only this needs HTTP and TLS, which are slow to import.
+    from reslint.usage.prometheus_queries import fetch_usage
+
+    workloads = with_names(analysis.workloads, names)
+    if not workloads:
+        return analysis
+    measured = (analysis.measurements.data or UsageData()).plus(fetch_usage(options, workloads, progress))
+    return analyse(analysis.repository, analysis.settings, measured=measured)
 
 
 def _workload(
@@ -97,14 +126,22 @@ def _workload(
         skipped=tuple(SkippedResource(one.container, one.resource, one.reason) for one in recommendation.skipped),
         effects=tuple(SizingEffect(effect.kind, effect.message) for effect in found),
         problems=tuple(problems),
+        weight=_weight(admitted, recommendation.after),
     )
+
+
+def _weight(before: AdmittedWorkload, after: AdmittedWorkload) -> float:
+    cpu, memory = (after.requests.get(resource, ZERO) - before.requests.get(resource, ZERO) for resource in COMPUTE)
+    return (abs(cpu.milli) / 1000 + abs(memory.value) / _MEMORY_FOR_A_CORE) * max(before.counts.steady, 1)
 
 
 def _resource(resize: Resize) -> SizedResource:
     measured, resource = resize.measured, resize.resource
     samples = measured.cpu if resource == CPU else measured.memory
     peak = Quantity.of_milli(max(samples)) if resource == CPU else resize.used
-    evidence: Evidence = "vpa" if resource in measured.estimated else "thin" if resource in measured.thin else "samples"
+    evidence: Evidence = "thin" if resource in measured.thin else "samples"
+    if resource in measured.estimated:
+        evidence = "krr" if measured.estimator == "krr" else "vpa"
     request = SizedValue("requests", resize.now("requests"), resize.used, resize.request)
     limit = SizedValue("limits", resize.now("limits"), peak, resize.limit)
     return SizedResource(resource, request, limit, len(samples), evidence)
@@ -118,27 +155,6 @@ def _problem(problem: NewProblem) -> SizingProblem:
 def _unmatched(left: Unmatched) -> UnmatchedUsage:
     kind = "Pod" if left.owner.kind is None else left.owner.kind or None
     return UnmatchedUsage(left.owner.namespace, kind, left.owner.name, left.container, left.reason)
-
-
-def _totals(analysis: Analysis, sized: Mapping[AdmittedWorkload, Recommendation]) -> Iterator[SizeTotal]:
-    """Alternatives, such as two overlays, get a total each."""
-    if can_run_together(list(sized)):
-        yield from [_total("", sized)] if sized else ()
-        return
-    for deployed in deployed_namespaces(analysis.all_workloads, sized):
-        if own := {admitted: sized[admitted] for admitted in deployed.workloads if admitted in sized}:
-            units = ", ".join(dict.fromkeys(admitted.unit.name for admitted in own))
-            where = deployed.variant or deployed.environment or units
-            yield _total(f"{deployed.name} in {where}" if deployed.name else where, own)
-
-
-def _total(label: str, sized: Mapping[AdmittedWorkload, Recommendation]) -> SizeTotal:
-    now, recommended = dict.fromkeys(COMPUTE, ZERO), dict.fromkeys(COMPUTE, ZERO)
-    for admitted, recommendation in sized.items():
-        for resource in COMPUTE:
-            now[resource] += admitted.requests.get(resource, ZERO) * admitted.counts.steady
-            recommended[resource] += recommendation.after.requests.get(resource, ZERO) * admitted.counts.steady
-    return SizeTotal(label, sum(admitted.counts.steady for admitted in sized), now, recommended)
 
 
 def _changes(rewritten: Rewrite, sized: Mapping[AdmittedWorkload, SizedWorkload], *, is_written: bool) -> FileChanges:

@@ -8,8 +8,8 @@ from reslint.kube.resources import Side, Value
 from reslint.reports.records import Coverage, Quantities, WorkloadRef
 from reslint.span import Span
 
-# "thin" is one snapshot, and "vpa" is an autoscaler's target.
-Evidence = Literal["samples", "thin", "vpa"]
+# "thin" is one snapshot. "vpa" and "krr" are the estimates of those tools.
+Evidence = Literal["samples", "thin", "vpa", "krr"]
 
 
 class SizedValue(NamedTuple):
@@ -82,6 +82,15 @@ class SizedWorkload(NamedTuple):
     skipped: tuple[SkippedResource, ...]
     effects: tuple[SizingEffect, ...]
     problems: tuple[SizingProblem, ...]
+    # How much the requests of its pods change, in cores. Memory counts as the cores that it comes with on most nodes.
+    weight: float
+
+
+class MonthlyCost(NamedTuple):
+    """The pods' share of the price of their nodes."""
+
+    now: float
+    recommended: float
 
 
 class SizeTotal(NamedTuple):
@@ -92,6 +101,8 @@ class SizeTotal(NamedTuple):
     pods: int
     now: Quantities
     recommended: Quantities
+    # None unless the nodes have prices.
+    cost: MonthlyCost | None = None
 
 
 class UnmatchedUsage(NamedTuple):
@@ -131,6 +142,7 @@ class SizeReport(NamedTuple):
     coverage: Coverage
     cpu_percentile: float
     memory_headroom: float
+    memory_limit_ratio: float
     workloads: tuple[SizedWorkload, ...]
     totals: tuple[SizeTotal, ...]
     # Those of a namespace as a whole, and of workloads that do not change themselves.
