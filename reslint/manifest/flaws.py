@@ -11,9 +11,10 @@ Reason = Literal[
     "fault",  # reslint has failed
     "not-fetched",  # it lies elsewhere, and `reslint fetch` gets it
     "elsewhere",  # it lies elsewhere, and reslint cannot get it
+    "not-allowed",  # only a program that the repository controls could render it, and no flag has allowed that
 ]
 # Nothing is wrong with what was left out for these reasons. It is `not-rendered`, and the rest is `not-checked`.
-NOT_RENDERED: tuple[Reason, ...] = ("not-fetched", "elsewhere")
+NOT_RENDERED: tuple[Reason, ...] = ("not-fetched", "elsewhere", "not-allowed")
 
 
 class NotRead(NamedTuple):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from reslint.manifest.documents import sniff_name
 from reslint.manifest.records import Mode
+from reslint.render import helmfile_names as helmfile
 from reslint.render.entries import Candidate, find_candidates, outermost
 from reslint.render.layout import Layout
 from reslint.render.lookup import Surroundings
@@ -42,8 +43,13 @@ class Plan:
         self._users: dict[str, list[Render]] = defaultdict(list)
         self._applied: set[str] = set()
         self._indexed = 0
+        self._has_helmfiles = False
         # The files in which objects that some resolver takes may be written.
-        self._marked = bench.repository.mentioning({resolver.marker for resolver in self._resolvers})
+        markers = {resolver.marker for resolver in self._resolvers}
+        found = bench.repository.mentioning({*markers, helmfile.WORD}) if markers else []
+        self._marked = [path for path in found if any(map(bench.text(path).__contains__, markers))]
+        if markers:
+            self._offer_helmfiles(found)
         self._follow_entry_points()
 
     # What a file is part of.
@@ -104,6 +110,8 @@ class Plan:
     def render(self, paths: Sequence[str]) -> None:
         """Runs every render that depends on one of these files."""
         self._wanted.update(paths)
+        if self._has_helmfiles:
+            self._worklist.run(self._is_wanted)
         if self._marked:
             self._look_for_users(paths)
         # Charts come last, since the builds may hold releases that take the place of a chart's bare renders.
@@ -159,6 +167,16 @@ class Plan:
         )
 
     # Entry points.
+
+    def _offer_helmfiles(self, mentioning_releases: Iterable[str]) -> None:
+        named = filter(helmfile.has_helmfile_name, self._bench.repository.manifests)
+        candidates = (path for path in sorted({*named, *mentioning_releases}) if not self._layout.is_in_chart(path))
+        if helmfiles := [path for path in candidates if helmfile.is_helmfile(path, self._bench.text(path))]:
+            from reslint.render.helmfile.entries import helmfile_specs
+
+            self._has_helmfiles = True
+            for spec in helmfile_specs(self._bench, helmfiles):
+                self._worklist.offer(spec)
 
     def _follow_entry_points(self) -> None:
         """The outermost first: whatever they turn out to deploy is no entry point."""

@@ -111,6 +111,11 @@ class Renderer(ABC):
         """The files that are applied as they are. They are read as files, and are no part of its text."""
         return ()
 
+    @property
+    def assumes(self) -> Iterable[str]:
+        """What its output rests on, besides what its spec assumes."""
+        return ()
+
     def inputs_of(self, meta: Meta) -> Iterable[str]:
         """The files that one rendered object depends on."""
         return self.inputs

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
+from reslint.render import helmfile_names as helmfile
 from reslint.render.declarations import Declaration, Lookup
 from reslint.render.spec import Spec, ToolName
 
@@ -64,4 +65,6 @@ RESOLVERS: tuple[Resolver, ...] = (
         names_environments=True,
     ),
     Resolver("helm.toolkit.fluxcd.io", "HelmRelease", "flux", "reslint.render.flux.releases"),
+    Resolver(helmfile.GROUP, "Environment", "helmfile", "reslint.render.helmfile.resolver"),
+    Resolver(helmfile.GROUP, "Release", "helmfile", "reslint.render.helmfile.resolver"),
 )

@@ -81,7 +81,12 @@ class Render:
         self._bench = bench
         self.renderer = spec.recipe.prepare(bench, path)
         self.name, self.entry, self.family = spec.name, spec.entry, spec.family
-        self.namespace, self.assumes = spec.namespace, spec.assumes
+        self.namespace = spec.namespace
+
+    @cached_property
+    def assumes(self) -> tuple[str, ...]:
+        own = (assumption for stage in self.renderer.stages() for assumption in stage.assumes)
+        return tuple(dict.fromkeys((*self.spec.assumes, *own)))
 
     @cached_property
     def inputs(self) -> Collection[str]:

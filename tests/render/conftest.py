@@ -41,6 +41,7 @@ def server(tmp_path_factory, monkeypatch):
     # So that Helm knows of none of the user's repositories, and leaves their files alone.
     monkeypatch.setenv("HELM_REPOSITORY_CONFIG", str(home / "repositories.yaml"))
     monkeypatch.setenv("HELM_CACHE_HOME", str(home))
+    monkeypatch.setenv("HELMFILE_CACHE_HOME", str(home))
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
     yield server
     server.shutdown()

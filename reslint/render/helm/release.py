@@ -69,6 +69,10 @@ class HelmRenderer(Renderer):
     def _supplied(self) -> list[Supplied]:
         return supplied_dependencies(self.chart, self.bench)
 
+    @property
+    def assumes(self) -> Iterable[str]:
+        return (assumption for dependency in self._supplied for assumption in dependency.found.assumes)
+
     @cached_property
     def _shared_inputs(self) -> list[str]:
         """All but the templates, each of which affects only the objects that it makes."""

@@ -21,6 +21,7 @@ from reslint.render.tools import shortened
 from reslint.workspace.archives import files_of_archive
 from reslint.workspace.filesystem import Unreadable
 from reslint.workspace.folders import store_folder
+from reslint.workspace.mounts import ARCHIVE_ENDINGS
 
 _TIME_LIMIT = 300  # seconds for one download
 _SILENCE_LIMIT = 30  # seconds that a server may take over any one answer
@@ -106,6 +107,8 @@ class Downloader:
             if re.match(r"oci://(?:localhost|127\.0\.0\.1|\[::1\])[:/]", remote.address):
                 with contextlib.suppress(DownloadFailed):
                     return _pulled(reference, [*flags, "--plain-http"], folder, environment)
+        elif name.endswith(ARCHIVE_ENDINGS) and re.match(r"https?://", url):
+            reference, flags = remote.address, []
         else:
             repository = self._repository_at(url)
             reference, environment = f"{repository.name}/{name}", {**environment, **repository.environment}

@@ -1,7 +1,7 @@
 """From a project to what was downloaded for it."""
 
 from reslint.project import Project
-from reslint.render.helmfile.names import is_helmfile
+from reslint.render.helmfile_names import has_helmfile_name
 from reslint.render.store.remote import without_secrets
 from reslint.reports.fetch.records import FetchedItem, FetchReport
 from reslint.workspace.folders import store_folder
@@ -13,6 +13,6 @@ def fetch_report(project: Project) -> FetchReport:
         for remote, outcome, cause in project.downloads
     )
     notices = []
-    if not project.settings.allow_helmfile and any(map(is_helmfile, project.repository.named_manifests)):
+    if not project.settings.allow_helmfile and any(map(has_helmfile_name, project.repository.named_manifests)):
         notices.append("the charts of a Helmfile are known only once it has run; pass --allow-helmfile to fetch them")
     return FetchReport(store_folder(), items, tuple(notices))

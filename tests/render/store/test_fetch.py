@@ -131,6 +131,7 @@ def test_a_local_mirror_of_another_version_still_takes_its_alias(project, server
     umbrella(project, f"name: postgres, alias: db, version: 9.0.0, repository: '{server.url}'")
     project.write(".reslint.yaml", f"mirrors: {{'{server.url}': vendor}}\n")
     assert places(project) == FOUND
+    assert "which has version 1.0.0" in project.run("check", "--format", "concise").out
     assert project.run("fetch").out == "Nothing to fetch.\n"
 
 

@@ -1,0 +1,29 @@
+"""The addresses that a Helmfile may give in place of a file or a chart."""
+
+import re
+from urllib.parse import parse_qs
+
+from reslint.render.store.lookup import Found, Store
+from reslint.render.store.remote import GitFolder
+
+# go-getter's `git::URL@PATH?ref=REF`, and the helm-git plugin's `git+URL@PATH?ref=REF`.
+_GIT = re.compile(r"git(?:::|\+)(?P<url>[a-z]+://[^/]*/[^@?]*?)(?:(?:@|//)(?P<path>[^?]*))?(?:\?(?P<query>.*))?")
+
+
+def is_remote(reference: str) -> bool:
+    return "://" in reference
+
+
+def git_folder_in(reference: str) -> GitFolder | None:
+    found = _GIT.fullmatch(reference)
+    if found is None:
+        return None
+    ref = parse_qs(found["query"] or "").get("ref", [""])[0]
+    return GitFolder(found["url"], ref, (found["path"] or "").strip("/"))
+
+
+def remote_file(reference: str, store: Store) -> Found | None:
+    """A base, a nested Helmfile or a values file, if a mirror or the store has it."""
+    if folder := git_folder_in(reference):
+        return store.git_source(*folder)
+    return store.file(reference) if re.match(r"https?://", reference) else None

@@ -1,0 +1,124 @@
+"""A temporary copy of the files around a Helmfile, and `helmfile build` run on it."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+from reslint.render.helm.dependencies import helm_environment
+from reslint.render.helmfile.disguise import disguised, disguised_name, restored, unknown_variable
+from reslint.render.process import run
+from reslint.render.tools import Tool, ToolFailed, stage
+from reslint.workspace.paths import folder_of
+
+# It tells helmfile its version, and shows an encrypted file as the copy has it. Everything else it leaves undone.
+_HELM = """#!/bin/sh
+case $1 in
+  version) echo v3.19.0 ;;
+  secrets) cat "$3" ;;
+esac
+"""
+_STAND_INS = {
+    "helm/helm": _HELM,
+    "helm/helm_plugins/secrets/plugin.yaml": "name: secrets\nversion: 4.6.0\n",
+    "chart/Chart.yaml": "apiVersion: v2\nname: chart\nversion: 0.0.0\n",
+    "empty.yaml": "{}\n",
+}
+_REQUIRED = re.compile(r'requiredEnv\s+"([^"=\0]+)"')
+# The user's other settings of helmfile choose a file, an environment or a program, which reslint does itself.
+_KEPT_SETTINGS = ("HELMFILE_RENDER_YAML", "HELMFILE_GO_YAML_V3", "HELMFILE_DISABLE_INSECURE_FEATURES")
+
+
+class Copy:
+    def __init__(self, folder: str, helmfile: Tool, texts: Mapping[str, str], remote: Mapping[str, str | None]) -> None:
+        """`remote` has the file that stands for each address, or None if an empty one has to."""
+        self._folder = folder
+        self._helmfile = helmfile
+        self._remote = remote
+        # Outside git, paths may start above the root.
+        levels = max((path.count("../") for path in texts), default=0)
+        self._root = os.path.join(folder, "tree", *["below"] * levels)
+        self.paths: set[str] = set()
+        self.absent_variables = {
+            name for text in texts.values() for name in _REQUIRED.findall(text) if not os.environ.get(name)
+        }
+        self.renders_yaml = False
+        stage(folder, {name: text.encode() for name, text in _STAND_INS.items()})
+        os.chmod(self._helm, 0o700)
+        self.write(texts)
+
+    @property
+    def _helm(self) -> str:
+        return os.path.join(self._folder, "helm", "helm")
+
+    def _place_of(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self._root, disguised_name(path)))
+
+    def can_hold(self, path: str) -> bool:
+        return "\0" not in path and self._place_of(path).startswith(os.path.join(self._folder, "tree", ""))
+
+    def path_of(self, printed: str, home: str = ".") -> str:
+        """The repository's path for one that helmfile has printed, which starts at `home` unless it is absolute."""
+        # For a file of a helmfile.d, it puts the working directory before a path that is absolute already.
+        printed = printed[max(printed.rfind(self._root), 0) :]
+        return os.path.relpath(os.path.join(self._root, home, printed), self._root).replace(os.sep, "/")
+
+    def is_stand_in(self, printed: str) -> bool:
+        return printed == os.path.join(self._folder, "empty.yaml")
+
+    def write(self, texts: Mapping[str, str]) -> None:
+        for path, text in texts.items():
+            for address in sorted(self._remote, key=len, reverse=True):
+                file = self._remote[address]
+                place = os.path.join(self._root, file) if file else os.path.join(self._folder, "empty.yaml")
+                text = text.replace(address, place)
+            data = disguised(text, self._helm, self.absent_variables).encode(errors="replace")
+            stage(self._folder, {os.path.relpath(self._place_of(path), self._folder): data})
+            if text.startswith("#!"):
+                os.chmod(self._place_of(path), 0o700)
+        self.paths.update(texts)
+
+    def build(self, entry: str, environment: str, *, embedding: Collection[str] | None = None) -> str:
+        """The state of each Helmfile. With `embedding`, that of these releases, with their values filled in.
+
+        Raises `ToolFailed` or `ChildError`.
+        """
+        words = [
+            f"--file={self._place_of(entry)}",
+            f"--environment={disguised_name(environment)}",
+            f"--helm-binary={self._helm}",
+            f"--kustomize-binary={self._helm}",
+            # With this, helmfile looks for no chart. It still prints the one that each release names.
+            f"--chart={os.path.join(self._folder, 'chart')}",
+            "--allow-no-matching-release",
+            "--no-color",
+            *_selectors(embedding or ()),
+            "build",
+            *(() if embedding is None else ("--embed-values",)),
+        ]
+        start = self._helmfile.installation().home or self._place_of(folder_of(entry))
+        finished = run([self._helmfile.program, *words], start, self._variables())
+        if finished.code:
+            raise ToolFailed(restored(finished.error))
+        return restored(finished.out.decode(errors="replace"))
+
+    def without_own_paths(self, message: str) -> str:
+        return message.replace(self._root + os.sep, "").replace(self._root, ".").replace(self._folder, "")
+
+    def _variables(self) -> dict[str, str]:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("HELMFILE_") or k in _KEPT_SETTINGS}
+        own = {
+            # While it loads an environment's secrets, helmfile does not heed --helm-binary.
+            "PATH": os.pathsep.join((os.path.dirname(self._helm), *os.get_exec_path())),
+            "HELMFILE_CACHE_HOME": os.path.join(self._folder, "cache"),
+            "HELMFILE_UPGRADE_NOTICE_DISABLED": "true",
+            "HELMFILE_DISABLE_HOOKS": "true",
+            **({"HELMFILE_RENDER_YAML": "true"} if self.renders_yaml else {}),
+        }
+        absent = {name: unknown_variable(name) for name in self.absent_variables}
+        return inherited | absent | helm_environment(self._folder) | own
+
+
+def _selectors(names: Iterable[str]) -> list[str]:
+    """None at all if some name cannot stand in one."""
+    names = sorted(map(disguised_name, names))
+    return [f"--selector=name={name}" for name in names] if all(re.fullmatch(r"[\w.-]+", n) for n in names) else []
