@@ -41,7 +41,7 @@ def invalid_yaml(manifest: Manifest) -> Iterator[Finding]:
 
 
 def _not_read(flaw: NotRead) -> Finding:
-    shared_cause = flaw.problem if flaw.reason == "missing-tool" else ""
+    shared_cause = flaw.problem if flaw.reason in ("missing-tool", "fetched-input") else ""
     return Finding(flaw.problem, flaw.span, flaw.remedy, shared_cause=shared_cause, is_fault=flaw.reason == "fault")
 
 

@@ -7,6 +7,7 @@ from reslint.span import Span
 # Why something was not read.
 Reason = Literal[
     "input",  # something is wrong with it
+    "fetched-input",  # something is wrong with a chart or a base from elsewhere, which many releases may share
     "missing-tool",  # the machine lacks a program
     "fault",  # reslint has failed
     "not-fetched",  # it lies elsewhere, and `reslint fetch` gets it

@@ -76,6 +76,9 @@ class Lookup(Protocol):
         If a render that has not run yet may hold it, that render runs, and the resolver is called again.
         """
 
+    def mentioning(self, kind: str, word: str, namespace: str | None) -> list[Declaration]:
+        """The objects of a kind whose text holds a word, in the same render or else in the same environment."""
+
 
 def declarations_in(
     documents: Iterable[Document], path: str, environment: str | None, render: Render | None = None

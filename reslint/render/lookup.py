@@ -1,7 +1,7 @@
 """Finding the ConfigMap, the source or the like that an object refers to."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
@@ -24,6 +24,8 @@ class Catalog:
     def add(self, path: str, environment: str | None, render: Render | None) -> None:
         self._members[environment][path] = render
 
+    # Each of these gives the objects of a kind, and those that take a word give only the ones that mention it.
+
     def documents(self, path: str, kind: str) -> list[Document]:
         if path not in self._by_path:
             kinds = self._by_path[path] = defaultdict(list)
@@ -32,21 +34,20 @@ class Catalog:
                     kinds[found].append(document)
         return self._by_path[path].get(kind, [])
 
-    def named(
-        self, path: str, kind: str, name: str, environment: str | None = None, render: Render | None = None
+    def in_text(
+        self, path: str, kind: str, word: str, environment: str | None = None, render: Render | None = None
     ) -> list[Declaration]:
-        documents = (document for document in self.documents(path, kind) if name in document.text)
-        found = declarations_in(documents, path, environment, render)
-        return [one for one in found if (one.kind, one.name) == (kind, name)]
+        documents = (document for document in self.documents(path, kind) if word in document.text)
+        return [one for one in declarations_in(documents, path, environment, render) if one.kind == kind]
 
-    def in_environment(self, environment: str, kind: str, name: str) -> list[Declaration]:
+    def in_environment(self, environment: str, kind: str, word: str) -> list[Declaration]:
         members = sorted(self._members[environment].items())
-        return [one for path, render in members for one in self.named(path, kind, name, environment, render)]
+        return [one for path, render in members for one in self.in_text(path, kind, word, environment, render)]
 
-    def as_written(self, kind: str, name: str) -> list[Declaration]:
+    def as_written(self, kind: str, word: str) -> list[Declaration]:
         if kind not in self._written:
             self._written[kind] = self.bench.repository.mentioning([kind])
-        return [one for path in self._written[kind] for one in self.named(path, kind, name)]
+        return [one for path in self._written[kind] for one in self.in_text(path, kind, word)]
 
     def is_in_another_environment(self, file: str, environment: str | None) -> bool:
         return any(
@@ -68,18 +69,28 @@ class Surroundings:
         self.missed: set[tuple[str, str]] = set()
 
     def find(self, kind: str, name: str, namespace: str | None) -> Declaration | None:
+        if applied := self._applied(kind, name, namespace, lambda one: one.name == name):
+            return applied[0]
         catalog, asker = self._catalog, self._declaration
-        beside = catalog.named(asker.excerpt.file, kind, name, asker.environment, asker.render)
-        if found := _in_namespace(beside, namespace):
-            return found[0]
-        if asker.environment:
-            if found := _in_namespace(catalog.in_environment(asker.environment, kind, name), namespace):
-                return found[0]
-            self.missed.add((kind, name))
-        written = _in_namespace(catalog.as_written(kind, name), namespace)
+        written = _in_namespace((one for one in catalog.as_written(kind, name) if one.name == name), namespace)
         if asker.environment:
             written = [one for one in written if not catalog.is_in_another_environment(one.file, asker.environment)]
         return _nearest(written, asker.file)
+
+    def mentioning(self, kind: str, word: str, namespace: str | None) -> list[Declaration]:
+        return self._applied(kind, word, namespace, lambda _: True)
+
+    def _applied(
+        self, kind: str, word: str, namespace: str | None, fits: Callable[[Declaration], bool]
+    ) -> list[Declaration]:
+        catalog, asker = self._catalog, self._declaration
+        beside = catalog.in_text(asker.excerpt.file, kind, word, asker.environment, asker.render)
+        found = _in_namespace(filter(fits, beside), namespace)
+        if not found and asker.environment:
+            found = _in_namespace(filter(fits, catalog.in_environment(asker.environment, kind, word)), namespace)
+            if not found:
+                self.missed.add((kind, word))
+        return found
 
 
 def _in_namespace(declarations: Iterable[Declaration], namespace: str | None) -> list[Declaration]:

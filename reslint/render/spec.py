@@ -139,5 +139,7 @@ class Render:
             for stage in self.renderer.stages():
                 outputs[stage.path] = stage.run()
         except RenderError as error:
-            raise RenderError(self.editable(error.span), error.cause, error.remedy, error.reason) from None
+            is_fetched = error.reason == "input" and self._bench.repository.is_mounted(error.span.path)
+            reason = "fetched-input" if is_fetched else error.reason
+            raise RenderError(self.editable(error.span), error.cause, error.remedy, reason) from None
         return outputs[self.path]

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from reslint.manifest.nodes import Mapping
+from reslint.manifest.nodes import EMPTY, Mapping
 from reslint.render.declarations import Declaration, Lookup
-from reslint.render.errors import RenderError
+from reslint.render.errors import BY_HAND, RenderError
+from reslint.render.flux.artifacts import original_of
 from reslint.render.sources import git_folder, lookalike, own_folder, remote_chart
 from reslint.render.store.lookup import Store
 from reslint.render.tools import shortened
@@ -31,32 +32,58 @@ def referred(reference: Mapping, owner: Declaration, lookup: Lookup, kind: str =
 
 
 def source_folder(reference: Mapping, path: str, owner: Declaration, lookup: Lookup) -> Located:
-    """A path in a GitRepository, an OCIRepository or a Bucket."""
-    bench, path = lookup.bench, join(".", path.lstrip("/"))
-    is_own = reference.text("name") == _OWN_SOURCE
-    source = None if is_own else referred(reference, owner, lookup)
-    spec = source.node.mapping("spec") if source else None
-    if is_own:
-        folder = own_folder(bench, path, owner.file, owner.span)
-    elif source and spec and source.kind == "GitRepository":
-        ref = spec.mapping("ref")
-        key = next(filter(ref.text, ("commit", "name", "semver", "tag", "branch")), "")
-        folder = git_folder(
-            bench, spec.text("url"), ref.text(key), path, owner.file, owner.span, is_tag_range=key == "semver"
-        )
+    """A path in a GitRepository, an OCIRepository, a Bucket or an ExternalArtifact."""
+    path = join(".", path.lstrip("/"))
+    if reference.text("kind") == "ExternalArtifact":
+        return _in_artifact(reference, path, owner, lookup)
+    if reference.text("name") == _OWN_SOURCE:
+        source, folder = None, _own_folder(path, owner, lookup)
     else:
-        mirror = bench.shared(Store).mirrored(_address(spec), path) if spec else None
-        folder = mirror.path if mirror else lookalike(bench.repository, path, owner.file) or ""
-    if not folder:
+        source = referred(reference, owner, lookup)
+        folder = _folder_in(source, path, owner, lookup)
+    if folder is None:
         raise _elsewhere(reference, owner, is_declared=source is not None)
     root = folder if path == "." else join(folder, *[".."] * len(path.split("/")))
     return Located(folder, root, (source,) if source else ())
+
+
+def _own_folder(path: str, owner: Declaration, lookup: Lookup) -> str | None:
+    try:
+        return own_folder(lookup.bench, path, owner.file, owner.span)
+    except RenderError as error:
+        if owner.render and owner.render.spec.declared_at:
+            raise
+        # Nothing here applies the object. It may be an example, or be meant for another repository.
+        raise RenderError(error.span, error.cause, error.remedy, "elsewhere") from None
+
+
+def _folder_in(source: Declaration | None, path: str, owner: Declaration, lookup: Lookup) -> str | None:
+    bench, spec = lookup.bench, source.node.mapping("spec") if source else EMPTY
+    if source and source.kind == "GitRepository":
+        ref = spec.mapping("ref")
+        key = next(filter(ref.text, ("commit", "name", "semver", "tag", "branch")), "")
+        return git_folder(
+            bench, spec.text("url"), ref.text(key), path, owner.file, owner.span, is_tag_range=key == "semver"
+        )
+    mirror = bench.shared(Store).mirrored(_address(spec), path) if source else None
+    return mirror.path if mirror else lookalike(bench.repository, path, owner.file)
+
+
+def _in_artifact(reference: Mapping, path: str, owner: Declaration, lookup: Lookup) -> Located:
+    original = original_of(reference.text("name"), reference.text("namespace") or owner.namespace, path, lookup)
+    if original is None or original.source.text("kind") == "ExternalArtifact":
+        cause = f"this {owner.kind} was not rendered: its ExternalArtifact is not a plain copy of a folder"
+        raise RenderError(owner.span, cause, BY_HAND, "elsewhere")
+    located = source_folder(original.source, original.path, owner, lookup)
+    return located._replace(uses=(original.generator, *located.uses))
 
 
 def release_chart(release: Declaration, lookup: Lookup) -> Located:
     spec = release.node.mapping("spec")
     if not spec.get("chartRef"):
         return _templated_chart(spec.mapping("chart", "spec"), release, lookup)
+    if spec.mapping("chartRef").text("kind") == "ExternalArtifact":
+        return _in_artifact(spec.mapping("chartRef"), ".", release, lookup)
     source = referred(spec.mapping("chartRef"), release, lookup)
     if source is None or source.kind not in ("HelmChart", "OCIRepository"):
         raise _elsewhere(spec.mapping("chartRef"), release, is_declared=source is not None)

@@ -60,6 +60,8 @@ def _remedy(cause: str, chart: Chart) -> str:
         return "give the cluster's version with --kubernetes-version"
     if "failed parsing --set" in cause:
         return "write each as KEY=VALUE"
+    if chart.repository.is_mounted(chart.folder):
+        return "check the release's values; the chart may also need a Secret's values, or APIs that only a cluster has"
     if "execution error" in cause or "nil pointer" in cause:
         return "give it the values that it needs: in a values-*.yaml beside Chart.yaml, or with --values or --set"
     return f"`helm template --debug {chart.repository.shown(chart.folder)}` shows more"
