@@ -54,6 +54,16 @@ class EnvironmentConfig(NamedTuple):
     kubernetes_version: KubernetesVersion | None = None
 
 
+class ClusterConfig(NamedTuple):
+    """A cluster as Argo CD knows it."""
+
+    name: str
+    server: str
+    labels: Mapping[str, str] = {}
+    annotations: Mapping[str, str] = {}
+    project: str = ""
+
+
 class Taint(NamedTuple):
     key: str
     value: str = ""
@@ -160,6 +170,7 @@ class Settings(NamedTuple):
     # Files of measured usage.
     usage: tuple[str, ...] = ()
     mirrors: tuple[Mirror, ...] = ()
+    clusters: tuple[ClusterConfig, ...] = ()
     # The patterns of --environment and --unit.
     only_environments: tuple[str, ...] = ()
     only_units: tuple[str, ...] = ()

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.render.support import Programs
 from tests.support import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -31,3 +32,8 @@ def project(tmp_path, monkeypatch):
     path.mkdir()
     monkeypatch.chdir(path)
     return Project(path)
+
+
+@pytest.fixture
+def programs(tmp_path_factory, monkeypatch):
+    return Programs(tmp_path_factory.mktemp("programs"), monkeypatch)

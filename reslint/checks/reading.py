@@ -70,6 +70,9 @@ def not_rendered(manifest: Manifest) -> Iterator[Finding]:
 
 
 def unrendered_template(manifest: Manifest) -> Iterator[Finding]:
+    # Its placeholders are filled in, and checked, in the Applications that it makes.
+    if manifest.meta.kind == "ApplicationSet" and not manifest.is_unread:
+        return
     for flaw in manifest.flaws:
         if isinstance(flaw, Unfilled):
             yield Finding(f"{flaw.problem}, so it was not checked", flaw.span, _RENDER_FIRST, flaw.container)

@@ -21,6 +21,7 @@ from reslint.render.store.remote import is_address
 from reslint.settings import (
     CgroupOptions,
     ChartConfig,
+    ClusterConfig,
     EnvironmentConfig,
     KubernetesVersion,
     Mirror,
@@ -159,6 +160,14 @@ def _override(node: Mapping) -> Override:
     return Override(_rule_choice(node), _patterns(node, "paths"), *conditions)
 
 
+def _cluster(name: str, node: Mapping) -> ClusterConfig:
+    labels, annotations = (
+        {key: text.value for key, text in node.mapping(field).entries().items()} for field in ("labels", "annotations")
+    )
+    # A template may well use the server as the destination. The name stands for it, and leads back to this cluster.
+    return ClusterConfig(name, node.text("server") or name, labels, annotations)
+
+
 def _workload_kind(node: Mapping) -> WorkloadKind:
     templates = (
         TemplatePath(
@@ -225,6 +234,7 @@ class _Reader:
                 self._environment(name, environments.mapping(name), nodes) for name in environments.values
             ),
             mirrors=tuple(self._mirror(start, text) for start, text in _texts_by_key(root.mapping("mirrors"))),
+            clusters=tuple(_cluster(name, root.mapping("clusters", name)) for name in root.mapping("clusters").values),
             context=tuple(map(self._path, root.texts("context"))),
             workload_kinds=tuple(map(_workload_kind, root.mappings("workload-kinds"))),
             kubernetes_version=_kubernetes_version(root),

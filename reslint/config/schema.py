@@ -61,6 +61,7 @@ def schema() -> Schema:
         "priority-classes": _list(),
         **choice,
     }
+    cluster = {"server": _about("Its API server's URL.", _TEXT), "labels": _LABELS, "annotations": _LABELS}
     chart = {
         "chart": _TEXT,
         "values": _list(),
@@ -118,6 +119,7 @@ def schema() -> Schema:
         "environments": _about("What is applied together, by name.", _named(_record(environment))),
         "context": _about("Files and folders of policies that live in the cluster. Never reported on.", _list()),
         "mirrors": _about("From the start of an address to a folder, an archive or another address.", _named(_TEXT)),
+        "clusters": _about("The clusters that are registered with Argo CD, by name.", _named(_record(cluster))),
         "nodes": _about("The cluster's pools of nodes, by name.", _named(_record(node))),
         "node-count": _about("How many nodes a DaemonSet runs on.", {"type": "integer", "minimum": 1}),
         "workload-kinds": _about(

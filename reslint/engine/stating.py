@@ -40,8 +40,10 @@ def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Ite
     unit, source, manifest, admitted = subject
     meta = admitted.meta if admitted else manifest.meta
     for finding in findings:
-        if source.render and source.render.assumes and (finding.absent or finding.related):
-            finding = finding._replace(assumes=(*finding.assumes, *source.render.assumes))
+        if source.deployer and source.deployer.assumes and (finding.absent or finding.related):
+            finding = finding._replace(assumes=(*finding.assumes, *source.deployer.assumes))
+        if admitted and finding.absent and admitted.unseen_defaults:
+            finding = finding._replace(assumes=(*finding.assumes, admitted.unseen_defaults))
         container = admitted.pod.container(finding.container) if admitted and finding.container else None
         anchors = [container.span if container and not container.injected_by else meta.span, *finding.anchors]
         # Release 0.1 put every finding on an injected container here, so suppressions and baselines name this place.

@@ -144,6 +144,15 @@ class AdmittedWorkload:
         scale = self.workload.scale
         return scale.per_node and not scale.intermittent and self.meta.kind != "BroadcastJob"
 
+    @cached_property
+    def unseen_defaults(self) -> str | None:
+        """What a missing request or limit assumes, if a unit that was not rendered may supply it."""
+        environment = self.unit.environment
+        gaps = environment.gaps_in(self.namespace) if environment and not self.scope.first(LimitRange) else []
+        if len(gaps) > 1:
+            return f"none of the {len(gaps):,} units that were not rendered has a LimitRange for it"
+        return f"{gaps[0].unit}, which was not rendered, has no LimitRange for it" if gaps else None
+
     @property
     def keeps_live_replicas(self) -> bool:
         """Whether the GitOps object that applies it leaves `replicas` as it is in the cluster."""

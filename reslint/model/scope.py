@@ -62,9 +62,14 @@ class Scope(NamedTuple):
 class _Shelf(Enum):
     """Parts of the index that are not a source, a unit, an environment or a namespace."""
 
+    # Objects that are written out in files which no environment has.
     OTHER_UNITS = 1
-    CONTEXT = 2
-    ANY_NAMESPACE = 3
+    # Policies as they are written in the files of a kustomization, before any patch.
+    UNBUILT = 2
+    # Rendered policies, and the objects of found environments. They reach only what is in no environment.
+    DEPLOYED_ELSEWHERE = 3
+    CONTEXT = 4
+    ANY_NAMESPACE = 5
 
 
 class _Asker(NamedTuple):
@@ -93,7 +98,8 @@ class Matcher:
         # For each name that is known, the objects by where they lie and by their namespace.
         self._index: dict[Link, dict[Name, dict[tuple[object, object], list[Match]]]] = defaultdict(dict)
         self._namespaces: dict[Unit, set[str]] = defaultdict(set)
-        self._workloads: dict[tuple[Source | Company | None, Name], list[Workload]] = defaultdict(list)
+        self._workloads: dict[tuple[Company, Name], list[Workload]] = defaultdict(list)
+        self._workload_names: dict[Source, set[Name]] = defaultdict(set)
         self._companies: dict[Source, set[Company]] = defaultdict(set)
         self._found: dict[tuple[Link, Name, _Asker], Scope] = {}
         for unit in loaded.units:
@@ -101,8 +107,9 @@ class Matcher:
                 self._add_from_unit(unit, source, manifest)
         for source in loaded.literal:
             for manifest in source.manifests:
+                shelf = _Shelf.UNBUILT if isinstance(manifest.supporting, POLICIES.records) else _Shelf.OTHER_UNITS
                 for namespace in source.namespaces_of(manifest.meta):
-                    self._add(manifest, source, namespace or default_namespace, [_Shelf.OTHER_UNITS])
+                    self._add(manifest, source, namespace or default_namespace, [shelf])
         for source in loaded.context:
             for manifest in source.manifests:
                 self._add(manifest, source, manifest.meta.namespace, [_Shelf.CONTEXT])
@@ -117,11 +124,14 @@ class Matcher:
         if named := namespace if thing is None else covered_namespace(thing, namespace):
             self._namespaces[unit].add(named)
         for workload in manifest.workloads:
-            for holder in (unit.company, source):
-                self._workloads[holder, Name(workload.meta.name, workload.meta.kind)].append(workload)
+            name = Name(workload.meta.name, workload.meta.kind)
+            self._workload_names[source].add(name)
+            self._workloads[unit.company, name].append(workload)
         places: list[object] = [(unit, source), unit.company]
         if unit.lends(source):
             places.append(_Shelf.OTHER_UNITS)
+        elif _is_deployed_elsewhere(unit, source, thing):
+            places.append(_Shelf.DEPLOYED_ELSEWHERE)
         self._add(manifest, source, namespace, places)
 
     def _add(self, manifest: Manifest, source: Source, namespace: str | None, places: list[object]) -> None:
@@ -205,19 +215,24 @@ class Matcher:
         def at(place: object, named: object) -> list[Match]:
             return shelves.get((place, named), [])
 
+        def in_other_units(named: object) -> list[Match]:
+            deployed = [] if unit.environment else at(_Shelf.DEPLOYED_ELSEWHERE, named)
+            others = (match for match in deployed if not self._is_alternative(match.source, source))
+            return [*at(_Shelf.OTHER_UNITS, named), *others]
+
         own, company, is_declared = (unit, source), unit.company, unit.environment is not None
         if link.lives_in == "cluster":
             yield _Tier(at(own, None), is_sure=True)
             yield _Tier(at(company, None), is_sure=is_declared)
             yield _Tier(at(_Shelf.CONTEXT, None), is_sure=True)
-            yield _Tier(at(_Shelf.OTHER_UNITS, None), is_sure=False)
+            yield _Tier(in_other_units(None), is_sure=False)
             return
         yield _Tier(at(own, namespace), is_sure=True)
         if namespace or is_declared:
             yield _Tier(at(company, namespace), is_sure=True)
         if namespace:
             # Where the repository has another version of an object, that is about to replace the cluster's.
-            newer = [] if is_declared else at(_Shelf.OTHER_UNITS, namespace)
+            newer = [] if is_declared else in_other_units(namespace) + at(_Shelf.UNBUILT, namespace)
             yield _Tier([match for match in at(_Shelf.CONTEXT, namespace) if not _has_rival(match, newer)], True)
         yield _Tier(at(_Shelf.CONTEXT, None), is_sure=True)
         # From here on, only one of the two names a namespace, or the object lies in another unit.
@@ -232,7 +247,14 @@ class Matcher:
         elif agreed:
             yield _Tier(at(company, agreed), is_sure=False)
         if namespace:
-            yield _Tier(at(_Shelf.OTHER_UNITS, namespace), is_sure=False)
+            yield _Tier(in_other_units(namespace), is_sure=False)
+            yield _Tier(at(_Shelf.UNBUILT, namespace), is_sure=False)
+
+    def _is_alternative(self, lender: Source, asker: Source) -> bool:
+        """Another overlay or values file of the same workload has policies for itself alone."""
+        if lender.render and asker.render and lender.render.family == asker.render.family:
+            return True
+        return lender is not asker and not self._workload_names[lender].isdisjoint(self._workload_names[asker])
 
     def _reaches(self, match: Match, name: Name, asker: _Asker, is_sure: bool) -> bool:
         if match.source is asker.source:
@@ -242,7 +264,7 @@ class Matcher:
         if not link_of(match.object).names_workload:
             return True
         # An autoscaler stays with the target in its own file, and a guess needs a single candidate.
-        if (match.source, name) in self._workloads:
+        if name in self._workload_names[match.source]:
             return False
         if is_sure:
             return True
@@ -250,6 +272,13 @@ class Matcher:
         if asker.unit.company in homes:
             return are_copies(self._workloads[asker.unit.company, name])
         return not any((home, name) in self._workloads for home in homes)
+
+
+def _is_deployed_elsewhere(unit: Unit, source: Source, thing: SupportingObject | None) -> bool:
+    if unit.environment:
+        return unit.environment.origin != "config"
+    # Values for a chart's own tests are never deployed.
+    return isinstance(thing, POLICIES.records) and source.render is not None and source.render.spec.standing != "ci"
 
 
 def _is_refused(manifest: Manifest) -> bool:

@@ -15,6 +15,7 @@ from reslint.manifest.records import Manifest, SupportingObject
 from reslint.model.links import DEFAULT_STORAGE_CLASS, LINKS, UNNAMED, covered_namespace, link_of
 from reslint.model.loader import Loader
 from reslint.model.owners import owner_names
+from reslint.model.render_search import RenderSearch
 from reslint.model.units import Source
 from reslint.workspace.repository import STDIN, folder_of
 
@@ -56,9 +57,10 @@ def _load_neighbours(loader: Loader) -> None:
 class _Seen(NamedTuple):
     """An object that is loaded, with what the search needs to know of it."""
 
+    source: Source
     manifest: Manifest
     namespace: str | None
-    # None for a rendered object, which meets nothing by its folder.
+    # None for an object that is rendered or deployed, which meets nothing by its folder.
     folder: str | None
     is_named: bool
 
@@ -69,6 +71,7 @@ class _Search:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         self._repository = loader.repository
+        self._renders = RenderSearch(loader)
         # Workloads in these namespaces or folders, or that use these names, may be reported on or summed.
         self._namespaces: set[str] = set()
         self._folders: set[str] = set()
@@ -82,8 +85,11 @@ class _Search:
         while before != (now := self._progress()):
             before = now
             focus = [seen for seen in self._loaded() if self._is_in_focus(seen)]
+            self._renders.focus_on(seen.source for seen in focus if seen.is_named)
             self._load_supporting(focus)
             self._widen(focus)
+            if self._loader.settings.nodes:
+                self._renders.load_daemon_sets()
 
     def _progress(self) -> tuple[int, int, int]:
         return sum(1 for _ in self._loader.manifests()), len(self._names), len(self._folders)
@@ -95,13 +101,13 @@ class _Search:
 
     def _see(self, source: Source, manifest: Manifest) -> Iterator[_Seen]:
         """The object, once for each namespace that it is applied to."""
-        folder = folder_of(source.path) if source.render is None else None
+        folder = folder_of(source.path) if source.deployer is None else None
         is_named = any(map(self._repository.is_named, source.inputs_of(manifest.meta)))
         for own in source.namespaces_of(manifest.meta):
             namespace = own or self._loader.settings.namespace
             if manifest.supporting is not None:
                 namespace = covered_namespace(manifest.supporting, namespace) or namespace
-            yield _Seen(manifest, namespace, folder, is_named)
+            yield _Seen(source, manifest, namespace, folder, is_named)
 
     def _is_in_focus(self, seen: _Seen) -> bool:
         if seen.is_named or not _is_admitted(seen.manifest):
@@ -139,9 +145,9 @@ class _Search:
         found = [path for path, text in self._candidates.items() if takes_all or may_support(path, text)]
         for path in found:
             del self._candidates[path]
-        # Only objects that are written out reach across units, so nothing is rendered to find one.
         loader.load_literal(found)
         loader.load(path for path in found if loader.plan.mode_of(path) and not loader.plan.renders_of(path))
+        self._renders.load_supporting({*namespaces, *(seen.namespace for seen in focus)}, words)
 
     def _widen(self, focus: list[_Seen]) -> None:
         """Loads the workloads that a named object affects, that a quota sums, or that make a guess unsafe."""
@@ -175,6 +181,10 @@ class _Search:
                     needs_everything |= seen.is_named
                 elif seen.is_named or (link.names_workload and name.text in workload_names):
                     self._names.add(name.text)
+            # To say that a target is missing from an environment takes every render of the namespace.
+            if link.names_workload and seen.is_named and seen.namespace and _is_deployed(seen.source):
+                is_found = any(name.text in workload_names for name in link.known_as(thing))
+                self._namespaces.update([] if is_found else [seen.namespace])
         self._load_wider(needs_everything)
 
     def _widen_to_namespace(
@@ -204,7 +214,14 @@ class _Search:
             loader.load(rest)
             return
         in_folders = [path for path in rest if folder_of(path) in self._folders and loader.plan.mode_of(path)]
-        loader.load([*in_folders, *self._repository.mentioning(words, rest)])
+        # A file that GitOps objects deploy, or that holds them, may go into every render there is.
+        mentioning = [path for path in self._repository.mentioning(words, rest) if not loader.plan.is_declared(path)]
+        loader.load([*in_folders, *mentioning])
+        self._renders.load_workloads(self._namespaces, self._names - {""})
+
+
+def _is_deployed(source: Source) -> bool:
+    return source.deployer is not None and source.deployer.spec.environment is not None
 
 
 def _is_admitted(manifest: Manifest) -> bool:

@@ -8,6 +8,7 @@ from reslint.model.units import Unit
 from reslint.phrases import listing_of_some
 from reslint.settings import Settings
 from reslint.suggestions import nearest
+from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, name_of
 from reslint.workspace.repository import Repository
 
 # People may know the cluster that Argo CD runs in by its address.
@@ -32,11 +33,14 @@ class UnitFilter:
         return name is not None and any(self._matches(pattern, [name]) for pattern in self._environments)
 
     def names_unit(self, pattern: str, unit: Unit) -> bool:
-        """`HelmRelease shop/api` is also known as `shop/api` and as `api`, and any unit by its environment's name."""
+        """`HelmRelease shop/api` is also known as `shop/api`, as `api`, and by the folder that it deploys."""
         names = [unit.name, *([unit.environment.name] if unit.environment else [])]
         if unit.is_declared_by_object:
             title = unit.name.partition(" ")[2]
             names += (title, title.rpartition("/")[2])
+            for spec in (source.render.spec for source in unit.sources if source.render):
+                folder = folder_of(spec.family) if name_of(spec.family) in KUSTOMIZATION_NAMES else spec.family
+                names += (folder, f"{folder}:{spec.entry}")
         return self._matches(pattern, names)
 
     def _matches(self, pattern: str, names: Sequence[str]) -> bool:

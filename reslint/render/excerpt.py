@@ -34,6 +34,10 @@ class Excerpt(NamedTuple):
             cursor = cursor.child(step) if cursor else None
         return cursor
 
+    def document_text(self, read: Read) -> str:
+        """Of the whole document that it lies in. Nothing is parsed."""
+        return "".join(one.text for one in _documents(read(self.file)) if self.line in (None, one.line))
+
     def as_root(self, read: Read) -> Cursor | None:
         """The node as the root of its own paths. A string is parsed as YAML."""
         found = self.cursor(read)

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from reslint.manifest.documents import sniff_name
+from reslint.manifest.read import mentions_resources
 from reslint.manifest.records import Mode
 from reslint.render import helmfile_names as helmfile
 from reslint.render.entries import Candidate, find_candidates, outermost
@@ -58,15 +59,21 @@ class Plan:
         """The renders, of those known so far, whose result depends on this file."""
         self._index()
         bare = (*self._layout.releases_of(path), *self._layout.builds_of(path))
-        return [*self._users.get(path, ()), *(render for render in bare if not self._is_deployed(render.entry))]
+        return [*self._users.get(path, ()), *(render for render in bare if not self._is_replaced(render))]
 
     def mode_of(self, path: str) -> Mode | None:
         """How to read the file by itself, or None if it is judged only through renders."""
         return None if self._is_deployed(path) else self._layout.mode_of(path)
 
     def holds_literal_objects(self, path: str) -> bool:
-        """Whether Kustomize takes whole objects from this file."""
-        return self._layout.holds_literal_objects(path)
+        """Whether a bare build takes whole objects from this file."""
+        return self._layout.holds_literal_objects(path) and not self._is_deployed(path)
+
+    def is_declared(self, path: str) -> bool:
+        """Whether the file matters only through renders that objects ask for."""
+        if self._is_deployed(path):
+            return True
+        return path in self._submitted and not mentions_resources(self._bench.text(path))
 
     def namespaces_set_on(self, path: str) -> tuple[str | None, ...]:
         """The namespace that each bare build gives the objects of this file, or None where it gives none."""
@@ -126,8 +133,19 @@ class Plan:
         """Runs more of the renders that objects ask for, such as the rest of an environment."""
         self._worklist.run(lambda render: self._is_wanted(render) or is_wanted(render))
 
+    def render_also(self, renders: Iterable[Render]) -> None:
+        """Runs these, though no file that they depend on was asked about."""
+        renders = list(renders)
+        self._worklist.start(render for render in renders if render.spec.declared_at)
+        self._start(render for render in renders if not render.spec.declared_at)
+        self._worklist.run(self._is_wanted)
+
+    def _is_replaced(self, bare: Render) -> bool:
+        """What the config asks for is rendered even if some object deploys the same chart."""
+        return bare.spec.environment is None and self._is_deployed(bare.entry)
+
     def _start(self, bare: Iterable[Render]) -> None:
-        renders = [render for render in dict.fromkeys(bare) if not self._is_deployed(render.entry)]
+        renders = [render for render in dict.fromkeys(bare) if not self._is_replaced(render)]
         # A kustomization's `helmCharts` deploy their charts too.
         charts = (chart for render in renders for chart in render.renderer.earlier)
         self._applied.update(path for chart in charts for path in chart.applied_files)

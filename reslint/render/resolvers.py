@@ -67,4 +67,20 @@ RESOLVERS: tuple[Resolver, ...] = (
     Resolver("helm.toolkit.fluxcd.io", "HelmRelease", "flux", "reslint.render.flux.releases"),
     Resolver(helmfile.GROUP, "Environment", "helmfile", "reslint.render.helmfile.resolver"),
     Resolver(helmfile.GROUP, "Release", "helmfile", "reslint.render.helmfile.resolver"),
+    Resolver(
+        "argoproj.io",
+        "Application",
+        "argocd",
+        "reslint.render.argocd.application",
+        deploys_folders=True,
+        names_cluster=True,
+    ),
+    Resolver(
+        "argoproj.io",
+        "ApplicationSet",
+        "argocd",
+        "reslint.render.argocd.application_set",
+        deploys_folders=True,
+        names_cluster=True,
+    ),
 )

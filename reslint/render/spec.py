@@ -66,6 +66,8 @@ class Spec(NamedTuple):
     made_from: tuple[Excerpt, ...] = ()
     # If set, it is no unit, and is rendered only to find the objects of these names, which deploy its files again.
     bootstrap: frozenset[str] = frozenset()
+    # Which of the object's sources it is for, if the object has several.
+    part: int = 0
     # Its output is only further objects to resolve, and they may deploy to any environment.
     generates: bool = False
     # The objects whose `replicas` a sync leaves as it is in the cluster.

@@ -150,7 +150,7 @@ class Worklist:
         for spec in specs:
             # A cluster holds one object of a name, however many renders apply it.
             installation = spec.declared_in if resolver.names_cluster else ()
-            identity = spec.environment, spec.name, spec.family, spec.namespace, installation
+            identity = spec.environment, spec.name, spec.part, spec.family, spec.namespace, installation
             if spec.environment is None or identity not in self._seen:
                 self._seen[identity] = self.prepare(spec)
                 self.offer(spec, (*lineage, declaration))

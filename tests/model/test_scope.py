@@ -76,11 +76,11 @@ def test_the_distance_decides_how_sure_a_match_is(workload, thing, name):
 
 
 @pytest.mark.parametrize(("workload", "thing", "name"), MEETINGS)
-def test_the_units_of_an_environment_meet_each_other_and_nothing_else(workload, thing, name):
+def test_the_units_of_an_environment_surely_meet_each_other_and_never_those_of_another(workload, thing, name):
     app = unit("app", workload, environment=PROD)
     assert applied(app, unit("platform", thing, environment=PROD)) == [(name, True)]
     assert applied(app, unit("platform", thing, environment=STAGING)) == []
-    assert applied(unit("loose", workload), unit("platform", thing, environment=PROD)) == []
+    assert applied(unit("loose", workload), unit("platform", thing, environment=PROD)) == [(name, False)]
 
 
 @pytest.mark.parametrize(("workload", "thing", "name"), MEETINGS)

@@ -5,13 +5,6 @@ import threading
 
 import pytest
 
-from tests.render.support import Programs
-
-
-@pytest.fixture
-def programs(tmp_path_factory, monkeypatch):
-    return Programs(tmp_path_factory.mktemp("programs"), monkeypatch)
-
 
 class _Handler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):

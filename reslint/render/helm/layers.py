@@ -19,6 +19,8 @@ class Layer(NamedTuple):
     is_parameters: bool = False
     # If set, the excerpt is one value, which is given this path with `--set`.
     target_path: str = ""
+    # The names and values of the variables that may stand in parameters.
+    variables: tuple[tuple[str, str], ...] = ()
 
     @property
     def file(self) -> str:
@@ -64,9 +66,19 @@ class Layer(NamedTuple):
             return [f"--set{'-string' * is_quoted}={self.target_path}=" + _escaped(value[1:-1] if is_quoted else value)]
         items = [one.node for one in cursors_below(cursor) if isinstance(one.node, Mapping)] if cursor else []
         return [
-            f"--set{'-string' * item.is_true('forceString')}={item.text('name')}=" + _escaped(item.text("value"))
+            f"--set{'-string' * item.is_true('forceString')}={item.text('name')}="
+            + _escaped(expanded(item.text("value"), dict(self.variables)))
             for item in items
         ]
+
+
+def expanded(text: str, variables: dict[str, str]) -> str:
+    """As Argo CD fills in `$NAME` and `${NAME}`. An unknown name becomes empty, and `$$` is a dollar sign."""
+    return re.sub(
+        r"\$(?:\$|\{([^}]*)\}|(\w+))",
+        lambda found: "$" if found[0] == "$$" else variables.get(found[1] or found[2], ""),
+        text,
+    )
 
 
 def file_layer(path: str) -> Layer:

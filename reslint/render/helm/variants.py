@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from reslint.render.helm.chart import Chart, ChartShelf, is_any_variant, is_other_values, is_own, is_variant
-from reslint.render.helm.gitops import Request, find_requests
 from reslint.render.helm.layers import file_layer
 from reslint.render.helm.release import HelmRecipe
 from reslint.render.renderer import Workbench
@@ -44,24 +43,12 @@ class Variants:
         return bool(self._settings.values or self._settings.set)
 
     @cached_property
-    def _requests(self) -> dict[str, list[Request]]:
-        found = defaultdict(list)
-        if not self._has_chosen_values:
-            among = [path for path in self._repository.manifests if not self.owners(path)]
-            for request in find_requests(self._repository, self._charts, among):
-                found[request.chart].append(request)
-        return found
-
-    @cached_property
     def _users(self) -> dict[str, set[str]]:
         """For a values file outside its chart, or a chart that is a local dependency: the charts that use it."""
         users, relative = defaultdict(set), self._repository.relative
         for folder, chart in self._charts.items():
             for path in self._settings.values:
                 users[relative(path)].add(folder)
-            for request in self._requests.get(folder, ()):
-                for path in (request.file, *(layer.file for layer in request.layers)):
-                    users[path].add(folder)
             for member, _ in chart.family():
                 users[member.folder].add(folder)
         for release in (release for environment in self._settings.environments for release in environment.charts):
@@ -137,12 +124,6 @@ class Variants:
                 )
                 taken.update(files or [chart.manifest])
                 yield self._spec(chart, files, recipe)._replace(environment=environment.name, standing="variant")
-        for request in self._requests.get(chart.folder, ()):
-            namespace = request.namespace or settings.namespace
-            recipe = HelmRecipe(chart.folder, request.layers, (), request.name, namespace, request.obstacle)
-            taken.update(layer.file for layer in request.layers)
-            spec = Spec(f"{chart.folder}:{request.file}", request.file, chart.folder, recipe, "helm", namespace)
-            yield spec._replace(standing="defaults" if request.is_base else "variant", assumes=request.assumes)
         if chart.manifest not in taken:
             yield self._spec(chart, [], bare)._replace(standing="defaults")
         for name, path in chart.files.items():

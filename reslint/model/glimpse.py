@@ -1,0 +1,92 @@
+"""Telling from the text of its inputs whether a render that has not run may bear on some workloads.
+
+Like the search for files, it may say yes too often. That costs a render, and changes no finding.
+"""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+
+from reslint.manifest.policies import SUPPORTING_KINDS
+from reslint.model.links import LINKS, POLICIES
+from reslint.render.resolvers import RESOLVERS
+from reslint.render.spec import Render
+
+_WRITTEN_NAME = re.compile(r"""[nN]ame(?:Override)?["']?:[ \t]*["']?([\w.-]+)""")
+_WORD = re.compile(r"[\w-]+")
+_ADDRESS = re.compile(r"://[^\s,]*")
+_FILE_WORDS = {word for link in LINKS if not link.covers_namespace for word in link.file_words}
+# Without its first letter, a kind is also found in `configMapGenerator` and in a chart's values.
+_KIND_ENDINGS = [kind[1:] for kind in SUPPORTING_KINDS if kind != "Namespace"]
+
+
+def _kind_pattern(kinds: Collection[str]) -> re.Pattern[str]:
+    return re.compile(rf"""kind["']?:\s*["']?(?:{"|".join(kinds)})\b""")
+
+
+_POLICY = _kind_pattern(POLICIES.file_words)
+_NAMESPACE_WIDE = _kind_pattern([word for link in LINKS if link.covers_namespace for word in link.file_words])
+_POLICY_IN_VALUES = re.compile("quota|limit_?range", re.I)
+
+
+def holds_policy(text: str) -> bool:
+    return _POLICY.search(text) is not None
+
+
+class Glimpse:
+    """What the inputs of one render show."""
+
+    def __init__(self, render: Render) -> None:
+        self._render = render
+
+    @cached_property
+    def _text(self) -> str:
+        """Of its files in the repository, and of the objects that ask for it."""
+        read = self._render.renderer.bench.text
+        objects = (excerpt.document_text(read) for excerpt in self._render.spec.made_from)
+        return "\n".join((*self._render.input_texts(), *objects))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_WORD.findall(_ADDRESS.sub("", self._text)))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(_WRITTEN_NAME.findall(self._text))
+
+    def may_deploy_to(self, namespaces: Collection[str | None]) -> bool:
+        return self._render.namespace in namespaces or not self._words.isdisjoint(namespaces)
+
+    def may_name(self, words: Collection[str]) -> bool:
+        """Whether it may make an object that has one of these names, or that refers to one."""
+        if any(word in self._text if word in _FILE_WORDS else word in self._names for word in words):
+            return True
+        # A chart's names start with that of its release, and Kustomize may put something around a name.
+        release = self._render.name.rpartition(" ")[2].rpartition("/")[2]
+        is_renamed = not self._words.isdisjoint(("namePrefix", "nameSuffix"))
+        return any(
+            f"{word}-".startswith(f"{release}-") or (is_renamed and any(name in word for name in self._names))
+            for word in words
+        )
+
+    def may_hold(self, kinds: Collection[str]) -> bool:
+        """It looks into fetched charts too."""
+        renderer = self._render.renderer
+        return any(map(_kind_pattern(kinds).search, map(renderer.bench.text, renderer.inputs)))
+
+    def may_support(
+        self, namespaces: Collection[str | None], words: Collection[str], charts_hold_policies: bool
+    ) -> bool:
+        """Whether it may make a supporting object for workloads in these namespaces, which use these names."""
+        if any(ending in self._text for ending in _KIND_ENDINGS) and self.may_name(words):
+            return True
+        if not self.may_deploy_to(namespaces):
+            return False
+        if self.may_hold_releases and (charts_hold_policies or _POLICY_IN_VALUES.search(self._text)):
+            return True
+        return _NAMESPACE_WIDE.search(self._text) is not None or self.may_hold(POLICIES.file_words)
+
+    @cached_property
+    def may_hold_releases(self) -> bool:
+        """The inputs of a HelmRelease or the like are not known until the render that holds it has run."""
+        return any(resolver.may_be_in(text) for text in self._render.input_texts() for resolver in RESOLVERS)

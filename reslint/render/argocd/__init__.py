@@ -1,0 +1,1 @@
+"""Argo CD: what its Applications and ApplicationSets deploy."""
