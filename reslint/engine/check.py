@@ -1,5 +1,6 @@
 """From an analysis to its findings: run the rules, trace what they find to the files, and suppress."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from reslint.engine.analysis import Analysis
@@ -16,7 +17,7 @@ from reslint.engine.selection import Selection
 from reslint.engine.subjects import Found, Subject
 from reslint.engine.suppress import Suppressor
 from reslint.finding import Finding
-from reslint.manifest.flaws import NotRead, Unfilled
+from reslint.manifest.flaws import NOT_RENDERED, NotRead, Reason, Unfilled
 from reslint.model.units import Source
 from reslint.span import STDIN
 
@@ -34,12 +35,14 @@ def check(analysis: Analysis) -> CheckResult:
         (suppressed if suppressor.covers(subject, finding) else kept).append(finding)
     kept += suppressor.unused()
     subjects = [subject for subject in runner.subjects if not is_excused(subject.source, analysis)]
+    not_rendered, broken = _count_not_rendered(subjects), {span.path for span, _ in broken_context(analysis)}
     return CheckResult(
         kept,
         files=_count_files(subjects, analysis),
         workloads=len(analysis.workloads),
         partial=sum(subject.manifest.partial and not subject.source.is_input for subject in subjects),
-        not_checked=_count_unchecked(subjects) + len({span.path for span, _ in broken_context(analysis)}),
+        not_checked=_count_unchecked(subjects) + not_rendered.total() + len(broken),
+        not_rendered=not_rendered,
         suppressed=len(fold(suppressed)),
         unjudged=analysis.unjudged,
         has_fault=any(finding.is_fault for _, finding in found) or any(map(_has_fault, subjects)),
@@ -71,11 +74,25 @@ def _is_unread(source: Source) -> bool:
 def _count_unchecked(subjects: Sequence[Subject]) -> int:
     places: set[object] = set()
     for subject in subjects:
+        flaws = (
+            flaw for flaw in subject.manifest.unread if not (isinstance(flaw, NotRead) and flaw.reason in NOT_RENDERED)
+        )
         # A template counts once, however many documents and placeholders it has.
-        places.update(flaw.span.path if isinstance(flaw, Unfilled) else flaw.span for flaw in subject.manifest.unread)
+        places.update(flaw.span.path if isinstance(flaw, Unfilled) else flaw.span for flaw in flaws)
         for block in subject.manifest.blocks:
             places.update(written.span for written in block.quantities if written.state == "too-large")
     return len(places)
+
+
+def _count_not_rendered(subjects: Sequence[Subject]) -> Counter[Reason]:
+    """A release counts once for each environment that has it."""
+    releases = {
+        (subject.unit, subject.source, flaw.span): flaw.reason
+        for subject in subjects
+        for flaw in subject.manifest.flaws
+        if isinstance(flaw, NotRead) and flaw.reason in NOT_RENDERED
+    }
+    return Counter(releases.values())
 
 
 def _has_fault(subject: Subject) -> bool:

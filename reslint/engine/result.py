@@ -1,9 +1,11 @@
 """What a check leaves behind: plain data, with no hold on the files."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from reslint.engine.folding import fold
 from reslint.finding import Finding
+from reslint.manifest.flaws import Reason
 
 
 class CheckResult(NamedTuple):
@@ -14,6 +16,8 @@ class CheckResult(NamedTuple):
     # Workloads that are patches or fragments, of which only the values were checked.
     partial: int = 0
     not_checked: int = 0
+    # How many of those were not rendered though nothing is wrong with them, by the reason.
+    not_rendered: Mapping[Reason, int] = {}
     suppressed: int = 0
     # Known from a baseline or from an earlier commit.
     baselined: int = 0

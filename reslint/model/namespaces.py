@@ -59,10 +59,6 @@ def _largest_turn(workloads: list[AdmittedWorkload], stage: Stage, each: ChargeO
     return {key: max(by_turn.values()) for key, by_turn in sums.items()}
 
 
-Usage = Charges
-usage = charged
-
-
 class QuotaCharges:
     """One quota, and the workloads and PersistentVolumeClaims that it is charged for."""
 

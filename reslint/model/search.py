@@ -51,7 +51,7 @@ def _load_neighbours(loader: Loader) -> None:
         loader.load(repository.mentioning(["DaemonSet"]))
     else:
         return
-    _Search(loader).run()
+    _Search(loader).run(with_daemon_sets=True)
 
 
 class _Seen(NamedTuple):
@@ -80,7 +80,7 @@ class _Search:
         # The text of each file that may hold a supporting object and is not loaded yet.
         self._candidates: dict[str, str] | None = None
 
-    def run(self) -> None:
+    def run(self, *, with_daemon_sets: bool = False) -> None:
         before = None
         while before != (now := self._progress()):
             before = now
@@ -88,7 +88,7 @@ class _Search:
             self._renders.focus_on(seen.source for seen in focus if seen.is_named)
             self._load_supporting(focus)
             self._widen(focus)
-            if self._loader.settings.nodes:
+            if with_daemon_sets:
                 self._renders.load_daemon_sets()
 
     def _progress(self) -> tuple[int, int, int]:

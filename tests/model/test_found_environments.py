@@ -215,3 +215,19 @@ def test_one_variant_of_a_chart_lends_no_policy_to_another(project):
     project.write("app/values-strict.yaml", "strict: true")
     [finding] = project.findings()
     assert finding["units"] == ["app:values-strict.yaml"]
+
+
+def test_releases_that_are_not_here_are_one_finding_and_each_counts(project):
+    remote = "repoURL: 'https://charts.example.com', chart: a"
+    releases = [application(remote, name=f"a{number}") for number in range(3)]
+    project.write("apps.yaml", documents(*releases, application_set("[{scmProvider: {}}]")))
+    report = project.json("check")
+    assert [(one["rule"], len(one["units"])) for one in report["findings"]] == [
+        ("not-rendered", 3),
+        ("not-rendered", 1),
+    ]
+    assert report["summary"]["not_checked"] == 4
+    last = project.run("check").out.splitlines()[-1]
+    assert last.endswith(
+        "3 releases not rendered: run `reslint fetch`. 1 source not rendered: `reslint units` says why."
+    )

@@ -1,9 +1,17 @@
 """The last line of a report."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from reslint.phrases import counted, listing
 from reslint.reports.check.records import CheckReport
+
+# For each reason, what is counted and what to do about it.
+_NOT_RENDERED = {
+    "not-fetched": ("release", "run `reslint fetch`"),
+    "not-allowed": ("Helmfile release", "pass --allow-helmfile"),
+    "elsewhere": ("source", "`reslint units` says why"),
+}
 
 
 def summary(report: CheckReport) -> str:
@@ -21,4 +29,10 @@ def summary(report: CheckReport) -> str:
     checked = f"Checked {counted(counts.files, 'file')} and {counted(counts.workloads, 'workload')}"
     if counts.partial:
         checked += f", {counts.partial:,} more only for values"
-    return f"{checked}; {counts.not_checked:,} not checked: {outcome}."
+    return f"{checked}; {counts.not_checked:,} not checked: {outcome}." + "".join(_not_rendered(report))
+
+
+def _not_rendered(report: CheckReport) -> Iterator[str]:
+    for reason, (thing, remedy) in _NOT_RENDERED.items():
+        if count := report.counts.not_rendered.get(reason):
+            yield f" {counted(count, thing)} not rendered: {remedy}."

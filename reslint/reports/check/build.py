@@ -78,6 +78,7 @@ def report_of(result: CheckResult, repository: Repository) -> CheckReport:
             workloads=result.workloads,
             partial=result.partial,
             not_checked=result.not_checked,
+            not_rendered={str(reason): count for reason, count in sorted(result.not_rendered.items())},
             suppressed=result.suppressed,
             baselined=result.baselined,
             fixed=result.fixed,

@@ -17,6 +17,8 @@ class CheckCounts(NamedTuple):
     # Known from a baseline or from an earlier commit.
     baselined: int
     fixed: int
+    # How many of `not_checked` are releases or sources that were not rendered, by the reason, such as "not-fetched".
+    not_rendered: Mapping[str, int] = {}
 
 
 class NewBaseline(NamedTuple):
