@@ -9,7 +9,7 @@ from reslint.kube.quantity import ZERO
 from reslint.kube.resources import CPU, SIDES
 from reslint.kube.workload import rollout_step
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import QuotaCharges, Usage
+from reslint.model.namespaces import Charges, QuotaCharges
 
 Rollout = Literal["free", "slower", "blocked"]
 
@@ -25,7 +25,7 @@ def lasting(charges: QuotaCharges) -> QuotaCharges:
     return charges.only([admitted for admitted in charges.members if not finishes(admitted)])
 
 
-def with_one_run(charges: QuotaCharges) -> Usage:
+def with_one_run(charges: QuotaCharges) -> Charges:
     """What starts when it is applied, and for each key the largest of what runs now and then: those can take turns."""
     runs = [charges.of([a], "steady") for a in charges.members if a.workload.scale.intermittent]
     return {key: used + max((run[key] for run in runs), default=ZERO) for key, used in charges.always_used.items()}
@@ -50,7 +50,7 @@ def at_rest(charges: QuotaCharges, is_reported: IsReported) -> QuotaCharges:
     return charges.only([]) if charges.exceeded(with_one_run(charges)) else lasting(charges)
 
 
-def with_first_step(charges: QuotaCharges, admitted: AdmittedWorkload) -> Usage:
+def with_first_step(charges: QuotaCharges, admitted: AdmittedWorkload) -> Charges:
     """What is charged once a rollout has started the fewest new pods that let it go on."""
     scale = admitted.workload.scale
     is_all_at_once = scale.rolling_update is not None and scale.rolling_update.all_at_once

@@ -27,7 +27,7 @@ from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, MANIFEST, MEMORY
 from reslint.kube.totals import aggregate
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.daemon_sets import is_daemon_set, priority_of, surely_together
+from reslint.model.environment import surely_together
 from reslint.phrases import amount_of, listing, noun
 from reslint.planning.reasons import by_pool, mismatch_text
 from reslint.pools.instance_types import GPU
@@ -109,7 +109,7 @@ def _room(admitted: AdmittedWorkload, node: NodeSpec, daemon_sets: Sequence[Admi
     def size(other: AdmittedWorkload) -> tuple[Fraction, str]:
         return tightest(needs_of(other.pod), whole)[0], other.meta.name
 
-    queue = [*daemon_sets, admitted] if is_daemon_set(admitted) else daemon_sets
+    queue = [*daemon_sets, admitted] if admitted.is_daemon_set else daemon_sets
     for other in sorted(queue, key=size):
         if other is admitted:
             break
@@ -150,7 +150,7 @@ def _doubt(admitted: AdmittedWorkload, daemon_set: AdmittedWorkload, node: NodeS
         return f"{title} runs on the same node"
     if needs_of(daemon_set.certain.pod) != needs_of(daemon_set.pod):
         return daemon_set.assumptions[0]
-    own, other = priority_of(admitted), priority_of(daemon_set)
+    own, other = admitted.priority, daemon_set.priority
     is_peer = admitted.pod.priority_class == daemon_set.pod.priority_class
     if not is_peer and (own is None or own > (other or 0)):
         return f"the pod does not preempt {title}"

@@ -16,7 +16,7 @@ from reslint.kube.storage import is_claim_key, is_storage_key
 from reslint.kube.workload import RollingUpdate
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.claims import AdmittedClaim
-from reslint.model.namespaces import QuotaCharges, Usage
+from reslint.model.namespaces import Charges, QuotaCharges
 from reslint.phrases import at_least, counted, field_name, listing, shown
 from reslint.span import Span
 
@@ -59,7 +59,7 @@ def _assumptions(charges: QuotaCharges) -> tuple[str, ...]:
     return tuple(found)[:3] or ("all of these workloads go to one cluster",)
 
 
-def _raise(keys: list[str], needed: Usage) -> str:
+def _raise(keys: list[str], needed: Charges) -> str:
     return f"raise the quota's {listing(f'`{key}` to {at_least(key, needed[key])}' for key in keys)}"
 
 
@@ -163,12 +163,12 @@ def _share(charges: QuotaCharges, admitted: AdmittedWorkload, key: str) -> str:
     return f"{text} (the minimum of {short_title(scaler)})" if scaler and _is_held_up(admitted) else text
 
 
-def _with_more(charges: QuotaCharges, admitted: AdmittedWorkload, pods: int) -> Usage:
+def _with_more(charges: QuotaCharges, admitted: AdmittedWorkload, pods: int) -> Charges:
     each = charges.own_keys(charges.each(admitted))
     return {key: used + each[key] * pods for key, used in charges.always_used.items()}
 
 
-def _arithmetic(charges: QuotaCharges, key: str, needed: Usage) -> str:
+def _arithmetic(charges: QuotaCharges, key: str, needed: Charges) -> str:
     used = charges.always_used[key]
     return (
         f"`{key}` to {at_least(key, used)} + {at_least(key, needed[key] - used)} = {at_least(key, needed[key])}, "
