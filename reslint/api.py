@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from reslint.reports.explain.records import ExplainReport
     from reslint.reports.fetch.records import FetchReport
     from reslint.reports.node.records import NodeReport
+    from reslint.reports.plan.records import PlanReport
     from reslint.reports.rules.records import RuleDescription
     from reslint.reports.size.records import SizeReport
     from reslint.reports.units.records import UnitsReport
@@ -153,3 +154,10 @@ def fetch(project: Project) -> FetchReport:
     from reslint.reports.fetch.build import fetch_report
 
     return fetch_report(project)
+
+
+def plan(project: Project) -> PlanReport:
+    """How many nodes each environment needs, and what they cost."""
+    from reslint.reports.plan.build import plan_report
+
+    return plan_report(project)

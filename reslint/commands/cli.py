@@ -11,7 +11,20 @@ from reslint.commands.terminal import write_to_stderr
 from reslint.output.escape import printable
 from reslint.suggestions import nearest
 
-COMMANDS = ("check", "explain", "budget", "units", "diff", "node", "size", "fetch", "rule", "init", "completion")
+COMMANDS = (
+    "check",
+    "explain",
+    "budget",
+    "units",
+    "diff",
+    "node",
+    "plan",
+    "size",
+    "fetch",
+    "rule",
+    "init",
+    "completion",
+)
 
 
 class _LazyGroup(click.Group):

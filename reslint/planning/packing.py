@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from reslint.planning.bounds import lower_bounds
 from reslint.planning.cluster import Cluster, PlannedNode
 from reslint.planning.filling import Queue, Scales, Shape
-from reslint.planning.problem import Problem, Template
+from reslint.planning.problem import Problem, Template, fits
 from reslint.planning.spreading import Spreader, is_spread
 from reslint.planning.tightening import tighten
 
 # How many pods the search may try for one node.
 _EFFORT = 60
 # A count this close to the lower bound is not worth more time.
-_CLOSE_ENOUGH = 1.03
+_CLOSE_ENOUGH = 1.04
 
 
 def pack(problem: Problem) -> Cluster:
@@ -41,10 +41,11 @@ def add_pods(cluster: Cluster, wanted: Mapping[int, int], scales: Scales, *, tig
     # Pods with few pools to choose from go first, before others take their room.
     by_choice = sorted(queue.shapes, key=lambda shape: len(problem.allowed[shape.number]))
     waiting = by_choice[::-1]
+    least = tuple(map(min, zip(*(shape.need for shape in waiting), strict=True)))
     for node in list(cluster.nodes):
         while waiting and not waiting[-1].left:
             waiting.pop()
-        if waiting:
+        if waiting and fits(least, node.left):
             first = waiting[-1] if cluster.accepts(node, waiting[-1].number) else None
             queue.take(cluster, node, queue.best_fill(node, _EFFORT, first).shapes)
     for shape in by_choice:
@@ -80,7 +81,7 @@ def _start_nodes(cluster: Cluster, templates: Sequence[Template], count: int) ->
 
 
 def _start_node_for(shape: Shape, cluster: Cluster, queue: Queue) -> None:
-    """Starts the node that holds most for its cost. Where no pool may grow, a pod of the shape goes into any gap."""
+    """Starts the node that holds most for its cost. Where no pool may grow, the shape's pods go into any gap."""
     templates = cluster.startable(cluster.problem.allowed[shape.number])
     fills = [(queue.best_fill(PlannedNode(template), _EFFORT, shape), template) for template in templates]
     if fills:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from reslint.kube.constraints import HOSTNAME
 from reslint.kube.node_filters import match_node
 from reslint.model.admitted import AdmittedWorkload
 from reslint.planning.bounds import lower_bounds
@@ -40,9 +41,9 @@ class Shortage(NamedTuple):
 
 def shortages(workloads: Sequence[AdmittedWorkload], pools: Sequence[NodeSpec]) -> Iterator[StuckPods | Shortage]:
     """At rest."""
-    is_bounded = any(pool.max_count is not None or pool.max_cpu is not None for pool in pools)
-    constraints = (admitted.pod.constraints for admitted in workloads)
-    if not pools or not (is_bounded or any(one.anti_affinity or one.host_ports or one.spread for one in constraints)):
+    if all(pool.max_count is None and pool.max_cpu is None for pool in pools):
+        workloads = [admitted for admitted in workloads if admitted.is_daemon_set or _may_be_stuck(admitted)]
+    if not pools or all(admitted.is_daemon_set for admitted in workloads):
         return
     demand = demands(workloads, pools[0])["steady"]
     cluster = plan(demand, pools).cluster
@@ -58,6 +59,13 @@ def shortages(workloads: Sequence[AdmittedWorkload], pools: Sequence[NodeSpec]) 
             crowded.append(number)
     if crowded:
         yield _shortage(demand, cluster, unbounded, crowded)
+
+
+def _may_be_stuck(admitted: AdmittedWorkload) -> bool:
+    """Whether its pods may find no place although the pools can grow without end."""
+    constraints = admitted.pod.constraints
+    is_by_zone = any(term.topology_key != HOSTNAME for term in constraints.anti_affinity)
+    return is_by_zone or bool(constraints.host_ports or constraints.spread)
 
 
 def _fits_a_node(cluster: Cluster, number: int) -> bool:

@@ -12,11 +12,12 @@ from reslint.planning.filling import Scales
 from reslint.planning.packing import add_pods
 from reslint.planning.problem import share_of
 
-_MOST_TRIED = 50
+# Each try looks at every node, so the more nodes a plan has, the fewer are tried. Up to 50 nodes, all are.
+_NODES_TIMES_TRIES = 2500
 
 
 class Loss(NamedTuple):
-    """The worst of the losses that were tried."""
+    """The outcome of a loss that does harm, or else of none."""
 
     # Pods that find no room on the nodes that are left.
     pending: int = 0
@@ -37,9 +38,9 @@ def node_loss(cluster: Cluster) -> Loss:
         by_pool.setdefault(node.template.pool.name, {}).setdefault(content, node)
     losses = []
     for nodes in by_pool.values():
-        tried = (_lose(cluster, [node], None) for node in islice(nodes.values(), _MOST_TRIED))
-        losses.append(next((loss for loss in tried if loss.pending), Loss()))
-    return _worst(losses)
+        tried = islice(nodes.values(), _NODES_TIMES_TRIES // len(cluster.nodes) + 1)
+        losses.append(_first_harmful(_lose(cluster, [node], None) for node in tried))
+    return max(losses, key=lambda loss: (loss.new_nodes is None, loss.new_nodes, loss.pending), default=Loss())
 
 
 def zone_loss(cluster: Cluster) -> Loss | None:
@@ -49,11 +50,20 @@ def zone_loss(cluster: Cluster) -> Loss | None:
         by_zone.setdefault(node.template.label(ZONE), []).append(node)
     if not by_zone or None in by_zone or UNKNOWN in by_zone:
         return None
-    return _worst(_lose(cluster, nodes, zone) for zone, nodes in by_zone.items())
+    problem = cluster.problem
+
+    def weight(zone: str | None) -> tuple[bool, int, int]:
+        """A zone that some pod cannot leave is the worst to lose, and then the one with most nodes and pods."""
+        elsewhere = {template.number for template in problem.templates if template.label(ZONE) != zone}
+        nodes = [node for node in by_zone[zone] if node.pods]
+        is_needed = any(elsewhere.isdisjoint(problem.allowed[number]) for node in nodes for number in node.pods)
+        return is_needed, len(nodes), sum(sum(node.pods.values()) for node in nodes)
+
+    return _first_harmful(_lose(cluster, by_zone[zone], zone) for zone in sorted(by_zone, key=weight, reverse=True))
 
 
-def _worst(losses: Iterable[Loss]) -> Loss:
-    return max(losses, key=lambda loss: (loss.new_nodes is None, loss.new_nodes, loss.pending), default=Loss())
+def _first_harmful(losses: Iterable[Loss]) -> Loss:
+    return next((loss for loss in losses if loss.pending), Loss())
 
 
 def _lose(cluster: Cluster, lost: Sequence[PlannedNode], zone: str | None) -> Loss:
@@ -63,10 +73,8 @@ def _lose(cluster: Cluster, lost: Sequence[PlannedNode], zone: str | None) -> Lo
         homeless.update(node.pods)
     gone = set(lost)
     rest = Cluster(problem, (node.copy() for node in cluster.nodes if node not in gone))
-    scales, before = Scales(problem, homeless), len(rest.nodes)
-    rest.closed = {template.number for template in problem.templates}
-    add_pods(rest, homeless, scales)
-    pending, rest.pending = +rest.pending, Counter()
     rest.closed = {template.number for template in problem.templates if zone and template.label(ZONE) == zone}
-    add_pods(rest, pending, scales)
-    return Loss(pending.total(), None if rest.pending.total() else len(rest.nodes) - before)
+    before = len(rest.nodes)
+    add_pods(rest, homeless, Scales(problem, homeless))
+    started, stuck = rest.nodes[before:], rest.pending.total()
+    return Loss(stuck + sum(sum(node.pods.values()) for node in started), None if stuck else len(started))
