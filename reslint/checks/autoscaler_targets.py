@@ -1,5 +1,6 @@
 """Rules on which workload an autoscaler scales, and on what else sets that workload's count of pods."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from reslint.checks.autoscaling import short_title
@@ -7,12 +8,14 @@ from reslint.checks.rule import Rule
 from reslint.checks.subjects import AutoscalerAmongTargets
 from reslint.finding import Finding, Fix, Related
 from reslint.kube.autoscaling import HorizontalAutoscaler, TargetReference
+from reslint.kube.objects import Meta
 from reslint.kube.scale_targets import SCALABLE_KINDS, UNSCALABLE_KINDS
 from reslint.manifest.kinds import BUILT_IN_GROUPS
 from reslint.manifest.placeholders import is_placeholder
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import counted, quoted
+from reslint.render.spec import UNNAMED_RELEASE
 from reslint.suggestions import closest
 
 _KNOWN_KINDS = (*SCALABLE_KINDS, *UNSCALABLE_KINDS)
@@ -101,7 +104,10 @@ def _not_found(among: AutoscalerAmongTargets, reference: TargetReference) -> Fin
         )
     if not among.is_complete or _may_come_from_elsewhere(name, others):
         return None
-    near = closest(name, [manifest.meta.name for manifest in others if manifest.meta.kind == kind], 0.6)
+    of_kind = [manifest.meta for manifest in others if manifest.meta.kind == kind]
+    if any(_may_be_named(name, meta) for meta in of_kind):
+        return None
+    near = closest(name, [meta.name for meta in of_kind], 0.6)
     return Finding(
         f"no {kind} {name} is deployed with it",
         reference.name.span,
@@ -109,6 +115,18 @@ def _not_found(among: AutoscalerAmongTargets, reference: TargetReference) -> Fin
         fields=("target.name",),
         assumes=(f"no {kind} {name} is applied from elsewhere",),
     )
+
+
+def _may_be_named(name: str, rendered: Meta) -> bool:
+    """Whether a chart could give the object this name, once the release has its real one."""
+    if UNNAMED_RELEASE in name or UNNAMED_RELEASE not in rendered.name:
+        return False
+    before, _, after = rendered.name.partition(UNNAMED_RELEASE)
+    chart = (rendered.source or "").partition("/templates/")[0].rpartition("/")[2]
+    # The usual `fullname` helper leaves the chart's name out if the release's holds it.
+    rest = after.removeprefix(f"-{chart}")
+    release = f".*{re.escape(chart)}.*" if rest != after else ".+"
+    return re.fullmatch(re.escape(before) + release + re.escape(rest), name) is not None
 
 
 def _may_come_from_elsewhere(name: str, others: Sequence[Manifest]) -> bool:

@@ -11,10 +11,9 @@ from reslint.engine.baseline_entry import Entry, covers, has_fields
 from reslint.finding import RANK, Finding, Provenance
 from reslint.kube.resources import SIDES
 from reslint.manifest.kinds import BUILT_IN, WORKLOAD_KINDS
+from reslint.render.spec import UNNAMED_RELEASE
 from reslint.workspace.paths import folder_of
 
-# What a chart is rendered as when nothing names its release.
-_UNNAMED_RELEASE = "release-name"
 _BUILT_IN_KINDS = frozenset(kind.kind for kind in WORKLOAD_KINDS if kind.group == BUILT_IN)
 _SAME, _ALIKE, _OTHER = 0, 1, 4
 
@@ -113,8 +112,8 @@ def _name_distance(listed: str, found: str) -> int | None:
     """A release's name, or a Kustomization's prefix and suffix, become a part of an object's name."""
     if listed == found:
         return _SAME
-    core = listed.replace(_UNNAMED_RELEASE, "").strip("-")
-    if _UNNAMED_RELEASE not in listed:
+    core = listed.replace(UNNAMED_RELEASE, "").strip("-")
+    if UNNAMED_RELEASE not in listed:
         return _ALIKE if listed and listed in found else None
     # Values may replace the whole name.
     return _ALIKE if found.endswith(core) else _ALIKE + 1 if core in found else _OTHER

@@ -15,6 +15,8 @@ from reslint.span import RenderedPath, Span
 
 # Helm needs a namespace to render for. This one stands for "none".
 UNNAMED_NAMESPACE = "release-namespace"
+# The name of a release whose real name is not known.
+UNNAMED_RELEASE = "release-name"
 
 ToolName = Literal["helm", "kustomize", "flux", "argocd", "helmfile"]
 

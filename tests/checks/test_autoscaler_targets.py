@@ -117,3 +117,45 @@ def test_replicas_beside_an_autoscaler(project, replicas, scaler, level):
     project.write("app.yaml", documents(workload(own=f"replicas: {replicas}"), scaler))
     found = [(one.rule, one.level, one.line) for one in seen(project)]
     assert found == ([(REPLICAS, level, 5)] if level else [])
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("name", "target", "is_missing"),
+    [
+        ("{{ .Release.Name }}-shop-web", "shop-web", False),
+        ("{{ .Release.Name }}-web", "till-web", False),
+        ("{{ .Release.Name }}-web", "web", True),
+        ("{{ .Release.Name }}-web", "{{ .Release.Name }}", True),
+    ],
+)
+def test_a_name_that_depends_on_the_release(project, name, target, is_missing):
+    project.write("Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}")
+    project.write("templates/app.yaml", documents(workload(name=f"'{name}'"), hpa(target=f"'{target}'")))
+    assert project.rules() == [MISSING] * is_missing
+
+
+@needs("helm")
+def test_a_chart_that_asks_for_the_kind_gets_the_current_version(project):
+    version = '{{ ternary "v2" "v2beta2" (.Capabilities.APIVersions.Has "autoscaling/v2/HorizontalPodAutoscaler") }}'
+    project.write("Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}")
+    project.write("templates/app.yaml", documents(workload(), hpa(version=version)))
+    assert project.rules() == []
+
+
+@pytest.mark.parametrize(("ignored", "found"), [("/spec/replicas", []), ("/spec/paused", [REPLICAS])])
+def test_argo_cd_may_ignore_the_count(project, ignored, found):
+    project.write("shop/app.yaml", documents(workload(own="replicas: 1"), hpa("minReplicas: 2")))
+    project.write(
+        "application.yaml",
+        f"""
+        apiVersion: argoproj.io/v1alpha1
+        kind: Application
+        metadata: {{name: shop}}
+        spec:
+          destination: {{name: prod, namespace: shop}}
+          source: {{repoURL: "https://example.com/shop.git", path: shop}}
+          ignoreDifferences: [{{group: apps, kind: Deployment, jsonPointers: [{ignored}]}}]
+        """,
+    )
+    assert project.rules() == found

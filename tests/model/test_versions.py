@@ -60,3 +60,16 @@ def test_helm_renders_for_the_version_that_is_judged(project):
     )
     assert names() == ["on-33", "on-35"]
     assert names("--kubernetes-version", "1.31") == ["on-31", "on-31"]
+
+
+@pytest.mark.parametrize(("version", "is_shown"), [("1.34", True), ("1.35", False)])
+def test_explain_shows_cgroup_v1_while_nodes_can_have_it(project, version, is_shown):
+    project.write("pod.yaml", pod())
+    assert ("cpu.shares" in project.run("explain", "--kubernetes-version", version).out) == is_shown
+
+
+@pytest.mark.parametrize(("version", "is_said"), [("1.32", True), ("1.33", False)])
+def test_exclusive_cpus_keep_their_quota_before_1_33(project, version, is_said):
+    project.write("pod.yaml", pod("{limits: {cpu: 2, memory: 1Gi}}"))
+    out = project.run("node", "--node", "cpu=8,memory=8Gi", "--show", "cpu", "--kubernetes-version", version).out
+    assert ("can still throttle" in out) == is_said

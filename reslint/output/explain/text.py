@@ -124,6 +124,8 @@ def _cgroups(workload: ExplainedWorkload) -> Section:
         groups.append((container.name, container.cgroup, score))
     v2 = [(name, *cgroup.v2().values(), score) for name, cgroup, score in groups]
     yield table(("v2", *workload.cgroup.v2(), "oom_score_adj"), v2, right=range(1, 5))
+    if not workload.has_cgroup_v1:
+        return
     # The period is the same everywhere, and stands in cpu.max above.
     files = [file for file in workload.cgroup.v1() if file != "cpu.cfs_period_us"]
     v1 = [(name, *(cgroup.v1()[file] for file in files)) for name, cgroup, _ in groups]

@@ -39,11 +39,13 @@ def cpu_under_load(report: NodeReport) -> Section:
 
 def exclusive_cores(report: NodeReport) -> Section:
     rows = [
-        (name_of(pods, container), counted(number, "CPU"), "while it initializes" if is_init else "")
-        for pods, container, number, is_init in report.exclusive_cores
+        (name_of(one.pods, one.container), counted(one.cores, "CPU"), "while it initializes" if one.is_init else "")
+        for one in report.exclusive_cores
     ]
     if rows:
         yield table(("",) * 3, rows, right=[1])
+        if any(one.keeps_quota for one in report.exclusive_cores):
+            yield text("In this version of Kubernetes, their CPU limits can still throttle them.")
     else:
         yield text("None: that takes a Guaranteed pod, and a container that requests whole CPUs.")
 

@@ -19,12 +19,11 @@ from reslint.render.helm.switched_off import stand_ins, used_stand_ins
 from reslint.render.helm.trace import HelmTracer
 from reslint.render.process import ChildError
 from reslint.render.renderer import Renderer, Workbench
-from reslint.render.spec import UNNAMED_NAMESPACE
+from reslint.render.spec import UNNAMED_NAMESPACE, UNNAMED_RELEASE
 from reslint.render.tools import Job, Tool, ToolFailed, find_tool, run_job
 from reslint.span import RenderedPath, Span
 
 _RELEASE_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?")
-_UNNAMED_RELEASE = "release-name"
 _TEST_HOOK = re.compile(r"""helm\.sh/hook["']?:\s*["']?test""")
 
 
@@ -35,7 +34,7 @@ class HelmRecipe(NamedTuple):
     layers: tuple[Layer, ...] = ()
     # Each is a `--set`.
     set: tuple[str, ...] = ()
-    release_name: str = _UNNAMED_RELEASE
+    release_name: str = UNNAMED_RELEASE
     namespace: str | None = None
     # Why it cannot be rendered, if that is known beforehand.
     obstacle: RenderError | None = None
@@ -165,7 +164,7 @@ class HelmRenderer(Renderer):
         if overlay:
             values["values/overlay.yaml"] = overlay
         flags += (f"--set={assignment}" for assignment in recipe.set)
-        name = recipe.release_name if _RELEASE_NAME.fullmatch(recipe.release_name) else _UNNAMED_RELEASE
+        name = recipe.release_name if _RELEASE_NAME.fullmatch(recipe.release_name) else UNNAMED_RELEASE
 
         def words(folder: str) -> list[str]:
             files = (f"--values={os.path.join(folder, path)}" for path in values)

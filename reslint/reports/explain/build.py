@@ -17,6 +17,7 @@ from reslint.kube.qos import obstacles
 from reslint.kube.quantity import Quantity
 from reslint.kube.resources import SIDES, ResourceList, Resources, Side
 from reslint.kube.totals import aggregate
+from reslint.kube.versions import CGROUP_V2_ONLY
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import shown
 from reslint.project import Project
@@ -86,6 +87,7 @@ def _workload(
         pods=admitted.counts,
         containers=tuple(_container(admitted, container, places, threads) for container in pod.containers),
         cgroup=pod_cgroup(pod, admitted.profile.cgroup),
+        has_cgroup_v1=not CGROUP_V2_ONLY.is_in(admitted.profile.version),
         is_windows=pod.windows,
         targets=tuple(_targets(admitted)),
         vertical=tuple(_vertical(scaler, pod) for scaler in admitted.scope.all(VerticalAutoscaler)),

@@ -104,6 +104,8 @@ class ExplainedWorkload(NamedTuple):
     pods: PodCounts
     containers: tuple[ExplainedContainer, ...]
     cgroup: Cgroup
+    # Whether a node of its cluster's version starts with cgroup v1.
+    has_cgroup_v1: bool
     is_windows: bool
     targets: tuple[ScalingTarget, ...]
     vertical: tuple[VerticalScaling, ...]

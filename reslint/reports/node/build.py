@@ -7,6 +7,7 @@ from reslint.kube.cgroup import unbounded
 from reslint.kube.cpu_sharing import VERSIONS
 from reslint.kube.fit import needs_of, selects
 from reslint.kube.resources import COMPUTE
+from reslint.kube.versions import NO_QUOTA_WITH_EXCLUSIVE_CPUS
 from reslint.model.admitted import AdmittedWorkload
 from reslint.project import Project
 from reslint.reports.common import coverage_of, ref_of
@@ -85,7 +86,13 @@ def node_report(
             for version in VERSIONS
         },
         exclusive_cores=tuple(
-            ExclusiveCores(pods[placed], container.name, cores, container.role == "init")
+            ExclusiveCores(
+                pods[placed],
+                container.name,
+                cores,
+                container.role == "init",
+                not NO_QUOTA_WITH_EXCLUSIVE_CPUS.is_in(placed.admitted.profile.version),
+            )
             for placed, container, cores in placement.exclusive()
         ),
         evictions=tuple(_evictions(placement, pods)),

@@ -80,6 +80,8 @@ class ExclusiveCores(NamedTuple):
     cores: int
     # An init container has its cores only while it runs.
     is_init: bool
+    # Before 1.33 its CPU limit still sets a CFS quota, which can throttle it.
+    keeps_quota: bool
 
 
 class Eviction(NamedTuple):
