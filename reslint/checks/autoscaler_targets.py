@@ -138,7 +138,17 @@ def _may_come_from_elsewhere(name: str, others: Sequence[Manifest]) -> bool:
 
 
 def conflicting_autoscalers(admitted: AdmittedWorkload) -> Iterator[Finding]:
-    return _conflicts(admitted.scope.all(HorizontalAutoscaler))
+    autoscalers = admitted.scope.all(HorizontalAutoscaler)
+    for finding in _conflicts(autoscalers) if autoscalers[1:] else ():
+        # Folders that are not known to be applied together are often alternatives, as in a tutorial.
+        yield finding._replace(at_most="note") if len(_near(admitted, autoscalers)) < 2 else finding
+
+
+def _near(admitted: AdmittedWorkload, autoscalers: Sequence[HorizontalAutoscaler]) -> list[HorizontalAutoscaler]:
+    """Those that are sure to be applied with the workload, or that lie in its own unit."""
+    matches = (m for m in admitted.scope.matches if not m.assumption or m.source in admitted.unit.sources)
+    near = {id(match.object) for match in matches}
+    return [autoscaler for autoscaler in autoscalers if id(autoscaler) in near]
 
 
 def conflicting_without_workload(among: AutoscalerAmongTargets) -> Iterator[Finding]:
@@ -198,7 +208,8 @@ def replicas_with_autoscaler(admitted: AdmittedWorkload) -> Iterator[Finding]:
         fields=("replicas",),
     )
     if least <= replicas <= most or replicas == scaler.idle_replicas:
-        yield finding._replace(at_most="note")
+        if _near(admitted, [scaler]):
+            yield finding._replace(at_most="note")
         return
     is_low = replicas < least
     side, span = ("minimum", scaler.min_span) if is_low else ("maximum", scaler.max_span)

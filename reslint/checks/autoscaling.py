@@ -21,13 +21,12 @@ from reslint.kube.autoscaling import (
     without_request,
 )
 from reslint.kube.downward import effective_limit
+from reslint.kube.mesh import PROXY_NAMES
 from reslint.kube.quantity import NANO, Quantity
 from reslint.kube.resources import MEMORY
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import amount, amount_of, decimal, listing, noun
 from reslint.suggestions import closest
-
-_MESH_PROXIES = ("istio-proxy", "linkerd-proxy")
 
 
 def metrics_of(admitted: AdmittedWorkload) -> Iterator[tuple[HorizontalAutoscaler, Metric]]:
@@ -57,7 +56,7 @@ def hpa_missing_request(admitted: AdmittedWorkload) -> Iterator[Finding]:
     for scaler, metric in metrics_of(admitted):
         if metric.container and not measured(admitted.pod, metric):
             # A mesh may inject its proxy on the strength of a label that is not in the repository.
-            if metric.container not in _MESH_PROXIES:
+            if metric.container not in PROXY_NAMES.values():
                 yield _no_such_container(admitted, scaler, metric, metric.container)
         elif metric.utilization is not None and not has_refused_limit_range(admitted):
             for container in without_request(admitted.pod, metric):

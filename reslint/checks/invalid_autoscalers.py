@@ -56,6 +56,8 @@ def invalid_autoscaler(among: AutoscalerAmongTargets, *, is_reported: IsReported
             label=f"`{fault.field.rpartition('.')[2]}`",
             fix=_fix(fault),
             assumes=assumes,
+            # In a plain file, an autoscaler without a target is most often a patch or a test's pattern.
+            at_most="note" if fault.reason == "no-target" and assumes else "error",
         )
 
 

@@ -9,7 +9,7 @@ from reslint.checks.stray_values import stray_advice
 from reslint.checks.wording import is_own, place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import VerticalAutoscaler
-from reslint.kube.injection import INJECTORS_BY_NAME
+from reslint.kube.injectors import INJECTORS_BY_NAME
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.pod import Container
 from reslint.kube.qos import Obstacle, is_guaranteed_shape, obstacles, qos_class

@@ -1,5 +1,6 @@
 """Rules on disk, shared memory and claims for storage."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from reslint.checks.requests import title
@@ -7,7 +8,7 @@ from reslint.checks.rule import IsReported, Rule
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.finding import Finding, Related
 from reslint.kube.limitrange import LimitRange, claim_violations
-from reslint.kube.pod import Container, Pod
+from reslint.kube.pod import Container
 from reslint.kube.quantity import MIB
 from reslint.kube.resources import EPHEMERAL_STORAGE
 from reslint.kube.storage import STORAGE_KEY, Claim
@@ -24,6 +25,11 @@ _DEFAULT_SHM = 64 * MIB
 _SHM_PATHS = ("/dev/shm", "/dev")
 # These spread a model over GPUs within one process, or only look at the devices.
 _SINGLE_PROCESS = ("ollama", "llama.cpp", "llama-cpp", "llama-server", "nvidia-smi", "cuda-sample", "vectoradd")
+# Words of frameworks, and of their settings, that run a process for each GPU.
+_MANY_PROCESSES = re.compile(
+    r"vllm|sglang|torch|nccl|deepspeed|accelerate|text-generation|triton|nemo|/nim/|megatron|horovod|mpi(?:run|job)"
+    r"|parallel|shard|nproc|train"
+)
 
 
 def disk_volume_exceeds_limit(admitted: AdmittedWorkload, *, is_reported: IsReported) -> Iterator[Finding]:
@@ -53,20 +59,36 @@ def disk_volume_exceeds_limit(admitted: AdmittedWorkload, *, is_reported: IsRepo
 
 
 def shm_too_small(admitted: AdmittedWorkload) -> Iterator[Finding]:
-    pod = admitted.pod
-    for container in pod.containers:
+    for container in admitted.pod.containers:
         gpus = sum(container.resources.amount("limits", name).value for name in _GPUS)
         if gpus < 2 or not _needs_own_shm(admitted, container):
             continue
-        problem = f"{title(container)} has {counted(gpus, 'GPU')}, whose processes talk through /dev/shm"
-        outcome = "so a job that spans them fails"
-        mounts = [mount for mount in container.mounts if mount.path.rstrip("/") in _SHM_PATHS]
-        if not mounts:
-            advice = "mount an emptyDir with `medium: Memory` at /dev/shm, and leave room for it in the memory limit"
-            message = f"{problem}, and that is 64Mi, {outcome}"
-            yield Finding(message, container.span, advice, container.name, ("shm",))
-        for mount in mounts:
-            yield from _small_volume(pod, mount.volume, problem, outcome, container)
+        mounted = {mount.volume for mount in container.mounts if mount.path.rstrip("/") in _SHM_PATHS}
+        sizes = (volume.size_limit for volume in admitted.pod.volumes if volume.name in mounted)
+        small = next((size for size in sizes if size and 0 < size.quantity.value <= _DEFAULT_SHM), None)
+        if mounted and not small:
+            continue
+        advice = "mount an emptyDir with `medium: Memory` at /dev/shm, and leave room for it in the memory limit"
+        is_likely = _MANY_PROCESSES.search(_words_of(admitted, container)) is not None
+        yield Finding(
+            f"{title(container)} has {counted(gpus, 'GPU')} and a /dev/shm of {small or '64Mi'}, "
+            "so processes that share work through it fail",
+            small.span if small and small.span else container.span,
+            "raise sizeLimit to 1Gi or more" if small else advice,
+            container.name,
+            ("shm",),
+            assumes=() if is_likely else ("it runs a process for each GPU",),
+            at_most="warning" if is_likely else "note",
+        )
+
+
+def _words_of(admitted: AdmittedWorkload, container: Container) -> str:
+    """What may tell which program the container runs."""
+    arguments = (word.value for word in (*container.command, *container.args))
+    variables = (variable.name for variable in container.env)
+    return " ".join(
+        (admitted.meta.kind, admitted.meta.name, container.name, container.image, *arguments, *variables)
+    ).lower()
 
 
 def _needs_own_shm(admitted: AdmittedWorkload, container: Container) -> bool:
@@ -78,13 +100,6 @@ def _needs_own_shm(admitted: AdmittedWorkload, container: Container) -> bool:
         return False
     program = " ".join((container.image, *(word.value for word in (*container.command, *container.args)[:1])))
     return not any(name in program.lower() for name in _SINGLE_PROCESS)
-
-
-def _small_volume(pod: Pod, name: str, problem: str, outcome: str, container: Container) -> Iterator[Finding]:
-    for size in (volume.size_limit for volume in pod.volumes if volume.name == name):
-        if size and size.span and 0 < size.quantity.value <= _DEFAULT_SHM:
-            message = f"{problem}, and the volume there holds {shown('memory', size)}, {outcome}"
-            yield Finding(message, size.span, "raise sizeLimit to 1Gi or more", container.name, ("shm",))
 
 
 def claim_outside_limit_range(admitted: AdmittedClaim, **_: IsReported) -> Iterator[Finding]:

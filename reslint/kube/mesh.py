@@ -1,6 +1,7 @@
 """The proxy that Istio or Linkerd injects. This is a view of `injection`, which has every injector."""
 
-from reslint.kube.injection import INJECTORS_BY_NAME, injections
+from reslint.kube.injection import injections
+from reslint.kube.injectors import INJECTORS_BY_NAME
 from reslint.kube.objects import Namespace
 from reslint.kube.pod import Container, Pod
 

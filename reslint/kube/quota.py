@@ -21,7 +21,7 @@ from reslint.kube.resources import (
     is_pod_level_resource,
     is_qualified_name,
 )
-from reslint.kube.storage import Claim
+from reslint.kube.storage import Claim, is_claim_key
 from reslint.kube.totals import totals
 from reslint.kube.versions import VOLUME_ATTRIBUTES_CLASS, VOLUME_ATTRIBUTES_SCOPE
 from reslint.settings import DEFAULT_VERSION, KubernetesVersion
@@ -183,3 +183,8 @@ def _validate_scope(scope: ScopeRequirement, quota: ResourceQuota, version: Kube
         is_standard = key in STANDARD_KEYS or _is_quota_hugepages(key)
         if is_standard and key not in allowed.get(name, {"pods", *_MUST_SPECIFY}):
             yield Refusal("scope-resource", f"hard.{key}", value=value, text=name)
+
+
+def tracks_claims(quota: ResourceQuota) -> bool:
+    """Whether it has a key under which claims for storage are charged."""
+    return any(map(is_claim_key, quota.hard))

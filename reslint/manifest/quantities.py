@@ -2,7 +2,7 @@
 
 import math
 
-from reslint.kube.injection import INJECTORS
+from reslint.kube.injectors import INJECTORS
 from reslint.kube.quantity import ZERO, InvalidQuantity, QuantityTooLarge, parse_quantity
 from reslint.kube.resources import COMPUTE, MANIFEST, SIDES, Resources, Value
 from reslint.manifest.flaws import (

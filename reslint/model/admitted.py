@@ -9,7 +9,8 @@ from reslint.finding import ObjectRef
 from reslint.kube import quota
 from reslint.kube.admission import Admission, admit
 from reslint.kube.autoscaling import HorizontalAutoscaler
-from reslint.kube.injection import INJECTORS_BY_NAME, Injection, injections
+from reslint.kube.injection import Injection, injections
+from reslint.kube.injectors import INJECTORS_BY_NAME
 from reslint.kube.limitrange import LimitRange, claim_violations
 from reslint.kube.measured import Measured
 from reslint.kube.objects import ConfigMap, Namespace, PriorityClass, RuntimeClass

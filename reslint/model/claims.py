@@ -1,15 +1,16 @@
 """PersistentVolumeClaims that are objects of their own, and which of them share a namespace with given workloads."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from reslint.kube.quantity import ZERO, Quantity
-from reslint.kube.quota import ResourceQuota
+from reslint.kube.quota import ResourceQuota, tracks_claims
 from reslint.kube.storage import Claim, is_made_from
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload, charge_of_claim
 from reslint.model.scope import Scope
-from reslint.model.units import Source, Unit
+from reslint.model.units import Company, Source, Unit
 from reslint.settings import KubernetesVersion
 
 
@@ -78,3 +79,33 @@ def _is_counted_with_pods(admitted: AdmittedClaim, workloads: Sequence[AdmittedW
         for owner in workloads
         for template in owner.workload.claims
     )
+
+
+def claims_by_quota(claims: Iterable[AdmittedClaim]) -> dict[int, list[AdmittedClaim]]:
+    """By the id of each quota that is charged for them."""
+    found = defaultdict(list)
+    for claim in claims:
+        for quota in filter(tracks_claims, claim.scope.all(ResourceQuota)):
+            if claim.charge_under(quota):
+                found[id(quota)].append(claim)
+    return found
+
+
+def claims_near(
+    name: str | None, chosen: Sequence[AdmittedWorkload], claims: list[AdmittedClaim]
+) -> list[AdmittedClaim]:
+    """The claims that go to the same namespace of the same cluster as these workloads."""
+    companies = {admitted.unit.company for admitted in chosen} if claims else set()
+    takes_others = name is not None and chosen[0].environment is None
+    return [
+        claim
+        for claim in claims
+        if claim.namespace in (None, name)
+        if claim.unit.company in companies or (takes_others and claim.namespace and claim.unit.lends(claim.source))
+    ]
+
+
+def place_of_claim(claim: AdmittedClaim) -> tuple[str | None, Company | None]:
+    """Plain files that name one namespace share it. A render or an environment has its own."""
+    is_shared = claim.namespace is not None and claim.unit.lends(claim.source)
+    return claim.namespace, None if is_shared else claim.unit.company

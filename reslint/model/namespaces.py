@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from reslint.kube.quantity import ZERO, Format, Quantity
-from reslint.kube.quota import ResourceQuota, canonical_key, is_pod_key
+from reslint.kube.quota import ResourceQuota, canonical_key, is_pod_key, tracks_claims
 from reslint.kube.storage import is_claim_key
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.alternatives import are_copies
-from reslint.model.claims import AdmittedClaim, claims_beside
+from reslint.model.claims import AdmittedClaim, claims_beside, claims_by_quota, claims_near, place_of_claim
 from reslint.model.environment import by_namespace
 from reslint.model.guesses import grouped
 from reslint.model.scope import Match
@@ -70,7 +70,7 @@ class QuotaCharges:
         self.members = members
         self.claims = claims
         self.keys = [key for key in quota.hard if is_pod_key(key) or is_claim_key(key)]
-        self._tracks_claims = _tracks_claims(quota)
+        self._tracks_claims = tracks_claims(quota)
 
     def only(self, members: list[AdmittedWorkload]) -> "QuotaCharges":
         """The charges for some of its members. For all of them it returns itself, so its sums are not made again."""
@@ -132,10 +132,6 @@ class QuotaCharges:
         return min(fitting, key=lambda pair: pair[0], default=None)
 
 
-def _tracks_claims(quota: ResourceQuota) -> bool:
-    return any(map(is_claim_key, quota.hard))
-
-
 class DeployedNamespace(NamedTuple):
     """One namespace of one environment."""
 
@@ -161,8 +157,8 @@ def deployed_namespaces(
 ) -> list[DeployedNamespace]:
     """Those that hold one of the named workloads or a copy of it, or that charge a quota for a named claim."""
     workloads = list(workloads)
-    by_quota = _by_quota(claims)
-    sharing = _by_quota(named_claims)
+    by_quota = claims_by_quota(claims)
+    sharing = claims_by_quota(named_claims)
     named = {*named, *(a for a in workloads if sharing and any(id(m.object) in sharing for m in a.scope.matches))}
     wanted = {(admitted.unit, admitted.namespace, admitted.identity) for admitted in named}
     found: list[DeployedNamespace] = []
@@ -183,16 +179,6 @@ def deployed_namespaces(
     return sorted(found, key=_order)
 
 
-def _by_quota(claims: Iterable[AdmittedClaim]) -> dict[int, list[AdmittedClaim]]:
-    """By the id of each quota that is charged for them."""
-    found = defaultdict(list)
-    for claim in claims:
-        for quota in filter(_tracks_claims, claim.scope.all(ResourceQuota)):
-            if claim.charge_under(quota):
-                found[id(quota)].append(claim)
-    return found
-
-
 def _of_claims_alone(
     with_workloads: list[DeployedNamespace], by_quota: dict[int, list[AdmittedClaim]], named: Collection[AdmittedClaim]
 ) -> Iterator[DeployedNamespace]:
@@ -201,12 +187,12 @@ def _of_claims_alone(
         (id(charges.quota), claim)
         for deployed in with_workloads
         for charges in deployed.quota_charges
-        for claim in _near(deployed.name, deployed.workloads, by_quota.get(id(charges.quota), []))
+        for claim in claims_near(deployed.name, deployed.workloads, by_quota.get(id(charges.quota), []))
     }
     found: dict[tuple[str | None, Company | None], list[QuotaCharges]] = defaultdict(list)
     for quota_id, claims in by_quota.items():
         left = [claim for claim in claims if (quota_id, claim) not in counted]
-        for place, own in grouped(left, _place_of).items():
+        for place, own in grouped(left, place_of_claim).items():
             match = next(match for match in own[0].scope.matches if id(match.object) == quota_id)
             if isinstance(match.object, ResourceQuota) and any(claim in named for claim in own):
                 chosen = claims_beside(own, [])
@@ -214,12 +200,6 @@ def _of_claims_alone(
     for (name, _), quota_charges in found.items():
         units = dict.fromkeys(claim.unit for charges in quota_charges for claim in charges.claims)
         yield DeployedNamespace(name, list(units), [], quota_charges)
-
-
-def _place_of(claim: AdmittedClaim) -> tuple[str | None, Company | None]:
-    """Plain files that name one namespace share it. A render or an environment has its own."""
-    is_shared = claim.namespace is not None and claim.unit.lends(claim.source)
-    return claim.namespace, None if is_shared else claim.unit.company
 
 
 def _order(deployed: DeployedNamespace) -> tuple[str, list[str], str]:
@@ -252,21 +232,9 @@ def _quota_charges(
             members = [
                 admitted for admitted in chosen if _is_charged(admitted, quota, match.namespace == name is not None)
             ]
-            near = _near(name, chosen, claims.get(id(quota), []))
+            near = claims_near(name, chosen, claims.get(id(quota), []))
             quota_charges.append(QuotaCharges(match, quota, members, claims_beside(near, chosen)))
     return quota_charges
-
-
-def _near(name: str | None, chosen: Sequence[AdmittedWorkload], claims: list[AdmittedClaim]) -> list[AdmittedClaim]:
-    """The claims that go to the same namespace of the same cluster as these workloads."""
-    companies = {admitted.unit.company for admitted in chosen} if claims else set()
-    takes_others = name is not None and chosen[0].environment is None
-    return [
-        claim
-        for claim in claims
-        if claim.namespace in (None, name)
-        if claim.unit.company in companies or (takes_others and claim.namespace and claim.unit.lends(claim.source))
-    ]
 
 
 def _is_charged(admitted: AdmittedWorkload, quota: ResourceQuota, names_namespace: bool) -> bool:

@@ -159,3 +159,10 @@ def test_argo_cd_may_ignore_the_count(project, ignored, found):
         """,
     )
     assert project.rules() == found
+
+
+def test_autoscalers_from_other_folders_may_be_alternatives(project):
+    project.write("app/app.yaml", workload(own="replicas: 2", namespace="shop"))
+    for name in ("first", "second"):
+        project.write(f"{name}/hpa.yaml", hpa(name=name, namespace="shop"))
+    assert [(one.rule, one.level) for one in seen(project)] == [(CONFLICT, "note")]

@@ -70,10 +70,6 @@ def test_refused(project, text, marked, words, advice):
         (hpa("minReplicas: 0\n" + metrics(EXTERNAL)), "HPAScaleToZero"),
         (keda("type: cpu, metadata: {type: Utilization, value: '60'}"), "KEDA is 2.18 or later"),
         (keda(QUEUE, "warmUp: 30"), "no later release of KEDA"),
-        (
-            "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: a}\nspec: {minReplicas: 2}\n",
-            "patch",
-        ),
     ],
 )
 def test_what_the_files_cannot_show_makes_a_warning(project, text, assumption):
@@ -126,3 +122,8 @@ def test_a_refused_autoscaler_sets_no_count(project):
 def test_the_case_of_a_value_is_fixed(project):
     check(project, hpa(metrics(metric())).replace("type: Utilization", "type: utilization"))
     assert fixed(project, "app.yaml") == hpa(metrics(metric()))
+
+
+def test_a_plain_file_without_a_target_may_be_a_patch(project):
+    found = only(project, hpa().replace("scaleTargetRef", "#"))
+    assert (found.rule, found.level) == ("invalid-autoscaler", "note")

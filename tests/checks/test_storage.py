@@ -178,3 +178,10 @@ def test_a_claim_outside_a_limit_range(project, make, size, words):
 def test_a_size_that_is_no_quantity(project):
     found = only(project, claim("10GB"))
     assert (found.rule, found.marked) == ("invalid-quantity", "10GB")
+
+
+@pytest.mark.parametrize(
+    ("more", "level"), [("", "note"), ("command: [torchrun, main.py]", "warning"), ("args: [--num-shard=2]", "warning")]
+)
+def test_shared_memory_is_a_note_without_a_sign_of_several_processes(project, more, level):
+    assert only(project, pod(GPUS, more=more)).level == level

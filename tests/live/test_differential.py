@@ -148,7 +148,7 @@ def ask_reslint(project, cases, classes, version):
     errors = defaultdict(list)
     for finding in project.findings(*flag, "--ignore", ACCEPTED_BY_DESIGN):
         assert finding["rule"] != "not-checked", finding
-        # It is a warning where a feature gate could allow the autoscaler, or where that may be a patch.
+        # It is no error where a feature gate could allow the autoscaler, or where that may be a patch.
         if finding["severity"] == "error" or finding["rule"] == "invalid-autoscaler":
             errors[finding["location"]["path"].removesuffix(".yaml")].append(finding)
     explained = {workload["namespace"]: workload for workload in project.json("explain", *flag)["workloads"]}
