@@ -63,6 +63,7 @@ class Analysis:
         self.all_workloads: Final = contents.workloads
         self.unit_filter: Final = UnitFilter(repository, settings)
         self.declared_environments: Final = loaded.environments
+        self.all_claims: Final = contents.claims
         self._contents: Final = contents
 
     @cached_property
@@ -113,7 +114,7 @@ class Analysis:
     @cached_property
     def claims(self) -> list[AdmittedClaim]:
         """The PersistentVolumeClaims under a policy that the named files hold or bear on."""
-        return [claim for claim in self._contents.claims if any(map(self.repository.is_named, claim.inputs()))]
+        return [claim for claim in self.all_claims if any(map(self.repository.is_named, claim.inputs()))]
 
     @cached_property
     def environments(self) -> list[Environment]:
@@ -131,7 +132,7 @@ class Analysis:
     @cached_property
     def deployed_namespaces(self) -> list[DeployedNamespace]:
         """The namespaces that the named workloads are in, whole."""
-        return deployed_namespaces(self.all_workloads, self.workloads, self._contents.claims, self.claims)
+        return deployed_namespaces(self.all_workloads, self.workloads, self.all_claims, self.claims)
 
     @cached_property
     def completing_variants(self) -> dict[Source, list[Source]]:

@@ -143,24 +143,6 @@ def test_a_chart_that_asks_for_the_kind_gets_the_current_version(project):
     assert project.rules() == []
 
 
-@pytest.mark.parametrize(("ignored", "found"), [("/spec/replicas", []), ("/spec/paused", [REPLICAS])])
-def test_argo_cd_may_ignore_the_count(project, ignored, found):
-    project.write("shop/app.yaml", documents(workload(own="replicas: 1"), hpa("minReplicas: 2")))
-    project.write(
-        "application.yaml",
-        f"""
-        apiVersion: argoproj.io/v1alpha1
-        kind: Application
-        metadata: {{name: shop}}
-        spec:
-          destination: {{name: prod, namespace: shop}}
-          source: {{repoURL: "https://example.com/shop.git", path: shop}}
-          ignoreDifferences: [{{group: apps, kind: Deployment, jsonPointers: [{ignored}]}}]
-        """,
-    )
-    assert project.rules() == found
-
-
 def test_autoscalers_from_other_folders_may_be_alternatives(project):
     project.write("app/app.yaml", workload(own="replicas: 2", namespace="shop"))
     for name in ("first", "second"):

@@ -50,6 +50,7 @@ _CONTAINER_POLICY = Fields(
         "startupBoost": None,
         "oomBumpUpRatio": None,
         "oomMinBumpUp": None,
+        "memoryAggregationInterval": None,
         "memoryAggregationIntervalCount": None,
         "memoryAggregationIntervalSeconds": None,
     },

@@ -13,7 +13,8 @@ from reslint.reports.common import coverage_of
 
 
 def suggested_quotas_report(project: Project) -> SuggestedQuotasReport:
-    return SuggestedQuotasReport(tuple(map(_suggest, project.analysis.deployed_namespaces)), coverage_of(project))
+    with_pods = (deployed for deployed in project.analysis.deployed_namespaces if deployed.workloads)
+    return SuggestedQuotasReport(tuple(map(_suggest, with_pods)), coverage_of(project))
 
 
 def _without_quotas(admitted: AdmittedWorkload) -> AdmittedWorkload:
