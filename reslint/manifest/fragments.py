@@ -7,11 +7,12 @@ from typing import NamedTuple
 from reslint.manifest.assignments import from_json_patch, from_set_flags
 from reslint.manifest.blocks import CONTAINER_KEYS, VALUES_KEYS, read_block
 from reslint.manifest.documents import Document
+from reslint.manifest.duplicates import costly_duplicates
 from reslint.manifest.encoding import lines_of
 from reslint.manifest.flaws import Flaw
 from reslint.manifest.literals import literal_blocks
 from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, children, to_data
-from reslint.manifest.parse import ParseError, parse, parse_embedded
+from reslint.manifest.parse import Duplicate, ParseError, parse, parse_embedded
 from reslint.manifest.passed import configured_container
 from reslint.manifest.records import Block, Reader
 from reslint.manifest.suspect_keys import suspect_keys
@@ -92,6 +93,8 @@ def find_blocks(
                 continue
             if inner := inner_yaml(node, document):
                 made.append(inner)
+                if node.style == "|" and (path[-1] in VALUES_KEYS or path[-1] == "values.yaml"):
+                    flaws += costly_duplicates(*_parsed_again(node, inner))
                 pending.append(visit._replace(node=inner, loose=loose or not is_known))
             elif in_any_string:
                 yield from _literals_in(node, document)
@@ -117,6 +120,12 @@ def find_blocks(
                     block = block._replace(configured=configured_container(holder, container or "", block.resources))
                 yield block
         pending += reversed([_Visit((*path, step), child, container, loose) for step, child in children(node)])
+
+
+def _parsed_again(string: Scalar, inner: Node) -> tuple[Node, list[Duplicate]]:
+    """With the keys that are repeated in it."""
+    root, duplicates = parse(string.text, inner.place)
+    return root or inner, duplicates
 
 
 def _may_hold_blocks(path: NodePath, string: Scalar) -> bool:

@@ -68,7 +68,7 @@ class ObjectReader:
         if read_supporting := SUPPORTING_READERS.get((meta.group, meta.kind)):
             context = read_supporting(root, meta, reading)
             if meta.kind == "ConfigMap" and mode not in ("rendered", "context"):
-                reading.blocks += find_blocks(root, document, "patch", [], loose=True)
+                reading.blocks += find_blocks(root, document, "patch", reading.flaws, loose=True)
             if mode in ("patch", "values"):
                 amounts = (block._replace(reader="patch") for block in reading.blocks if block.reader == "policy")
                 own = (block for block in reading.blocks if block.reader in ("autoscaler", "mesh") or block.is_loose)

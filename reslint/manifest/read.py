@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reslint.kube.objects import Meta
 from reslint.manifest.documents import Document, sniff_kinds, sniff_name, split_documents
+from reslint.manifest.duplicates import costly_duplicates
 from reslint.manifest.flaws import (
     BadSyntax,
     Unfilled,
@@ -86,8 +87,6 @@ class ManifestReader:
                 return False
             own = list(self._objects.read(root, document, mode))
             if duplicates:
-                from reslint.manifest.duplicates import costly_duplicates
-
                 first = own[0] if own else Manifest(read_meta(root, root.text("kind"), "", document))
                 own[:1] = [first._replace(flaws=(*first.flaws, *costly_duplicates(root, duplicates)))]
             manifests.extend(own)

@@ -5,7 +5,7 @@ import re
 from reslint.kube.objects import Meta
 from reslint.manifest.documents import Document
 from reslint.manifest.duplicates import costly_duplicates
-from reslint.manifest.flaws import Flaw
+from reslint.manifest.flaws import Flaw, RepeatedKey
 from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import PATTERN_GROUPS
 from reslint.manifest.literals import literal_blocks
@@ -78,8 +78,11 @@ def read_strings(document: Document, path: str) -> Manifest | None:
     if not isinstance(root, Mapping):
         return None
     meta = read_meta(root, root.text("kind"), root.text("apiVersion"), document)
-    blocks = tuple(block for block in find_blocks(root, document, "patch", []) if block.is_loose)
-    return Manifest(meta, blocks=blocks) if blocks and not meta.group.endswith(PATTERN_GROUPS) else None
+    flaws: list[Flaw] = []
+    blocks = tuple(block for block in find_blocks(root, document, "patch", flaws) if block.is_loose)
+    repeated = tuple(flaw for flaw in flaws if isinstance(flaw, RepeatedKey))
+    is_empty = not blocks and not repeated
+    return None if is_empty or meta.group.endswith(PATTERN_GROUPS) else Manifest(meta, blocks=blocks, flaws=repeated)
 
 
 def of_literals(document: Document, path: str, *, is_manifest: bool) -> Manifest | None:

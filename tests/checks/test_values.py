@@ -185,3 +185,68 @@ class TestAContainerLeftWithoutRequests:
         chart(project, values, documents(reading("server.resources"), reading("worker.resources", "worker")))
         project.write("app/values-prod.yaml", f"server: {{resource: {BIG}}}")
         assert sorted(project.rules()) == ["missing-requests", "unused-value"]
+
+
+class TestInGitOps:
+    """The chart is a mirror's, so that only the release's own values can be reported."""
+
+    @pytest.fixture(autouse=True)
+    def mirrored(self, project):
+        server_chart(project, folder="vendor/app")
+        project.write(".reslint.yaml", "version: 1\nmirrors: {'https://charts.example.com': vendor}")
+
+    def release(self, project, rest):
+        head = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: example}\n"
+        project.write("apps/source.yaml", head + "spec: {url: 'https://charts.example.com'}")
+        head = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop}\nspec:\n"
+        source = "  chart: {spec: {chart: app, sourceRef: {kind: HelmRepository, name: example}}}\n"
+        project.write("apps/release.yaml", head + source + rest)
+
+    @needs("kustomize")
+    def test_the_values_of_a_release_are_traced_through_its_overlay(self, project):
+        self.release(project, f"  values:\n    resources: {BIG}")
+        project.write("apps/kustomization.yaml", "resources: [source.yaml, release.yaml]")
+        assert project.found() == ["unused-value@apps/release.yaml:7"]
+        assert "server.resources" in help_of(project)
+
+    @needs("kustomize")
+    def test_an_anchor_that_a_build_has_written_out(self, project):
+        self.release(project, f"  values:\n    x-big: &big {BIG}\n    server: {{resources: *big}}")
+        project.write("apps/kustomization.yaml", "resources: [source.yaml, release.yaml]")
+        assert project.found() == []
+
+    @pytest.mark.parametrize(("path", "rules"), [("resources", ["unused-value"]), ("server.resources", [])])
+    def test_a_value_with_a_target_path(self, project, path, rules):
+        source = f"{{kind: ConfigMap, name: sizes, valuesKey: memory, targetPath: {path}.limits.memory}}"
+        self.release(project, f"  valuesFrom: [{source}]")
+        project.write(
+            "apps/sizes.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: sizes}\ndata: {memory: 3Gi}"
+        )
+        assert project.rules() == rules
+
+    def test_a_chart_that_is_rendered_decides_whether_a_key_is_a_slip(self, project):
+        limit = "{requests: {cpu: 1}, limits: {{ toJson .Values.resources.limit }} }"
+        chart(project, "resources: {limit: {memory: 1Gi}}", deployment(limit), folder="vendor/app")
+        self.release(project, "  values: {resources: {limit: {memory: 2Gi}}}")
+        assert project.found() == []
+        assert "misplaced-field" in project.rules("--no-config")
+
+    @pytest.mark.parametrize(("path", "found"), [("resources", ["unused-value@app.yaml:11"]), ("server.resources", [])])
+    def test_a_parameter_of_an_application(self, project, path, found):
+        project.write(
+            "app.yaml",
+            f"""
+            apiVersion: argoproj.io/v1alpha1
+            kind: Application
+            metadata: {{name: shop}}
+            spec:
+              destination: {{name: in-cluster, namespace: shop}}
+              source:
+                repoURL: https://charts.example.com
+                chart: app
+                helm:
+                  parameters:
+                  - {{name: {path}.limits.memory, value: 3Gi}}
+            """,
+        )
+        assert project.found() == found

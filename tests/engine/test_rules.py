@@ -82,7 +82,7 @@ def test_each_subject_is_given_what_it_stands_among(project, monkeypatch):
     register(monkeypatch, Rule("made-up", "note", **checks))
     project.write("prod/a.yaml", documents(deployment(), deployment(name="web"), hpa(), quota("pods: 50")))
     project.write(".reslint.yaml", "version: 1\nenvironments: {prod: {paths: [prod]}}")
-    checked()
+    checked(node=("cpu=4,memory=16Gi",))
     assert given["on_policy"].policy.meta.name == "budget"
     assert [admitted.meta.name for admitted in given["on_autoscaler"].targets] == ["api"]
     assert [one.meta.name for one in given["on_autoscaler"].neighbours] == ["api", "web", "scaler", "budget"]

@@ -180,3 +180,11 @@ def test_a_config_map_in_a_kustomization(project):
     project.write("kustomization.yaml", "resources: [map.yaml]")
     project.write("map.yaml", CONFIG_MAP + "  values.yaml: |\n" + indented(BLOCK, 4))
     assert project.found() == ["wrong-unit@map.yaml:9"]
+
+
+def test_a_repeated_key_in_values_that_are_a_string(project):
+    values = "resources: {requests: {memory: 2Gi}}\nresources: {limits: {memory: 2Gi}}\n"
+    head = "apiVersion: example.com/v1\nkind: Release\nmetadata: {name: api}\nspec:\n  values: |\n"
+    project.write("release.yaml", head + indented(values, 4))
+    project.write("map.yaml", CONFIG_MAP + "  values.yaml: |\n" + indented(values, 4))
+    assert project.found() == ["duplicate-key@map.yaml:7", "duplicate-key@release.yaml:7"]

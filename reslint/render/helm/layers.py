@@ -1,10 +1,10 @@
 """The values that a release lays over a chart's own."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from reslint.manifest.assignments import steps_of
 from reslint.manifest.cursors import Cursor, cursors_below
 from reslint.manifest.nodes import Mapping, NodePath, Scalar, to_data
 from reslint.render.excerpt import Excerpt, Read
@@ -41,8 +41,7 @@ class Layer(NamedTuple):
     @property
     def prefix(self) -> NodePath:
         """The keys that its values lie under."""
-        steps = re.findall(r"\[([0-9]{1,9})\]|((?:\\.|[^.\[\\])+)", self.target_path)
-        return tuple(int(index) if index else key.replace("\\", "") for index, key in steps)
+        return steps_of(self.target_path)
 
     def cursor(self, read: Read) -> Cursor | None:
         """The values, as the root of their own paths."""

@@ -37,21 +37,26 @@ class ReleaseValues:
     def __init__(self, renderer: HelmRenderer) -> None:
         self._renderer = renderer
         read, recipe = renderer.bench.text, renderer.recipe
-        self._defaults = file_layer(renderer.chart.path("values.yaml")).cursor(read)
+        # Flux can put other files in the place of the chart's values.yaml.
+        self._defaults = None if recipe.defaults else file_layer(renderer.chart.path("values.yaml")).cursor(read)
         # The weakest first. Any parameter beats all of these.
         self._roots = [self._defaults] if self._defaults else []
         self._owners: dict[int, object] = {}
         self._parameters: list[Leaf] = []
         self._flags: dict[NodePath, str] = {}
-        for layer in recipe.layers:
-            if root := layer.cursor(read):
-                holder = layer.excerpt.cursor(read)
-                owner = _name_of(holder.root.node) if holder else None
-                if layer.is_parameters:
-                    self._take_parameters(root.node, owner)
-                else:
-                    self._roots.append(root)
-                    self._owners[id(root)] = owner
+        for layer in (*map(file_layer, recipe.defaults), *recipe.layers):
+            root, holder = layer.cursor(read), layer.excerpt.cursor(read)
+            if root is None or holder is None:
+                continue
+            owner = _name_of(holder.root.node)
+            if layer.target_path:
+                is_quoted = isinstance(root.node, Scalar) and layer.is_whole_file and bool(root.node.style)
+                self._take_flag(layer.prefix, "" if is_quoted else layer.target_path, root.node.span, root.node, owner)
+            elif layer.is_parameters:
+                self._take_parameters(root.node, owner)
+            else:
+                self._roots.append(root)
+                self._owners[id(root)] = owner
         for name, _, value in (part.partition("=") for flag in recipe.set for part in flag.split(",")):
             self._flags[steps_of(name)] = value
             self._parameters = [leaf for leaf in self._parameters if leaf.path != steps_of(name)]
@@ -61,10 +66,14 @@ class ReleaseValues:
         # Helm applies `--set-string` last, so no marker could take the place of one.
         forced = {item.text("name") for item in items if isinstance(item, MappingNode) and item.is_true("forceString")}
         for path, name, value in assignments_in(parameters):
-            self._flags[path] = value.text if isinstance(value, Scalar) else ""
-            if isinstance(value, Scalar) and _is_leaf(path, value) and name.text not in forced:
-                keys = (name.span,) * len(path)
-                self._parameters.append(Leaf(path, value, keys, False, _identity(owner, path, value), name.text))
+            self._take_flag(path, "" if name.text in forced else name.text, name.span, value, owner)
+
+    def _take_flag(self, path: NodePath, name: str, span: Span, value: Node, owner: object) -> None:
+        """Without a name, the value only overrides others."""
+        self._flags[path] = value.text if isinstance(value, Scalar) else ""
+        self._parameters = [leaf for leaf in self._parameters if leaf.path != path]
+        if name and isinstance(value, Scalar) and _is_leaf(path, value) and value.text[0] not in "'\"":
+            self._parameters.append(Leaf(path, value, (span,) * len(path), False, _identity(owner, path, value), name))
 
     @cached_property
     def family(self) -> list[Member]:
