@@ -25,7 +25,7 @@ def unused_value(subject: RenderedSource) -> Iterator[Finding]:
     for use in values_use(render):
         for stray in use.strays:
             # A template that puts one half of a block in the wrong place has lost the other by the same mistake.
-            if is_garbled and stray.path != stray.leaves[0].block:
+            if is_garbled and len(stray.path) > len(stray.leaves[0].block):
                 continue
             # A chart's own values, and those of its tests, hold much that most releases leave switched off.
             is_expected = stray.why == "conditional" and (stray.is_default or render.spec.standing == "ci")
@@ -83,7 +83,7 @@ def _advice(stray: Stray, read_blocks: Sequence[ReadBlock]) -> str:
     leaf = stray.leaves[0]
     if not leaf.flag and leaf.steps != leaf.path:
         return "write it as nested keys: in values, a dot is a part of the key"
-    if any(block.path == leaf.block for block in read_blocks):
+    if leaf.path != leaf.block and any(block.path == leaf.block for block in read_blocks):
         key = str(leaf.path[len(leaf.block) :][0])
         meant = intended_field(key)
         if meant in SIDES and meant != key:

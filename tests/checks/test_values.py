@@ -37,6 +37,7 @@ def help_of(project):
         (f"resources: {HEALTHY}", "resources", "the chart reads `server.resources`"),
         (f"sever: {{resources: {BIG}}}", "resources", "the chart reads `server.resources`"),
         (f"server: {{resouces: {BIG}}}", "resouces", "the chart reads `server.resources`"),
+        ("server: {limits: {memory: 2Gi}}", "limits", "the chart reads `server.resources`"),
         ("server.resources.limits.memory: 2Gi", "server.resources.limits.memory", "write it as nested keys"),
     ],
 )

@@ -134,20 +134,19 @@ class _Proof:
 
     def _without_spares(self, unseen: list[Leaf]) -> list[Leaf]:
         """Without an anchor that is used through its alias, and a preset that lies beside the chosen one."""
-        used = [leaf for leaf in self._values.leaves if leaf not in unseen and not leaf.is_default]
-        places = {leaf.node.span for leaf in self._values.leaves if leaf not in unseen}
-        # A build writes aliases out, so there an anchor shows only by its values.
-        copies = {(leaf.field, leaf.node.text) for leaf in used}
+        stray = set(unseen)
+        used = [leaf for leaf in self._values.leaves if leaf not in stray]
+        places = {leaf.node.span for leaf in used}
+        # A build writes aliases out, so there an anchor shows only as a block of which every value is used elsewhere.
+        copies = {(leaf.field, leaf.node.text) for leaf in used if not leaf.is_default}
         originals = {leaf.block for leaf in unseen if (leaf.field, leaf.node.text) not in copies}
 
-        def is_spare(leaf: Leaf) -> bool:
-            if leaf.node.span in places or (
-                leaf.node.span.is_rendered and leaf.block not in originals and not self._could_be_read_by_name(leaf)
-            ):
-                return True
-            return any(self._is_beside(leaf, other) for other in self._values.leaves if other not in unseen)
+        def is_anchor(leaf: Leaf) -> bool:
+            if leaf.node.span.is_rendered:
+                return leaf.block not in originals and not self._could_be_read_by_name(leaf)
+            return leaf.node.span in places
 
-        return [leaf for leaf in unseen if not is_spare(leaf)]
+        return [leaf for leaf in unseen if not is_anchor(leaf) and not any(self._is_beside(leaf, one) for one in used)]
 
     def _could_be_read_by_name(self, leaf: Leaf) -> bool:
         """Whether its top-level key means something to the chart. That of an anchor, such as `x-small`, does not."""
@@ -177,7 +176,8 @@ class _Proof:
         others = [leaf for leaf in self._values.leaves if leaf not in leaves and not leaf.node.is_null]
         partly_used = {leaf.path[:depth] for leaf in others for depth in range(len(leaf.path))}
         for leaf in leaves:
-            depths = range(len(leaf.block), len(leaf.path) + 1)
+            # A mapping of another name, such as `nodePool`, holds more than its `limits`.
+            depths = range(len(leaf.block) + (not is_resources(leaf.block[-1])), len(leaf.path) + 1)
             depth = next((one for one in depths if leaf.path[:one] not in partly_used), len(leaf.path))
             groups[leaf.path[:depth], leaf.keys[depth - 1]].append(leaf)
         for (path, span), own in groups.items():
