@@ -1,6 +1,6 @@
 """What a check is given, where one object or one workload is not enough."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
@@ -11,6 +11,7 @@ from reslint.model.admitted import AdmittedWorkload
 from reslint.model.scope import Scope
 from reslint.model.units import Source
 from reslint.settings import KubernetesVersion
+from reslint.span import Span
 from reslint.suppressions import Suppression
 from reslint.workspace.repository import Repository
 
@@ -45,6 +46,8 @@ class RenderedSource(NamedTuple):
     repository: Repository
     # Every render of the run, this one and those that failed included. They may share its files.
     renders: Sequence[Source]
+    # From places in rendered text to the files. It may render again.
+    locate: Callable[[Iterable[Span]], Mapping[Span, Span]]
 
 
 class SuppressionInUse(NamedTuple):

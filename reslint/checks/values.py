@@ -12,6 +12,7 @@ from reslint.model.units import Source
 from reslint.phrases import field_name, listing
 from reslint.render.helm.unused.records import ReadBlock, Stray, ValuesUse, nearest_blocks, path_text
 from reslint.render.helm.unused.use import values_use
+from reslint.span import Span
 from reslint.workspace.paths import is_within
 
 _MOST_NAMED = 3
@@ -35,26 +36,31 @@ def unused_value(subject: RenderedSource) -> Iterator[Finding]:
 
 def _is_stray_everywhere(stray: Stray, use: ValuesUse, subject: RenderedSource) -> bool:
     """A file of values may be shared by several releases, and need not matter to each."""
-    path = stray.span.path
-    is_for_this_chart = stray.span.is_rendered or is_within(path, use.chart)
-    # Unless the file is named, its other releases may not have been rendered.
-    if not is_for_this_chart and not subject.repository.is_named(path):
+    others = [source for source in subject.renders if source is not subject.source]
+    own = [leaf.node.span for leaf in stray.leaves]
+    alike = [span for source in others for span in _used_alike(source, stray)]
+    # In a build, one written value has another place for each release. The files tell whether it is the same.
+    places = subject.locate([*own, *alike])
+    if not {places[span] for span in own}.isdisjoint(places[span] for span in alike):
         return False
-    return not any(
-        _may_use(other, stray, is_for_this_chart) for other in subject.renders if other is not subject.source
+    path, render = places[own[0]].path, subject.source.render
+    if render is None or (path == render.entry and render.spec.declared_at) or is_within(path, use.chart):
+        return True
+    # Its other releases may not have been rendered: because they failed, or because the file is not named.
+    failed = (source.render for source in others if source.failed and source.render)
+    return subject.repository.is_named(path) and not any(
+        path in other.inputs and other.name != render.name for other in failed
     )
 
 
-def _may_use(source: Source, stray: Stray, is_for_one_chart: bool) -> bool:
-    render = source.render
-    if render is None or not (stray.span.is_rendered or stray.span.path in render.inputs):
-        return False
-    if source.failed:
-        return not is_for_one_chart
-    identities = {leaf.identity for leaf in stray.leaves}
-    if stray.why == "conditional":
-        return any(identities & use.shown for use in values_use(render))
-    return any(identities & (use.shown | use.doubtful) for use in values_use(render))
+def _used_alike(source: Source, stray: Stray) -> Iterator[Span]:
+    """The places of this render's values that count, and that read like the stray ones."""
+    amounts = {(leaf.path[-1], leaf.node.text) for leaf in stray.leaves}
+    paths = {leaf.path for leaf in stray.leaves}
+    for use in values_use(source.render) if source.render and not source.failed else ():
+        for leaf in use.shown if stray.why == "conditional" else (*use.shown, *use.doubtful):
+            if (leaf.path[-1], leaf.node.text) in amounts and (leaf.path in paths or not leaf.node.span.is_rendered):
+                yield leaf.node.span
 
 
 def _finding(stray: Stray, read_blocks: Sequence[ReadBlock]) -> Finding:

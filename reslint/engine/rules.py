@@ -146,7 +146,7 @@ class Runner:
         from reslint.render.process import stopping_children
 
         def check(subject: Subject) -> list[Found]:
-            given = RenderedSource(subject.source, repository, renders)
+            given = RenderedSource(subject.source, repository, renders, self._analysis.locate)
             return list(self._on_one(subject, lambda rule: rule.on_render, given))
 
         with ThreadPoolExecutor(self._analysis.settings.workers or usable_cores()) as pool, stopping_children():

@@ -31,7 +31,7 @@ def prove(renderer: HelmRenderer) -> ValuesUse:
         return _Proof(renderer, values).result()
     except RenderError:
         # The chart refuses the markers, so nothing is proved.
-        return ValuesUse(renderer.chart.folder, shown=frozenset(leaf.identity for leaf in values.leaves))
+        return ValuesUse(renderer.chart.folder, shown=tuple(values.leaves))
 
 
 def _starts_with(path: NodePath, start: NodePath) -> bool:
@@ -60,8 +60,8 @@ class _Proof:
         return ValuesUse(
             self._renderer.chart.folder,
             strays,
-            frozenset(leaf.identity for leaf in shown),
-            frozenset(leaf.identity for leaf in doubtful),
+            tuple(shown),
+            tuple(doubtful),
             tuple(self._read_blocks()) if any(stray.why == "unread" for stray in strays) else (),
         )
 

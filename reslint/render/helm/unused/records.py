@@ -35,8 +35,6 @@ class Leaf(NamedTuple):
     keys: tuple[Span, ...]
     # It is in the chart's own values.yaml, and not meant for a subchart.
     is_default: bool
-    # The same for one written value in every render that takes it.
-    identity: object
     # The name of the `--set` that gives it, if one does.
     flag: str = ""
 
@@ -94,9 +92,9 @@ class ValuesUse(NamedTuple):
     # The chart's folder.
     chart: str
     strays: tuple[Stray, ...] = ()
-    # The identities of the leaves that reach the render, and of those that would if something were turned on.
-    shown: frozenset[object] = frozenset()
-    doubtful: frozenset[object] = frozenset()
+    # The leaves that reach the render, and those that would if something were turned on.
+    shown: tuple[Leaf, ...] = ()
+    doubtful: tuple[Leaf, ...] = ()
     # Known only if something is unread.
     read_blocks: tuple[ReadBlock, ...] = ()
 

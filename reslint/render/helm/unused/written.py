@@ -41,39 +41,36 @@ class ReleaseValues:
         self._defaults = None if recipe.defaults else file_layer(renderer.chart.path("values.yaml")).cursor(read)
         # The weakest first. Any parameter beats all of these.
         self._roots = [self._defaults] if self._defaults else []
-        self._owners: dict[int, object] = {}
         self._parameters: list[Leaf] = []
         self._flags: dict[NodePath, str] = {}
         for layer in (*map(file_layer, recipe.defaults), *recipe.layers):
-            root, holder = layer.cursor(read), layer.excerpt.cursor(read)
-            if root is None or holder is None:
+            root = layer.cursor(read)
+            if root is None:
                 continue
-            owner = _name_of(holder.root.node)
             if layer.target_path:
                 is_quoted = isinstance(root.node, Scalar) and layer.is_whole_file and bool(root.node.style)
-                self._take_flag(layer.prefix, "" if is_quoted else layer.target_path, root.node.span, root.node, owner)
+                self._take_flag(layer.prefix, "" if is_quoted else layer.target_path, root.node.span, root.node)
             elif layer.is_parameters:
-                self._take_parameters(root.node, owner)
+                self._take_parameters(root.node)
             else:
                 self._roots.append(root)
-                self._owners[id(root)] = owner
         for name, _, value in (part.partition("=") for flag in recipe.set for part in flag.split(",")):
             self._flags[steps_of(name)] = value
             self._parameters = [leaf for leaf in self._parameters if leaf.path != steps_of(name)]
 
-    def _take_parameters(self, parameters: Node, owner: object) -> None:
+    def _take_parameters(self, parameters: Node) -> None:
         items = parameters.items if isinstance(parameters, SequenceNode) else []
         # Helm applies `--set-string` last, so no marker could take the place of one.
         forced = {item.text("name") for item in items if isinstance(item, MappingNode) and item.is_true("forceString")}
         for path, name, value in assignments_in(parameters):
-            self._take_flag(path, "" if name.text in forced else name.text, name.span, value, owner)
+            self._take_flag(path, "" if name.text in forced else name.text, name.span, value)
 
-    def _take_flag(self, path: NodePath, name: str, span: Span, value: Node, owner: object) -> None:
+    def _take_flag(self, path: NodePath, name: str, span: Span, value: Node) -> None:
         """Without a name, the value only overrides others."""
         self._flags[path] = value.text if isinstance(value, Scalar) else ""
         self._parameters = [leaf for leaf in self._parameters if leaf.path != path]
         if name and isinstance(value, Scalar) and _is_leaf(path, value) and value.text[0] not in "'\"":
-            self._parameters.append(Leaf(path, value, (span,) * len(path), False, _identity(owner, path, value), name))
+            self._parameters.append(Leaf(path, value, (span,) * len(path), False, name))
 
     @cached_property
     def family(self) -> list[Member]:
@@ -91,8 +88,7 @@ class ReleaseValues:
                 path, node = cursor.path, cursor.node
                 if isinstance(node, Scalar) and _is_leaf(path, node) and not self._is_overridden(path, index):
                     is_default = root is self._defaults and path[0] not in subcharts
-                    identity = _identity(self._owners.get(id(root)), path, node)
-                    found.append(Leaf(path, node, _keys(cursor), is_default, identity))
+                    found.append(Leaf(path, node, _keys(cursor), is_default))
         return found + self._parameters
 
     def _is_overridden(self, path: NodePath, index: int) -> bool:
@@ -207,12 +203,3 @@ def _keys(cursor: Cursor) -> tuple[Span, ...]:
     if cursor.parent is None:
         return ()
     return (*_keys(cursor.parent), cursor.key.span if cursor.key else cursor.node.span)
-
-
-def _name_of(root: Node) -> object:
-    return (root.text("kind"), root.mapping("metadata").text("name")) if isinstance(root, MappingNode) else None
-
-
-def _identity(owner: object, path: NodePath, node: Scalar) -> object:
-    """In rendered text, one written value has another place in each build. Its object and its path stay the same."""
-    return (owner, path, node.text) if node.span.is_rendered else node.span
