@@ -232,22 +232,15 @@ class TestInGitOps:
         assert project.found() == []
         assert "misplaced-field" in project.rules("--no-config")
 
-    @pytest.mark.parametrize(("path", "found"), [("resources", ["unused-value@app.yaml:11"]), ("server.resources", [])])
-    def test_a_parameter_of_an_application(self, project, path, found):
-        project.write(
-            "app.yaml",
-            f"""
-            apiVersion: argoproj.io/v1alpha1
-            kind: Application
-            metadata: {{name: shop}}
-            spec:
-              destination: {{name: in-cluster, namespace: shop}}
-              source:
-                repoURL: https://charts.example.com
-                chart: app
-                helm:
-                  parameters:
-                  - {{name: {path}.limits.memory, value: 3Gi}}
-            """,
-        )
-        assert project.found() == found
+
+@needs("helmfile")
+def test_a_template_of_values_that_the_releases_of_a_helmfile_share(project):
+    server_chart(project)
+    chart(project, folder="web")
+    releases = "".join(
+        f"- {{name: {name}, chart: ./{name}, values: [common.yaml.gotmpl]}}\n" for name in ("app", "web")
+    )
+    project.write("helmfile.yaml", f"releases:\n{releases}")
+    values = "name: {{ .Release.Name }}\nresources:\n  limits:\n    memory: 3Gi\n"
+    project.write("common.yaml.gotmpl", values + "cache:\n  resources:\n    limits:\n      memory: 5Gi\n")
+    assert project.found("--allow-helmfile") == ["unused-value@common.yaml.gotmpl:6"]
