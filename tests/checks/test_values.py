@@ -232,6 +232,26 @@ class TestInGitOps:
         assert project.found() == []
         assert "misplaced-field" in project.rules("--no-config")
 
+    @pytest.mark.parametrize(("path", "found"), [("resources", ["unused-value@app.yaml:11"]), ("server.resources", [])])
+    def test_a_parameter_of_an_application(self, project, path, found):
+        project.write(
+            "app.yaml",
+            f"""
+            apiVersion: argoproj.io/v1alpha1
+            kind: Application
+            metadata: {{name: shop}}
+            spec:
+              destination: {{name: in-cluster, namespace: shop}}
+              source:
+                repoURL: https://charts.example.com
+                chart: app
+                helm:
+                  parameters:
+                  - {{name: {path}.limits.memory, value: 3Gi}}
+            """,
+        )
+        assert project.found() == found
+
 
 @needs("helmfile")
 def test_a_template_of_values_that_the_releases_of_a_helmfile_share(project):

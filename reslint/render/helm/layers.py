@@ -1,6 +1,7 @@
 """The values that a release lays over a chart's own."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
