@@ -208,9 +208,12 @@ def replicas_with_autoscaler(admitted: AdmittedWorkload) -> Iterator[Finding]:
         fields=("replicas",),
     )
     if least <= replicas <= most or replicas == scaler.idle_replicas:
-        if _near(admitted, [scaler]):
+        if _near(admitted, [scaler]) and not admitted.ignored_replicas:
             yield finding._replace(at_most="note")
         return
+    if admitted.ignored_replicas:
+        advice = "leave `replicas` out, or add the sync option `RespectIgnoreDifferences=true`"
+        finding = finding._replace(help=advice, at_most="note")
     is_low = replicas < least
     side, span = ("minimum", scaler.min_span) if is_low else ("maximum", scaler.max_span)
     bound = f"below the minimum of {least}" if is_low else f"above the maximum of {most}"

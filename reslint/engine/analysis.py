@@ -114,7 +114,8 @@ class Analysis:
     @cached_property
     def claims(self) -> list[AdmittedClaim]:
         """The PersistentVolumeClaims under a policy that the named files hold or bear on."""
-        return [claim for claim in self.all_claims if any(map(self.repository.is_named, claim.inputs()))]
+        selected = (claim for claim in self.all_claims if claim.unit in self.selected_units)
+        return [claim for claim in selected if any(map(self.repository.is_named, claim.inputs()))]
 
     @cached_property
     def environments(self) -> list[Environment]:

@@ -29,6 +29,7 @@ from reslint.manifest.records import Manifest
 from reslint.model.cluster import ClusterProfile
 from reslint.model.scope import Scope
 from reslint.model.units import Source, Unit
+from reslint.render.spec import ObjectPattern
 from reslint.settings import KubernetesVersion, NodeSpec
 
 
@@ -157,8 +158,13 @@ class AdmittedWorkload:
     @property
     def keeps_live_replicas(self) -> bool:
         """Whether the GitOps object that applies it leaves `replicas` as it is in the cluster."""
+        return any(pattern.holds_in_sync for pattern in self.ignored_replicas)
+
+    @property
+    def ignored_replicas(self) -> list[ObjectPattern]:
+        """The entries by which the GitOps object that applies it ignores a difference in `replicas`."""
         patterns = self.source.deployer.spec.ignored_replicas if self.source.deployer else ()
-        return any(pattern.matches(self.meta, self.namespace) for pattern in patterns)
+        return [pattern for pattern in patterns if pattern.matches(self.meta, self.namespace)]
 
     @property
     def priority(self) -> int | None:

@@ -36,6 +36,8 @@ class ObjectPattern(NamedTuple):
     kind: str
     name: str = ""
     namespace: str = ""
+    # If not, the difference in `replicas` starts no sync, but a sync for another reason still sets the count.
+    holds_in_sync: bool = True
 
     def matches(self, meta: Meta, namespace: str | None) -> bool:
         is_of_kind = fnmatchcase(meta.group, self.group) and fnmatchcase(meta.kind, self.kind)

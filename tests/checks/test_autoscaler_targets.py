@@ -148,3 +148,29 @@ def test_autoscalers_from_other_folders_may_be_alternatives(project):
     for name in ("first", "second"):
         project.write(f"{name}/hpa.yaml", hpa(name=name, namespace="shop"))
     assert [(one.rule, one.level) for one in seen(project)] == [(CONFLICT, "note")]
+
+
+@pytest.mark.parametrize(
+    ("ignored", "option", "levels"),
+    [
+        ("/spec/replicas", "RespectIgnoreDifferences=true", []),
+        ("/spec/replicas", "CreateNamespace=true", ["note"]),
+        ("/spec/paused", "RespectIgnoreDifferences=true", ["warning"]),
+    ],
+)
+def test_argo_cd_may_ignore_the_count(project, ignored, option, levels):
+    project.write("shop/app.yaml", documents(workload(own="replicas: 1"), hpa("minReplicas: 2")))
+    project.write(
+        "application.yaml",
+        f"""
+        apiVersion: argoproj.io/v1alpha1
+        kind: Application
+        metadata: {{name: shop}}
+        spec:
+          destination: {{name: prod, namespace: shop}}
+          source: {{repoURL: "https://example.com/shop.git", path: shop}}
+          ignoreDifferences: [{{group: apps, kind: Deployment, jsonPointers: [{ignored}]}}]
+          syncPolicy: {{syncOptions: [{option}]}}
+        """,
+    )
+    assert [(one.rule, one.level) for one in seen(project)] == [(REPLICAS, level) for level in levels]

@@ -168,11 +168,14 @@ def _place(source: ApplicationSource) -> Span:
 
 def _ignored_replicas(spec: Mapping) -> Iterator[ObjectPattern]:
     """`ignoreDifferences` alone only hides the difference. A sync still sets the count, unless told to respect it."""
-    options = (text.value for text in spec.mapping("syncPolicy").texts("syncOptions"))
-    for item in spec.mappings("ignoreDifferences") if "RespectIgnoreDifferences=true" in options else ():
+    options = [text.value for text in spec.mapping("syncPolicy").texts("syncOptions")]
+    is_respected = "RespectIgnoreDifferences=true" in options
+    for item in spec.mappings("ignoreDifferences"):
         by_pointer = any(text.value in _REPLICAS_POINTERS for text in item.texts("jsonPointers"))
         by_expression = any(_REPLICAS_EXPRESSION.fullmatch(text.value) for text in item.texts("jqPathExpressions"))
         # The controller manager is what writes the count for an autoscaler.
         by_manager = any(text.value == "kube-controller-manager" for text in item.texts("managedFieldsManagers"))
         if by_pointer or by_expression or by_manager:
-            yield ObjectPattern(item.text("group"), item.text("kind"), item.text("name"), item.text("namespace"))
+            yield ObjectPattern(
+                item.text("group"), item.text("kind"), item.text("name"), item.text("namespace"), is_respected
+            )
