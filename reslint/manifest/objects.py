@@ -108,7 +108,11 @@ class ObjectReader:
                 workloads += _made_by_operator(root, meta, reading)
             elif (meta.group, meta.kind) == ("argoproj.io", "Rollout"):
                 workloads += filter(None, [read_workload_ref(root, meta)])
-        if meta.group == "tekton.dev":
+        if meta.group == "flink.apache.org":
+            from reslint.manifest.operators.flink import without_flink_sizes
+
+            reading.blocks = list(map(without_flink_sizes, reading.blocks))
+        elif meta.group == "tekton.dev":
             from reslint.manifest.operators.tekton import fields_of_other_versions
 
             reading.flaws += fields_of_other_versions(root)
@@ -139,7 +143,11 @@ def _is_helm_test(root: Mapping) -> bool:
 
 def _is_image_patch(root: Mapping, meta: Meta, spec: Mapping) -> bool:
     """It lacks the selector that its kind cannot do without, and its images are yet to be filled in."""
-    if meta.kind not in ("Deployment", "StatefulSet", "DaemonSet") or root.mapping("spec").get("selector"):
+    # The early beta versions took the selector from the template's labels.
+    needs_selector = root.text("apiVersion") not in ("extensions/v1beta1", "apps/v1beta1")
+    if meta.kind not in ("Deployment", "StatefulSet", "DaemonSet") or not needs_selector:
+        return False
+    if root.mapping("spec").get("selector"):
         return False
     images = [container.text("image") for container in spec.mappings("containers")]
     return bool(images) and all(map(is_placeholder, images))

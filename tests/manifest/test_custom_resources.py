@@ -246,3 +246,9 @@ def test_the_config_adds_a_kind(project):
     )
     assert project.rules() == ["missing-requests"]
     assert project.json("budget")["namespaces"][0]["steady"]["pods"] == "3"
+
+
+@pytest.mark.parametrize(("version", "rules"), [("apps/v1", []), ("extensions/v1beta1", ["missing-requests"])])
+def test_a_missing_selector_marks_a_patch_only_where_the_version_needs_one(project, version, rules):
+    spec = "spec: {template: {spec: {containers: [{name: app, image: <image>}]}}}"
+    assert project.rules("-", stdin=f"apiVersion: {version}\nkind: DaemonSet\nmetadata: {{name: a}}\n{spec}\n") == rules

@@ -5,11 +5,12 @@ from fractions import Fraction
 from functools import partial
 
 from reslint.kube.quantity import InvalidQuantity, Quantity, QuantityTooLarge, parse_quantity
-from reslint.kube.resources import COMPUTE, CPU, FROM_OPERATOR, MEMORY, Resources, Value
+from reslint.kube.resources import COMPUTE, CPU, FROM_OPERATOR, MEMORY, SIDES, Resources, Value
 from reslint.kube.workload import Scale, Workload
-from reslint.manifest.nodes import Mapping, Scalar
+from reslint.manifest.nodes import EMPTY, Mapping, Scalar
 from reslint.manifest.operators.rows import Kinds, OperatorContainer, OperatorPods, Section, equals
 from reslint.manifest.quantities import Reading, read_resources
+from reslint.manifest.records import Block
 
 # Flink's own sizes are powers of 1024, whatever their case.
 _SIZE = re.compile(r"([0-9]{1,15}) *(?:([kmgt])b?|b|)", re.I | re.ASCII)
@@ -24,13 +25,19 @@ def _option(node: Mapping, name: str) -> Scalar | None:
     return next(filter(None, nested), None)
 
 
+def _size(text: str) -> Quantity | None:
+    if not (found := _SIZE.fullmatch(text)):
+        return None
+    power = "kmgt".index(found[2].lower()) + 1 if found[2] else 0
+    return Quantity.of(int(found[1]) << 10 * power, "BinarySI")
+
+
 def _amount(resource: str, node: Scalar | None) -> Value | None:
     text = node.text.strip() if node else ""
     if node is None or (resource == CPU and not _NUMBER.fullmatch(text)):
         return None
-    if resource == MEMORY and (found := _SIZE.fullmatch(text)):
-        power = "kmgt".index(found[2].lower()) + 1 if found[2] else 0
-        return Value(Quantity.of(int(found[1]) << 10 * power, "BinarySI"), node.span, FROM_OPERATOR)
+    if resource == MEMORY and (size := _size(text)) is not None:
+        return Value(size, node.span, FROM_OPERATOR)
     try:
         return Value(parse_quantity(text).stored(), node.span, FROM_OPERATOR)
     except (InvalidQuantity, QuantityTooLarge):
@@ -41,11 +48,11 @@ def _resources(role: str, section: Section, _: Reading) -> Resources:
     options = section.mapping("^flinkConfiguration")
     # The newer `resources` is an ordinary block, and replaces `resource`.
     block = read_resources(section.mapping("resources"))[0]
-    own = section.mapping("resources" if block.requests or block.limits else "resource")
+    own = EMPTY if block.requests or block.limits else section.mapping("resource")
     names = {CPU: f"kubernetes.{role}.cpu.amount", MEMORY: f"{role}.memory.process.size"}
     amounts: dict[str, Value | None] = {}
     for resource in COMPUTE:
-        request, limit = block.requests.get(resource), block.limits.get(resource)
+        request, limit = (_as_flink_reads(resource, block.side(side).get(resource)) for side in SIDES)
         if request and limit:
             amounts[f"requests.{resource}"], amounts[f"limits.{resource}"] = request, limit
             continue
@@ -54,6 +61,27 @@ def _resources(role: str, section: Section, _: Reading) -> Resources:
         amounts[f"requests.{resource}"] = request
         amounts[f"limits.{resource}"] = _times(request, factor.text if factor else "1")
     return Resources.of_fields(amounts)
+
+
+def _as_flink_reads(resource: str, value: Value | None) -> Value | None:
+    """Even in `resources`, the operator first tries to read memory as one of Flink's sizes."""
+    if value is None or resource != MEMORY:
+        return value
+    size = _size(value.written or str(value.quantity))
+    return value if size is None or size == value.quantity else Value(size, value.span, FROM_OPERATOR)
+
+
+def without_flink_sizes(block: Block) -> Block:
+    """The block without memory such as `2048m`, where that is mebibytes and so no slip."""
+    if block.resources is None or not block.path.endswith(("jobManager.resources", "taskManager.resources")):
+        return block
+    if not any(one.resource == MEMORY and re.fullmatch(r"[0-9]+m", one.text) for one in block.quantities):
+        return block
+    requests, limits = (
+        {name: value for name, value in block.resources.side(side).items() if name != MEMORY} for side in SIDES
+    )
+    kept = tuple(one for one in block.quantities if one.resource != MEMORY or one.state != "valid")
+    return block._replace(quantities=kept, resources=block.resources._replace(requests=requests, limits=limits))
 
 
 def _times(value: Value | None, factor: str) -> Value | None:
