@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 
 from reslint.manifest.cursors import root_cursors
 from reslint.manifest.nodes import to_data
+from reslint.manifest.parse import ParseError, parse_file
 from reslint.manifest.placeholders import is_placeholder
 from reslint.render.helmfile.copy import Copy
 from reslint.render.helmfile.disguise import UNKNOWN_SECRET, needs_helmfile
 from reslint.render.helmfile.outline import Outline
 from reslint.render.tools import ToolFailed
-from reslint.workspace.paths import folder_of
+from reslint.workspace.paths import folder_of, name_of
 from reslint.workspace.repository import Repository
 
 _MOST_ATTEMPTS = 60
+_AS_TEXT = "reslint-text"
 _SOURCE = re.compile(r"^---\n#  Source: (.*)\n", re.M)
 _NO_VARIABLE = re.compile(r"required env var `([^`=\0]+)` is not set")
 _NO_FILE = re.compile(r'(?P<what>\w+) file matching "(?P<path>.+)" does not exist in "(?P<home>.*)"')
@@ -98,8 +100,13 @@ class Evaluation:
         }
         if not wanted:
             return listed
+        try:
+            states = self.states(wanted)
+        except ToolFailed:
+            self._embed_as_text({entry.file for entries in listed for entry in entries if entry.file})
+            states = self.states(wanted)
         embedded: dict[tuple[str, ...], list[Release]] = {}
-        for release in releases_in(self.states(wanted)):
+        for release in releases_in(states):
             embedded.setdefault(release.key, []).append(release)
         for release, entries in zip(releases, listed, strict=True):
             if embedded.get(release.key):
@@ -109,6 +116,14 @@ class Evaluation:
                     raise ToolFailed(f"helmfile skipped some values of the release {release.fields.get('name')}")
                 entries[:] = map(self._filled, entries, values)
         return listed
+
+    def _embed_as_text(self, files: set[str]) -> None:
+        """To embed values, helmfile parses them, and stops at a repeated key that Helm takes. It names no file."""
+        for path in files & self._copy.paths - self._absent - self._unrenderable.keys():
+            text = self._texts.get(path) or self._repository.text_or_empty(path)
+            read = f"tpl (readFile {json.dumps(name_of(path) + '.text')}) ."
+            wrapped = f"{{{{ {read} | toJson }}}}" if path.endswith(".gotmpl") else json.dumps(text)
+            self._copy.write({f"{path}.text": text, path: f"{_AS_TEXT}: {wrapped}"})
 
     def _entries(self, release: Release) -> Iterator[ValuesEntry]:
         for key in ("values", "secrets"):
@@ -140,7 +155,15 @@ class Evaluation:
     def _filled(self, entry: ValuesEntry, values: Any) -> ValuesEntry:
         if entry.file in self._unrenderable:
             return entry._replace(problem=self._unrenderable[entry.file])
-        return entry._replace(values=values or {}) if self._needs_embedding(entry) else entry
+        if not self._needs_embedding(entry):
+            return entry
+        if isinstance(values, dict) and _AS_TEXT in values:
+            try:
+                roots = [parsed.root for parsed in parse_file(str(values[_AS_TEXT]), "") if parsed.root]
+            except ParseError as error:
+                return entry._replace(problem=f"{entry.file} does not give YAML: {error.problem}")
+            values = to_data(roots[0]) if roots else None
+        return entry._replace(values=values or {})
 
     # Getting past a failure. Each of these says whether it has changed anything.
 
@@ -221,7 +244,7 @@ class Evaluation:
         """One release's values must not cost the others their check."""
         if path in self._unrenderable or path not in self._copy.paths:
             return False
-        self._unrenderable[path] = self._copy.without_own_paths(cause)
+        self._unrenderable[path] = self._copy.without_own_paths(cause).rpartition("because of ")[2]
         self._copy.write({path: "{}"})
         return True
 

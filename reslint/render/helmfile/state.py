@@ -107,7 +107,9 @@ class StateRenderer(Renderer):
                 copy.renders_yaml = any(_NESTED_ACTION.search(texts.get(path, "")) for path in plain)
                 evaluation = Evaluation(copy, self.bench.repository, self._outline, texts, *self._recipe)
                 try:
-                    return as_text(self._objects(evaluation, texts))
+                    objects = self._objects(evaluation, texts)
+                    has_failures = any(one["spec"].get("problems") for one in objects)
+                    return "" if has_failures and self._is_only_a_guard else as_text(objects)
                 except ToolFailed as error:
                     if self._is_only_a_guard:
                         return ""
@@ -117,7 +119,7 @@ class StateRenderer(Renderer):
 
     @property
     def _is_only_a_guard(self) -> bool:
-        """A `default` without the values that the others have is there to stop whoever forgets to name one."""
+        """If it fails, a `default` without the values that the others have is there to stop whoever names none."""
         outline = self._outline
         has_others = any(map(outline.has_values, outline.environments))
         return self._recipe.environment == DEFAULT and has_others and not outline.has_values(DEFAULT)

@@ -251,3 +251,10 @@ def test_a_key_is_found_in_a_template_that_does_not_parse(project, head):
     one_release(project, "values: [v.yaml.gotmpl]")
     project.write("v.yaml.gotmpl", f"{head}\nresources:\n  limit:\n    memory: 64Mi\n")
     assert [place.rpartition(":")[2] for place in places(project, ALLOW)] == ["limit"]
+
+
+def test_a_repeated_key_in_values_stops_nothing_since_helm_takes_the_last(project):
+    one_release(project, "values: [plain.yaml, v.yaml.gotmpl]")
+    project.write("plain.yaml", "a: 1\na: 2\n")
+    project.write("v.yaml.gotmpl", "b: 1\nb: {{ .Release.Name }}\n" + REQUEST % "1Gi")
+    assert places(project, ALLOW) == ["request-exceeds-limit@v.yaml.gotmpl:3:1Gi"]
