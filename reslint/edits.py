@@ -11,9 +11,10 @@ from typing import NamedTuple
 from reslint.finding import Finding
 from reslint.manifest.encoding import detect_encoding, split_lines
 from reslint.settings import UsageError
-from reslint.span import Span
+from reslint.span import STDIN, Span
 from reslint.unified_diff import Stretch, hunks_of, patch, stretches_of
-from reslint.workspace.repository import STDIN, Repository, Unreadable
+from reslint.workspace.filesystem import Unreadable
+from reslint.workspace.repository import Repository
 from reslint.workspace.writing import write_atomically
 
 

@@ -90,7 +90,8 @@ def _common_commit(root: str, ref: str) -> str:
 
 def _same_on_both_sides(today: Repository, settings: Settings, tree: FileSystem) -> Iterator[str]:
     """The files that a run needs and that git may not have, so that today's stand in for them."""
-    for path in map(today.relative, (*settings.values, *settings.context)):
+    mirrors = (mirror.target for mirror in settings.mirrors if mirror.is_local)
+    for path in map(today.relative, (*settings.values, *settings.context, *mirrors)):
         if tree.type_of(path) is None:
             yield from walk(today.file_system, path).files if today.is_folder(path) else [path]
     # The archives that `helm dependency build` makes are usually ignored. Without them, no old chart would render.

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NoReturn, cast
+from typing import cast
 
 from reslint.checks.registry import RULES, contradiction
 from reslint.checks.rule import Rule
 from reslint.config.find import NAMES
 from reslint.config.nodes import configured_file, configured_pool, parse_version
+from reslint.config.paths import ConfigPaths, fail, where
 from reslint.config.schema import schema
 from reslint.finding import Level
 from reslint.manifest.nodes import Mapping, Node
@@ -17,14 +17,12 @@ from reslint.manifest.quantities import read_quantity
 from reslint.phrases import listing
 from reslint.pools.described import POOL_KEYS
 from reslint.render import cache
-from reslint.render.store.remote import is_address
 from reslint.settings import (
     CgroupOptions,
     ChartConfig,
     ClusterConfig,
     EnvironmentConfig,
     KubernetesVersion,
-    Mirror,
     NodeSpec,
     Override,
     RuleChoice,
@@ -33,23 +31,11 @@ from reslint.settings import (
     UsageError,
     WorkloadKind,
 )
-from reslint.span import Span, Text
+from reslint.span import Text
 from reslint.suggestions import nearest
-from reslint.workspace.filesystem import Disk, FileSystem, Unreadable
-from reslint.workspace.git import find_root
-from reslint.workspace.git_files import working_tree
-from reslint.workspace.mounts import ARCHIVE_ENDINGS
-from reslint.workspace.paths import KUSTOMIZATION_NAMES, is_within
+from reslint.workspace.paths import KUSTOMIZATION_NAMES
 from reslint.workspace.patterns import is_valid
-from reslint.workspace.user_files import is_stream, read_user_bytes, read_user_file
-
-
-def _where(span: Span) -> str:
-    return f"{span.path}:{span.line}:{span.column}"
-
-
-def _fail(span: Span, message: str) -> NoReturn:
-    raise UsageError(f"{_where(span)}: {message}")
+from reslint.workspace.user_files import is_stream, read_user_file
 
 
 def read_config(path: str, *, cached: bool = True) -> Settings:
@@ -58,22 +44,22 @@ def read_config(path: str, *, cached: bool = True) -> Settings:
     try:
         documents = parse_file(text, shown)
     except ParseError as error:
-        _fail(error.span, error.problem)
+        fail(error.span, error.problem)
     for duplicate in (duplicate for parsed in documents for duplicate in parsed.duplicates):
-        _fail(duplicate.key.span, f"`{duplicate.key.text}` is written twice")
+        fail(duplicate.key.span, f"`{duplicate.key.text}` is written twice")
     roots = [parsed.root for parsed in documents if parsed.root and not parsed.root.is_null]
     if len(roots) > 1:
-        _fail(roots[1].span, "the config must be one document")
+        fail(roots[1].span, "the config must be one document")
     # A config of another name, such as ci/reslint.yaml, is not at the top of what it describes.
     folder = os.path.realpath(os.path.dirname(os.path.abspath(path)) if os.path.basename(path) in NAMES else ".")
     if not roots:
         return Settings(config_folder=folder, read_from=(path,))
     version = roots[0].located("version") if isinstance(roots[0], Mapping) else None
     if version and version.value.isdigit() and version.value != "1":
-        _fail(version.span, f"this config has version {version.value}, and this reslint reads version 1")
+        fail(version.span, f"this config has version {version.value}, and this reslint reads version 1")
     _validate(roots[0], text, cached)
     assert isinstance(roots[0], Mapping)
-    return _Reader(folder, path).settings(roots[0])
+    return _Reader(folder, path, cached=cached).settings(roots[0])
 
 
 def _validate(root: Node, text: str, cached: bool) -> None:
@@ -85,7 +71,7 @@ def _validate(root: Node, text: str, cached: bool) -> None:
     from reslint.config.validate import mistakes
 
     if found := mistakes(root, rules):
-        raise UsageError("\n".join(f"{_where(span)}: {message}" for span, message in found))
+        raise UsageError("\n".join(f"{where(span)}: {message}" for span, message in found))
     if cached:
         cache.keep(key, b"")
 
@@ -105,7 +91,7 @@ def _labels(node: Mapping) -> dict[str, str]:
 def _patterns(node: Mapping, key: str) -> tuple[str, ...]:
     for pattern, span in node.texts(key):
         if not is_valid(pattern):
-            _fail(span, f"`{pattern}` is not a pattern")
+            fail(span, f"`{pattern}` is not a pattern")
     return tuple("/" + p[2:] if p.startswith("./") else "*" if p == "." else p for p in _words(node, key))
 
 
@@ -115,7 +101,7 @@ def _options(rule: Rule, details: Mapping) -> Iterator[tuple[str, float | str]]:
         if value and option.type == "quantity":
             quantity = read_quantity(details, option.name, option.name).quantity
             if quantity is None or quantity.nanos < 0:
-                _fail(value.span, f"`{option.name}` must be a quantity, such as 500m or 2Gi")
+                fail(value.span, f"`{option.name}` must be a quantity, such as 500m or 2Gi")
             yield option.name, str(quantity)
         elif value and isinstance(value.data, int | float):
             yield option.name, value.data
@@ -138,7 +124,7 @@ def _rule_choice(node: Mapping) -> RuleChoice:
         options[rule] = dict(_options(RULES[rule], details))
     select = _words(node, "select") if node.get("select") else None
     if problem := contradiction({*added, *(select or ())} - set(ignored)):
-        _fail(node.span, problem)
+        fail(node.span, problem)
     return RuleChoice(select, tuple(added), tuple(ignored), levels, options)
 
 
@@ -147,13 +133,13 @@ def _kubernetes_version(node: Mapping) -> KubernetesVersion | None:
     try:
         return parse_version(written.value) if written else None
     except UsageError as error:
-        _fail(node.span_of("kubernetes-version"), str(error))
+        fail(node.span_of("kubernetes-version"), str(error))
 
 
 def _override(node: Mapping) -> Override:
     for key in ("paths", "namespaces", "kinds", "labels", "priority-classes"):
         if key in node.keys and not (node.texts(key) or node.mapping(key).values):
-            _fail(
+            fail(
                 node.keys[key].span, f"`{key}` is empty, so this override would hold for everything; fill or remove it"
             )
     conditions = (_words(node, "namespaces"), _words(node, "kinds"), _labels(node), _words(node, "priority-classes"))
@@ -182,39 +168,10 @@ def _workload_kind(node: Mapping) -> WorkloadKind:
 
 
 class _Reader:
-    def __init__(self, folder: str, config: str) -> None:
+    def __init__(self, folder: str, config: str, *, cached: bool) -> None:
         self._folder = folder
         self._read_from = [config]
-        self._root = find_root(folder)
-        # A config in the repository is as little trusted as the rest of it. One from elsewhere is the user's own.
-        written = os.path.join(os.path.realpath(os.path.dirname(config)), os.path.basename(config))
-        self._is_the_users_own = is_stream(config) or not self._is_in_repository(written)
-
-    def _is_in_repository(self, path: str) -> bool:
-        return not self._root or (path + os.sep).startswith(self._root + os.sep)
-
-    @cached_property
-    def _working_tree(self) -> FileSystem:
-        return working_tree(self._root) if self._root else Disk(self._folder)
-
-    def _exists(self, path: str) -> bool:
-        """What a sparse checkout or a missing submodule leaves off the disk is no mistake in the config."""
-        if os.path.exists(path):
-            return True
-        tree = self._working_tree
-        relative, gaps = tree.relative(path), tree.listing.gaps if tree.listing else {}
-        return tree.type_of(relative) is not None or any(is_within(relative, gap) for gap in gaps)
-
-    def _path(self, text: Text, *holding: str, must_exist: bool = True, may_leave: bool = False) -> str:
-        """A path that exists, in the repository. With `holding`, a folder that has one of those files."""
-        path = os.path.realpath(os.path.join(self._folder, text.value.replace("\0", "")))
-        if not may_leave and not self._is_in_repository(path):
-            _fail(text.span, f"{text.value} lies outside the repository")
-        if must_exist and not self._exists(path):
-            _fail(text.span, f"{text.value} does not exist")
-        if holding and not any(self._exists(os.path.join(path, name)) for name in holding):
-            _fail(text.span, f"{text.value} is not a folder with a {holding[0]}")
-        return path
+        self._paths = ConfigPaths(folder, config, cached=cached)
 
     def settings(self, root: Mapping) -> Settings:
         listed = root.mapping("nodes")
@@ -227,15 +184,15 @@ class _Reader:
             fail_on=cast(Level, root.text("fail-on") or "warning"),
             config_folder=self._folder,
             read_from=tuple(self._read_from),
-            baseline=os.path.relpath(self._path(baseline, must_exist=False)) if baseline else None,
+            baseline=os.path.relpath(self._paths.path(baseline, must_exist=False)) if baseline else None,
             exclude=_patterns(root, "exclude"),
             namespace=root.text("namespace") or None,
             environments=tuple(
                 self._environment(name, environments.mapping(name), nodes) for name in environments.values
             ),
-            mirrors=tuple(self._mirror(start, text) for start, text in _texts_by_key(root.mapping("mirrors"))),
+            mirrors=tuple(self._paths.mirror(start, text) for start, text in _texts_by_key(root.mapping("mirrors"))),
             clusters=tuple(_cluster(name, root.mapping("clusters", name)) for name in root.mapping("clusters").values),
-            context=tuple(map(self._path, root.texts("context"))),
+            context=tuple(map(self._paths.path, root.texts("context"))),
             workload_kinds=tuple(map(_workload_kind, root.mappings("workload-kinds"))),
             kubernetes_version=_kubernetes_version(root),
             cgroup=CgroupOptions(
@@ -246,47 +203,34 @@ class _Reader:
             node_count=root.integer("node-count"),
         )
 
-    def _mirror(self, start: str, target: Text) -> Mirror:
-        if is_address(target.value):
-            return Mirror(start, target.value, is_local=False)
-        path = self._path(target, may_leave=self._is_the_users_own)
-        if os.path.isfile(path) and path.endswith(ARCHIVE_ENDINGS):
-            from reslint.workspace.archives import files_of_archive
-
-            try:
-                files_of_archive(read_user_bytes(path))
-            except Unreadable as error:
-                _fail(target.span, f"{target.value}: {error.cause}")
-        return Mirror(start, path, is_local=True)
-
     def _nodes(self, name: str, listed: Mapping) -> list[NodeSpec]:
         node = listed.mapping(name)
-        where = _where(listed.keys[name].span)
+        place = where(listed.keys[name].span)
         if file := node.located("file"):
             if node.values.keys() - {"file", *POOL_KEYS}:
-                _fail(file.span, f"`file` gives the whole node, so it takes no other keys but {listing(POOL_KEYS)}")
-            self._read_from.append(self._path(file))
-            return configured_file(name, node, os.path.relpath(self._path(file)), where)
-        return [configured_pool(name, node, where)]
+                fail(file.span, f"`file` gives the whole node, so it takes no other keys but {listing(POOL_KEYS)}")
+            self._read_from.append(self._paths.path(file))
+            return configured_file(name, node, os.path.relpath(self._paths.path(file)), place)
+        return [configured_pool(name, node, place)]
 
     def _environment(self, name: str, node: Mapping, nodes: tuple[NodeSpec, ...]) -> EnvironmentConfig:
         pools = [text for key in ("node", "nodes") for text in (node.located(key), *node.texts(key)) if text]
         for wanted, span in pools:
             if not any(pool.is_called(wanted) for pool in nodes):
-                _fail(
+                fail(
                     span,
                     f"`nodes` has no `{wanted}`{nearest(wanted, (pool.listed_under or pool.name for pool in nodes))}",
                 )
         charts = (
             ChartConfig(
-                self._path(Text(item.text("chart"), item.span_of("chart")), "Chart.yaml"),
-                tuple(map(self._path, item.texts("values"))),
+                self._paths.path(Text(item.text("chart"), item.span_of("chart")), "Chart.yaml"),
+                tuple(map(self._paths.path, item.texts("values"))),
                 _words(item, "set"),
                 item.text("release-name") or None,
             )
             for item in node.mappings("charts")
         )
-        overlays = (self._path(text, *KUSTOMIZATION_NAMES) for text in node.texts("overlays"))
+        overlays = (self._paths.path(text, *KUSTOMIZATION_NAMES) for text in node.texts("overlays"))
         paths, namespace = _patterns(node, "paths"), node.text("namespace") or None
         return EnvironmentConfig(
             name,

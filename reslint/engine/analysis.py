@@ -24,7 +24,8 @@ from reslint.render.worklist import Progress
 from reslint.settings import Settings
 from reslint.span import Span
 from reslint.usage.series import UsageData
-from reslint.workspace.repository import Repository, is_within
+from reslint.workspace.paths import is_within
+from reslint.workspace.repository import Repository
 from reslint.workspace.workers import usable_cores
 
 

@@ -8,6 +8,7 @@ from reslint.engine.baseline_entry import Entry
 from reslint.finding import RANK
 from reslint.settings import UsageError
 from reslint.workspace.user_files import is_user_file, read_user_file
+from reslint.workspace.writing import names_stream
 
 VERSION = 1
 _HEADER = '"tool": "reslint"'
@@ -57,5 +58,5 @@ def _parse(item: object, where: str) -> Entry:
 
 def read_for_update(path: str) -> list[Entry]:
     """What is there already. A baseline with a merge conflict is written anew; any other file is protected."""
-    text = read_user_file(path) if os.path.isfile(path) else ""
+    text = read_user_file(path) if os.path.isfile(path) and not names_stream(path) else ""
     return [] if not text.strip() or (_HEADER in text and "\n<<<<<<< " in text) else read(path)

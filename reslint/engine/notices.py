@@ -7,7 +7,7 @@ from reslint.kube.versions import NEWEST_KNOWN, OLDEST_KNOWN, version_text
 from reslint.manifest.flaws import MisplacedField, Omission
 from reslint.settings import Settings
 from reslint.span import Span
-from reslint.workspace.repository import folder_of, is_within
+from reslint.workspace.paths import folder_of, is_within
 
 
 def broken_context(analysis: Analysis) -> Iterator[tuple[Span, str]]:

@@ -17,7 +17,8 @@ from reslint.model.loader import Loader
 from reslint.model.owners import owner_names
 from reslint.model.render_search import RenderSearch
 from reslint.model.units import Source
-from reslint.workspace.repository import STDIN, folder_of
+from reslint.span import STDIN
+from reslint.workspace.paths import folder_of
 
 # With more words than this to search for, loading everything is quicker.
 _MOST_WORDS = 200

@@ -9,7 +9,7 @@ from reslint.project import Project
 from reslint.reports.records import Coverage, NotChecked, WorkloadRef
 from reslint.settings import UsageError
 from reslint.suggestions import nearest
-from reslint.workspace.repository import folder_of
+from reslint.workspace.paths import folder_of
 
 
 def coverage_of(project: Project, *notices: str) -> Coverage:

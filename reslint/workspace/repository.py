@@ -14,26 +14,15 @@ from reslint.manifest.cursors import Cursor, root_cursors
 from reslint.manifest.encoding import decode
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.settings import Settings, UsageError
-from reslint.workspace import git
 from reslint.workspace.discovery import discover, walk
 from reslint.workspace.filesystem import Disk, FileSystem, FileType, Listing, Unreadable, too_large
 from reslint.workspace.git_files import working_tree
 from reslint.workspace.mounts import WithMounts, is_mounted
 from reslint.workspace.overlay import with_contents
 from reslint.workspace.parse_cache import ParseCache
-from reslint.workspace.paths import KUSTOMIZATION_NAMES, STDIN, folder_of, is_manifest_name, is_within, join
+from reslint.workspace.paths import STDIN, is_manifest_name, is_within
+from reslint.workspace.roots import locate, root_of
 from reslint.workspace.selection import PathSelection
-
-__all__ = [
-    "KUSTOMIZATION_NAMES",
-    "STDIN",
-    "Repository",
-    "Unreadable",
-    "folder_of",
-    "is_manifest_name",
-    "is_within",
-    "join",
-]
 
 
 class Repository:
@@ -53,19 +42,14 @@ class Repository:
         self.parsed = parsed or ParseCache()
         self.settings = settings
         self._stdin = stdin
-        contents = {_locate(path): content for path, content in unsaved.items()}
-        named = [_locate(path) for path in paths if path != "-"]
+        contents = {locate(path): content for path, content in unsaved.items()}
+        named = [locate(path) for path in paths if path != "-"]
         for path in paths:
-            if path != "-" and not os.path.lexists(path) and _locate(path) not in contents:
+            if path != "-" and not os.path.lexists(path) and locate(path) not in contents:
                 raise UsageError(f"{path}: no such file or folder")
-        folders = {path if os.path.isdir(path) else os.path.dirname(path) for path in named}
-        roots = {git.find_root(folder) for folder in folders or [os.getcwd()]}
-        git_root = _outermost(roots)
-        self.is_git = git_root is not None
-        self.root = git_root or os.getcwd()
-        # Links may lead anywhere below these.
-        self._bounds = [git_root] if git_root else [self.root, *folders]
-        file_system = working_tree(git_root) if git_root else Disk(self.root)
+        self._root = root_of(named)
+        self.root, self.is_git = self._root.folder, self._root.is_git
+        file_system = working_tree(self.root) if self.is_git else Disk(self.root)
         if contents:
             file_system = with_contents(file_system, {file_system.relative(p): c for p, c in contents.items()})
         self._view(file_system, map(file_system.relative, named))
@@ -120,7 +104,7 @@ class Repository:
         real = self.absolute(self.real(path))
         if not self.is_git and real == self.absolute(path):
             return False
-        return not any(_is_below(real, bound) for bound in self._bounds)
+        return not self._root.holds(real)
 
     def is_mounted(self, path: str) -> bool:
         """Whether a file was fetched, or lies in an archive or in a mirror elsewhere. Nobody edits such a file here."""
@@ -229,6 +213,8 @@ class Repository:
             raise Unreadable(
                 "this file is binary, or UTF-16 with no byte order mark", "save it as UTF-8, or exclude it"
             )
+        if text.startswith("version https://git-lfs."):
+            raise Unreadable("this file only points to its content in Git LFS", "run `git lfs pull`, or exclude it")
         return text
 
     def text_or_empty(self, path: str) -> str:
@@ -262,24 +248,3 @@ class Repository:
         """Whether the file on disk was written since the repository was opened."""
         # A time in the future comes from a file server whose clock is ahead, and says nothing.
         return self.opened_at <= os.stat(self.absolute(path)).st_ctime_ns <= time.time_ns()
-
-
-def _locate(path: str) -> str:
-    """The absolute path. Links to folders are followed, and a link to a file keeps its name."""
-    if os.path.isdir(path):
-        return os.path.realpath(path)
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name)
-
-
-def _outermost(roots: set[str | None]) -> str | None:
-    """The repository that holds all the others, as it holds its submodules."""
-    known = [root for root in roots if root]
-    if len(known) < len(roots):
-        return None
-    top = min(known, key=len)
-    return top if all(_is_below(root, top) for root in known) else None
-
-
-def _is_below(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

@@ -110,3 +110,8 @@ def test_what_a_partial_clone_lacks_is_not_checked_and_not_downloaded(whole, mon
     assert "sparse checkout" in clone.run("check", "a").err
     assert clone.git("count-objects", "-v") == objects
     assert json.loads(clone.run("diff", "HEAD", "--format", "json").out)["workloads"] == []
+
+
+def test_a_pointer_to_git_lfs_is_not_taken_for_the_file(project):
+    project.write("api.yaml", f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 900\n")
+    assert project.found() == ["not-checked@api.yaml:1"]

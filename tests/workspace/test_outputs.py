@@ -131,3 +131,9 @@ def test_a_named_pipe_stays_one(project):
     os.mkfifo("pipe")
     assert "no findings" in shell('"$@" check -o pipe & cat pipe; wait').stdout
     assert (project.path / "pipe").is_fifo()
+
+
+def test_a_baseline_is_added_to_a_stream_without_reading_it(project):
+    project.write("log", "before\n")
+    assert shell('"$@" check --write-baseline /dev/stderr 2>> log').returncode == 0
+    assert project.read("log").startswith('before\n{\n  "tool": "reslint"')

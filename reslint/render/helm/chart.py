@@ -13,8 +13,10 @@ from reslint.manifest.nodes import EMPTY, Mapping
 from reslint.render.errors import RenderError
 from reslint.settings import Settings
 from reslint.span import Span
+from reslint.workspace.filesystem import Unreadable
+from reslint.workspace.paths import folder_of, is_within, join
 from reslint.workspace.patterns import is_valid, matches
-from reslint.workspace.repository import Repository, Unreadable, folder_of, is_within, join
+from reslint.workspace.repository import Repository
 
 _OWN_FOLDERS = ("templates/", "charts/", "crds/", "ci/", "files/")
 _OWN_FILES = ("Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock", ".helmignore")

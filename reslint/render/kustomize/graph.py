@@ -14,7 +14,9 @@ from reslint.render.kustomize.kustomization import (
 )
 from reslint.settings import Settings
 from reslint.span import Span
-from reslint.workspace.repository import KUSTOMIZATION_NAMES, Repository, Unreadable, folder_of, is_within, join
+from reslint.workspace.filesystem import Unreadable
+from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, is_within, join
+from reslint.workspace.repository import Repository
 
 
 class Edge(NamedTuple):

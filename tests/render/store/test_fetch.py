@@ -248,3 +248,29 @@ def test_a_store_in_the_working_tree_is_not_checked(project, source, monkeypatch
     monkeypatch.setenv("RESLINT_STORE_DIR", ".store")
     download(Remote("git", source.path.as_uri()))
     assert project.rules() == []
+
+
+def test_a_mirror_that_git_ignores_serves_the_merge_base_too(project, server):
+    chart(project, folder="vendor/db")
+    umbrella(project, f"name: db, version: 1.0.0, repository: '{server.url}'", values="")
+    project.write(".reslint.yaml", f"mirrors: {{'{server.url}': vendor}}\n")
+    project.write(".gitignore", "vendor/\n")
+    project.commit()
+    comparison = project.json("diff", "HEAD")
+    assert (comparison["workloads"], comparison["not_checked"]) == ([], [])
+
+
+@needs("kustomize")
+def test_flux_a_remote_base_and_the_base_that_it_names(project, server, source):
+    """Each of the three is known only once the one before it is here."""
+    publish(project, server.folder, "db")
+    release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: db}\n"
+    release += "spec: {chart: {spec: {chart: db, version: 1.x, sourceRef: {kind: HelmRepository, name: own}}}}\n---\n"
+    release += "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: own}\n"
+    (server.folder / "release.yaml").write_text(f"{release}spec: {{url: '{server.url}'}}\n")
+    source.write("deploy/kustomization.yaml", f"resources: ['{server.url}/release.yaml']\n")
+    source.commit()
+    project.write("prod/kustomization.yaml", f"resources: ['{source.path.as_uri()}//deploy?ref=main']\n")
+    assert outcomes(project) == {"source": "fetched", "release.yaml": "fetched", "db": "fetched"}
+    summary = project.json("check")["summary"]
+    assert (summary["workloads"], summary["not_checked"]) == (1, 0)

@@ -1,0 +1,85 @@
+"""The paths that a config names: where they lead, and whether they may."""
+
+import os
+from functools import cached_property
+from typing import NoReturn
+
+from reslint.render import cache
+from reslint.render.store.remote import is_address
+from reslint.settings import Mirror, UsageError
+from reslint.span import Span, Text
+from reslint.workspace.filesystem import Disk, FileSystem, Unreadable
+from reslint.workspace.git import find_root
+from reslint.workspace.git_files import working_tree
+from reslint.workspace.mounts import ARCHIVE_ENDINGS
+from reslint.workspace.paths import is_within
+from reslint.workspace.user_files import is_stream, read_user_bytes
+
+
+def where(span: Span) -> str:
+    return f"{span.path}:{span.line}:{span.column}"
+
+
+def fail(span: Span, message: str) -> NoReturn:
+    raise UsageError(f"{where(span)}: {message}")
+
+
+class ConfigPaths:
+    """Its methods raise `UsageError`."""
+
+    def __init__(self, folder: str, config: str, *, cached: bool) -> None:
+        """Paths start at `folder`."""
+        self._folder = folder
+        self._cached = cached
+        self._root = find_root(folder)
+        # A config in the repository is as little trusted as the rest of it. One from elsewhere is the user's own.
+        written = os.path.join(os.path.realpath(os.path.dirname(config)), os.path.basename(config))
+        self._is_the_users_own = is_stream(config) or not self._is_in_repository(written)
+
+    def path(self, text: Text, *holding: str, must_exist: bool = True, may_leave: bool = False) -> str:
+        """A path that exists, in the repository. With `holding`, a folder that has one of those files."""
+        path = os.path.realpath(os.path.join(self._folder, text.value.replace("\0", "")))
+        if not may_leave and not self._is_in_repository(path):
+            fail(text.span, f"{text.value} lies outside the repository")
+        if must_exist and not self._exists(path):
+            fail(text.span, f"{text.value} does not exist")
+        if holding and not any(self._exists(os.path.join(path, name)) for name in holding):
+            fail(text.span, f"{text.value} is not a folder with a {holding[0]}")
+        return path
+
+    def mirror(self, start: str, target: Text) -> Mirror:
+        if is_address(target.value):
+            return Mirror(start, target.value, is_local=False)
+        path = self.path(target, may_leave=self._is_the_users_own)
+        if os.path.isfile(path) and path.endswith(ARCHIVE_ENDINGS):
+            self._check_archive(read_user_bytes(path), target)
+        return Mirror(start, path, is_local=True)
+
+    def _check_archive(self, data: bytes, written: Text) -> None:
+        # Unpacking every mirror would slow down a run on one file, so a pass is remembered.
+        key = cache.digest(("archive", data))
+        if self._cached and cache.recall(key) is not None:
+            return
+        from reslint.workspace.archives import files_of_archive
+
+        try:
+            files_of_archive(data)
+        except Unreadable as error:
+            fail(written.span, f"{written.value}: {error.cause}")
+        if self._cached:
+            cache.keep(key, b"")
+
+    def _is_in_repository(self, path: str) -> bool:
+        return not self._root or (path + os.sep).startswith(self._root + os.sep)
+
+    @cached_property
+    def _working_tree(self) -> FileSystem:
+        return working_tree(self._root) if self._root else Disk(self._folder)
+
+    def _exists(self, path: str) -> bool:
+        """What a sparse checkout or a missing submodule leaves off the disk is no mistake in the config."""
+        if os.path.exists(path):
+            return True
+        tree = self._working_tree
+        relative, gaps = tree.relative(path), tree.listing.gaps if tree.listing else {}
+        return tree.type_of(relative) is not None or any(is_within(relative, gap) for gap in gaps)
