@@ -70,7 +70,7 @@ def by_weight(workloads: Sequence[SizedWorkload]) -> list[list[SizedWorkload]]:
 
 def origin(same: Sequence[SizedWorkload], root: str) -> str:
     ref = same[0].ref
-    where = paths.shown(root, same[0].span.path) if ref.is_plain else ref.home
+    where = paths.shown(root, same[0].span.path) if ref.is_plain or ref.home == "." else ref.home
     return f"{where} and {len(same) - 1} more" if len(same) > 1 else where
 
 
@@ -105,8 +105,11 @@ def total_title(total: SizeTotal) -> str:
 
 
 def notes(sized: SizedWorkload) -> Iterator[str]:
+    skipped = defaultdict(list)
     for container, resource, reason in sized.skipped:
-        yield f"the {noun(resource)} of {container} is not sized: {reason}"
+        skipped[container, reason].append(noun(resource))
+    for (container, reason), nouns in skipped.items():
+        yield f"the {listing(nouns)} of {container} {'are' if nouns[1:] else 'is'} not sized: {reason}"
     yield from (effect.message for effect in sized.effects)
 
 
