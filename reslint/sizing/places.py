@@ -39,7 +39,7 @@ class Places:
         span = self._values[origin]
         text, where = self._writer.text_at(span), self._writer.shown(span)
         if text is None:
-            raise Unplaced(f"{value} is not written out as one value; it comes from near {where}")
+            raise Unplaced(f"{value} is not written out as one value in the repository; it comes from near {where}")
         if origin.is_rendered and _parsed(text) != value.quantity:
             raise Unplaced(f"a template makes {value} out of `{text}` at {where}")
         return self._writer.replacing(span, str(quantity))

@@ -146,3 +146,32 @@ def test_a_variable_is_changed_where_the_cluster_sets_it(project):
     assert write(project) == []
     assert "{CPU: 200m}" in project.read("clusters/prod/apps.yaml")
     assert project.git("diff", "--name-only").split() == ["clusters/prod/apps.yaml"]
+
+
+def application(project, name, source):
+    head = f"apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: {name}}}\nspec:\n"
+    project.write(f"argocd/{name}.yaml", f"{head}  destination: {{name: {name}, namespace: {name}}}\n{source}")
+
+
+CHART = "repoURL: https://charts.example.com\n    chart: chart\n    targetRevision: 1.0.0\n"
+SOURCES = {
+    "no values": f"  source:\n    {CHART}",
+    "an object": f"  source:\n    {CHART}    helm:\n      valuesObject: {{team: shop}}\n",
+    "a string": f"  source:\n    {CHART}    helm:\n      values: |\n        team: shop\n",
+    "several sources": f"  sources:\n  - {CHART}",
+    "an overlay": "  source:\n    repoURL: https://git.example.com/shop\n    path: base\n",
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_an_application_takes_its_own_values_or_patch(project, source):
+    mirrored_chart(project)
+    project.write("base/api.yaml", deployment(OLD))
+    project.write("base/kustomization.yaml", "resources: [api.yaml]\n")
+    for name in ("prod", "test"):
+        application(project, name, SOURCES[source])
+    measured(project, PROD)
+    project.commit()
+    assert write(project) == []
+    assert deployed(project) == as_text(prod=FOR_PROD, test=BEFORE)
+    assert project.git("diff", "--name-only").split() == ["argocd/prod.yaml"]

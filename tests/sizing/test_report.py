@@ -38,6 +38,7 @@ def test_alternatives_are_not_added_up(project):
     project.write("b/app.yaml", deployment(LARGE, replicas=2))
     usage(project)
     assert [(total["of"], total["now"]["cpu"]) for total in size(project)["totals"]] == [("a", "1"), ("b", "2")]
+    assert "  - b, 2 pods: frees 1600m CPU, frees 1.5Gi memory\n" in project.run("size", "--usage", "usage.csv").out
 
 
 @pytest.mark.parametrize(

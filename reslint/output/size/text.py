@@ -7,7 +7,7 @@ from rich.text import Text
 from reslint.output import paths
 from reslint.output.printout import Printout
 from reslint.output.size import wording
-from reslint.output.views import Section, ViewPart, bar, caveats, indented, more, show, table, text, titled
+from reslint.output.views import Section, ViewPart, bar, bullet, caveats, indented, more, show, table, text, titled
 from reslint.phrases import counted, field_name, used_text
 from reslint.reports.size.records import (
     FileChanges,
@@ -54,16 +54,8 @@ def _totals(totals: Sequence[SizeTotal], verbose: bool) -> Section:
             yield text("Total", "bold") + text(f"  {wording.total_title(total)}", "dim")
             yield indented(table(("", "now", "recommended", ""), wording.total_rows(total), right=(1, 2)))
     elif totals:
-        headings = ["", "pods", "CPU requests", "memory requests"]
-        headings += ["cost a month"] if any(total.cost for total in totals) else []
-        rows = [
-            [total.label, f"{total.pods:,}", *(outcome for *_, outcome in wording.total_rows(total)), ""][
-                : len(headings)
-            ]
-            for total in totals[:_MOST_LINES]
-        ]
-        summary = table(headings, rows, right=[1], whole=range(2, len(headings)))
-        yield from titled("Totals", (summary, *more(len(totals) - len(rows), "total")))
+        lines = [bullet(wording.total_sentence(total)) for total in totals[:_MOST_LINES]]
+        yield from ("", text("Totals", "bold"), *lines, *map(indented, more(len(totals) - len(lines), "total")))
 
 
 def _changes(changes: FileChanges, report: SizeReport, verbose: bool) -> Section:

@@ -20,6 +20,7 @@ from reslint.reports.size.records import (
 )
 
 THIN = "one snapshot is thin evidence: it misses start-up and every peak. Measure over a week before lowering memory"
+_SAME = "no change"
 _MOST_NAMED = 4
 
 
@@ -93,11 +94,19 @@ def total_rows(total: SizeTotal) -> Iterator[tuple[str, str, str, str]]:
         difference = amount(resource, max(now, recommended) - min(now, recommended))
         outcome = f"frees {difference}" if recommended < now else f"needs {difference} more"
         old, new = (amount(resource, figure) if figure != ZERO else "0" for figure in (now, recommended))
-        yield f"{noun(resource)} requests", old, new, "no change" if now == recommended else outcome
+        yield f"{noun(resource)} requests", old, new, _SAME if now == recommended else outcome
     if cost := total.cost:
         change = round(cost.recommended - cost.now, 2)
         outcome = f"saves {money(-change)}" if change < 0 else f"costs {money(change)} more"
-        yield "cost a month", money(cost.now), money(cost.recommended), outcome if change else "no change"
+        yield "cost a month", money(cost.now), money(cost.recommended), outcome if change else _SAME
+
+
+def total_sentence(total: SizeTotal) -> str:
+    """Such as "prod, 3 pods: frees 250m CPU, needs 1Gi more memory"."""
+    things = (*map(noun, COMPUTE), "a month")
+    outcomes = (row[-1] for row in total_rows(total))
+    changes = [f"{outcome} {thing}" for outcome, thing in zip(outcomes, things, strict=False) if outcome != _SAME]
+    return f"{total.label}, {counted(total.pods, 'pod')}: {', '.join(changes) or _SAME}"
 
 
 def total_title(total: SizeTotal) -> str:
