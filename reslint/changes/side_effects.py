@@ -78,8 +78,8 @@ class SideEffectFinder(Generic[Proposal]):
             if objection.difference
             for proposal in self._intent.suspects(served[edit], objection.difference)
         }
-        # Where something does not render, no value arrives, and that says nothing about the single proposals.
-        if not any(source.no_longer_renders for source in sources):
+        # Where a render fails or an object comes or goes, the wanted values cannot be looked for in their places.
+        if all(objection.difference and objection.difference.names for objection in objections):
             culprits |= self._intent.unmet(chosen, sources)
         if culprits:
             return culprits

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.sizing.support import write
+from tests.sizing.support import size, write
 from tests.sizing.test_overrides import BEFORE, FOR_PROD, FOR_TEST, PROD, TEST, measured
 from tests.sizing.test_rewrite import FROM_VALUES, OLD, chart
 from tests.support import deployment, documents, needs
@@ -175,3 +175,17 @@ def test_an_application_takes_its_own_values_or_patch(project, source):
     assert write(project) == []
     assert deployed(project) == as_text(prod=FOR_PROD, test=BEFORE)
     assert project.git("diff", "--name-only").split() == ["argocd/prod.yaml"]
+
+
+@pytest.mark.parametrize("words", [["--environment", "clusters/prod"], ["apps/prod"]])
+def test_a_cluster_that_was_not_asked_about_keeps_its_numbers(project, words):
+    two_clusters(project, RELEASE + f"  values: {{resources: {OLD}}}\n")
+    project.commit()
+    assert size(project, "--write", *words)["left"] == []
+    assert project.git("diff", "--name-only").split() == ["apps/prod/kustomization.yaml"]
+
+
+def test_a_fix_goes_into_the_values_of_a_release(project):
+    two_clusters(project, RELEASE + "  values: {resources: {limits: {memory: 4000m}}}\n")
+    project.run("check", "--fix")
+    assert "4000Mi" in project.read("apps/base/release.yaml")
