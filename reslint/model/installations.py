@@ -30,15 +30,14 @@ def environment_names(plan: Plan) -> dict[Render, list[str]]:
 
 def _installations(plan: Plan, renders: Iterable[Render]) -> set[str]:
     """The folders, files or bare renders that each stand for an installation. Empty if there is only one."""
-    namesakes: dict[str, dict[object, Render]] = defaultdict(dict)
+    # For each Application by name, the entry points that lead to it.
+    entries: dict[str, set[str]] = defaultdict(set)
     for render in renders:
         if render.spec.tool == "argocd":
-            # The sources of one Application are declared at one place, and are no rivals.
-            namesakes[render.name].setdefault(render.spec.declared_at, render)
+            entries[render.name] |= plan.entry_points(render)
     found: set[str] = set()
-    for rivals in (same.values() for same in namesakes.values() if len(same) > 1):
-        entries = sorted({min(plan.entry_points(render), default="") for render in rivals})
-        for one, other in pairwise(entries):
+    for rivals in entries.values():
+        for one, other in pairwise(sorted(rivals)):
             found.update((_parting(one, other), _parting(other, one)))
     return found
 

@@ -113,7 +113,9 @@ class Loader:
         ]
 
     def _sources(self) -> list[Source]:
-        return [*self._files.values(), *self._renders.values(), *self._applied]
+        # A build that deploys itself had to run bare before that could be known.
+        renders = (source for render, source in self._renders.items() if not self.plan.is_replaced(render))
+        return [*self._files.values(), *renders, *self._applied]
 
     def manifests(self) -> Iterator[tuple[Source, Manifest]]:
         sources = (*self._sources(), *self._literal.values())

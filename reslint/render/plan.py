@@ -59,7 +59,7 @@ class Plan:
         """The renders, of those known so far, whose result depends on this file."""
         self._index()
         bare = (*self._layout.releases_of(path), *self._layout.builds_of(path))
-        return [*self._users.get(path, ()), *(render for render in bare if not self._is_replaced(render))]
+        return [*self._users.get(path, ()), *(render for render in bare if not self.is_replaced(render))]
 
     def mode_of(self, path: str) -> Mode | None:
         """How to read the file by itself, or None if it is judged only through renders."""
@@ -112,7 +112,17 @@ class Plan:
         return self._worklist.declared
 
     def entry_points(self, render: Render) -> set[str]:
-        return self._worklist.entry_points(render)
+        """The files, and the names of the bare renders, that lead to it."""
+        found = self._worklist.entry_points(render)
+        outer = [entry for entry in found if not self._is_deployed_by_others(entry)]
+        return {entry if isinstance(entry, str) else entry.name for entry in outer or found}
+
+    def _is_deployed_by_others(self, entry: Render | str) -> bool:
+        """What was tried as an entry point may turn out to be none. One that deploys itself still is one."""
+        path = entry if isinstance(entry, str) else entry.entry
+        users = self._users[path] if self._is_deployed(path) else []
+        deployers = (user for user in users if path in user.renderer.applied_files)
+        return any(entry not in self._worklist.entry_points(deployer) for deployer in deployers)
 
     def render(self, paths: Sequence[str]) -> None:
         """Runs every render that depends on one of these files."""
@@ -135,17 +145,16 @@ class Plan:
 
     def render_also(self, renders: Iterable[Render]) -> None:
         """Runs these, though no file that they depend on was asked about."""
-        renders = list(renders)
-        self._worklist.start(render for render in renders if render.spec.declared_at)
-        self._start(render for render in renders if not render.spec.declared_at)
+        self._start(renders)
         self._worklist.run(self._is_wanted)
 
-    def _is_replaced(self, bare: Render) -> bool:
-        """What the config asks for is rendered even if some object deploys the same chart."""
-        return bare.spec.environment is None and self._is_deployed(bare.entry)
+    def is_replaced(self, render: Render) -> bool:
+        """Whether it is the bare form of something that an object deploys. What the config asks for never is."""
+        is_bare = render.spec.environment is None and render.spec.declared_at is None
+        return is_bare and self._is_deployed(render.entry)
 
     def _start(self, bare: Iterable[Render]) -> None:
-        renders = [render for render in dict.fromkeys(bare) if not self._is_replaced(render)]
+        renders = [render for render in dict.fromkeys(bare) if not self.is_replaced(render)]
         # A kustomization's `helmCharts` deploy their charts too.
         charts = (chart for render in renders for chart in render.renderer.earlier)
         self._applied.update(path for chart in charts for path in chart.applied_files)

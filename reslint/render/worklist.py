@@ -1,11 +1,13 @@
 """Running renders in parallel, and resolving what their output asks for, until nothing is left."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
 
 from reslint.manifest.flaws import fault
+from reslint.manifest.nodes import to_data
 from reslint.render.declarations import Declaration, declarations_in
 from reslint.render.errors import RenderError
 from reslint.render.lookup import Catalog, Surroundings
@@ -102,13 +104,12 @@ class Worklist:
             resolver = next(resolver for resolver in self._resolvers if resolver.takes(declaration))
             self._requests.append(_Request(resolver, declaration, lineage, render or declaration.file))
 
-    def entry_points(self, render: Render) -> set[str]:
-        """The plain files, and the names of the bare renders, that this render is reached from."""
+    def entry_points(self, render: Render) -> list[Render | str]:
+        """The plain files and the bare renders that this render is reached from."""
         reached: list[Render | str] = [render]
         for holder in reached:
             reached += self._holders.get(holder, set()).difference(reached) if isinstance(holder, Render) else ()
-        tops = (holder for holder in reached if holder not in self._holders)
-        return {top if isinstance(top, str) else top.name for top in tops}
+        return [holder for holder in reached if holder not in self._holders]
 
     def run(self, is_wanted: Callable[[Render], bool]) -> None:
         """Runs what was started, and of the renders that objects ask for, those that are wanted."""
@@ -147,10 +148,13 @@ class Worklist:
         if may_wait and surroundings.missed:
             self.start(render for render in self._waiting if _may_make(render, declaration, surroundings.missed))
             return False
+        # Objects of one name that differ belong to separate installations, and both count.
+        content = (
+            json.dumps(to_data(declaration.node.mapping("spec")), sort_keys=True) if resolver.names_cluster else ""
+        )
         for spec in specs:
             # A cluster holds one object of a name, however many renders apply it.
-            installation = spec.declared_in if resolver.names_cluster else ()
-            identity = spec.environment, spec.name, spec.part, spec.family, spec.namespace, installation
+            identity = spec.environment, spec.name, spec.part, spec.family, spec.namespace, content
             if spec.environment is None or identity not in self._seen:
                 self._seen[identity] = self.prepare(spec)
                 self.offer(spec, (*lineage, declaration))

@@ -231,3 +231,13 @@ def test_releases_that_are_not_here_are_one_finding_and_each_counts(project):
     assert last.endswith(
         "3 releases not rendered: run `reslint fetch`. 1 source not rendered: `reslint units` says why."
     )
+
+
+@needs("kustomize")
+def test_a_build_that_deploys_itself_counts_once(project):
+    project.write("api/api.yaml", deployment())
+    project.write("root/kustomization.yaml", "resources: [apps.yaml, own.yaml]")
+    project.write("root/own.yaml", deployment(name="own"))
+    apps = (application(f"path: {name}", name=name, destination=SERVER) for name in ("root", "api"))
+    project.write("root/apps.yaml", documents(*apps))
+    assert deployed(project) == ["in-cluster api shop/api", "in-cluster root shop/own"]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from reslint.kube.objects import Meta
 from reslint.manifest.cursors import RenderedText
 from reslint.manifest.parse import ParseError
+from reslint.render.argocd.clusters import Clusters
 from reslint.render.argocd.data import as_yaml, mapping_at, mappings_at, merged, parsed, text_at, without_empty
 from reslint.render.argocd.generators import Generated, Generators, Invalid, Unanswered, kind_of
 from reslint.render.argocd.templates import HelmIsMissing, TemplateFailed, Templates
@@ -20,7 +21,7 @@ from reslint.span import RenderedPath, Span
 _REFUSED = "this ApplicationSet was not followed"
 
 
-def resolve(declaration: Declaration, _lookup: Lookup) -> Iterator[Spec]:
+def resolve(declaration: Declaration, lookup: Lookup) -> Iterator[Spec]:
     spec = declaration.node.mapping("spec")
     namespace = spec.mapping("template", "spec", "destination").text("namespace")
     generators = spec.mappings("generators")
@@ -30,6 +31,7 @@ def resolve(declaration: Declaration, _lookup: Lookup) -> Iterator[Spec]:
         yield declaration.spec(recipe, "argocd")._replace(
             name=f"ApplicationSet {declaration.name}{number}",
             namespace=None if "{{" in namespace else namespace or None,
+            environment=lookup.bench.shared(Clusters).local(declaration.environment),
             generates=True,
         )
 

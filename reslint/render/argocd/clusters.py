@@ -37,11 +37,12 @@ class Clusters:
         if not name and server:
             named = (cluster.name for cluster in (*self.registered, IN_CLUSTER) if cluster.server.rstrip("/") == server)
             name = next(named, server)
-        is_local = name in ("", IN_CLUSTER.name) or server == IN_CLUSTER.server
-        if is_local and home:
-            return home
-        local = (cluster.name for cluster in self.registered if cluster.server == IN_CLUSTER.server)
-        return next(local, IN_CLUSTER.name) if is_local else name
+        return self.local(home) if name in ("", IN_CLUSTER.name) or server == IN_CLUSTER.server else name
+
+    def local(self, home: str | None) -> str:
+        """The environment in which the Argo CD runs that reads an object which is applied to `home`."""
+        names = (cluster.name for cluster in self.registered if cluster.server == IN_CLUSTER.server)
+        return home or next(names, IN_CLUSTER.name)
 
 
 def _clusters_in(repository: Repository, path: str) -> Iterator[ClusterConfig]:

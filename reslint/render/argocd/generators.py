@@ -23,6 +23,7 @@ MOST_APPLICATIONS = 2_000
 # Counts the sets of every inner generator, and each question to one, whether or not an Application comes of it.
 _MOST_STEPS = 20_000
 _DEEPEST = 3
+_LIST_CLUSTERS = "list the clusters under `clusters` in the config"
 _FROM_THE_CLUSTER = "save what `argocd appset generate` prints in a file, and check that"
 
 
@@ -58,6 +59,7 @@ class Generators:
         self._templates = templates
         self._steps = 0
         self._depth = 0
+        self._has_missed_clusters = False
         self._files: dict[str, list[str]] = {}
         self._kinds: dict[str, Callable[[dict[str, Any]], list[Generated]]] = {
             "list": self._list,
@@ -67,8 +69,16 @@ class Generators:
             "merge": self._merge,
         }
 
-    def generate(self, generator: dict[str, Any], outer: Parameters | None = None) -> list[Generated]:
-        """`outer` are the parameters of a matrix's first generator. Raises `Invalid`, `Unanswered` and others."""
+    def generate(self, generator: dict[str, Any]) -> list[Generated]:
+        """Raises `Invalid`, `Unanswered`, `TemplateFailed` or `ParseError`."""
+        found = self._generate(generator)
+        # Clusters are often registered outside the repository, so only the config's list is taken to be whole.
+        if not found and self._has_missed_clusters and not self._bench.settings.clusters:
+            raise Unanswered("it selects none of the clusters that the repository registers", _LIST_CLUSTERS)
+        return found
+
+    def _generate(self, generator: dict[str, Any], outer: Parameters | None = None) -> list[Generated]:
+        """`outer` are the parameters of a matrix's first generator."""
         kind = kind_of(generator)
         if not kind:
             raise Invalid("a generator is empty")
@@ -118,7 +128,8 @@ class Generators:
         selector = _requirements(mapping_at(options, "selector"))
         clusters = [cluster for cluster in known.registered if meets(cluster.labels, selector)]
         if selector and not known.registered:
-            raise Unanswered("it selects clusters, and none is known", "list them under `clusters` in the config")
+            raise Unanswered("it selects clusters, and none is known", _LIST_CLUSTERS)
+        self._has_missed_clusters |= bool(selector) and not clusters
         # The local cluster needs no Secret. Without one it has no labels, and so no selector matches it.
         if not selector and all(cluster.server != IN_CLUSTER.server for cluster in clusters):
             clusters.append(IN_CLUSTER)
@@ -178,7 +189,7 @@ class Generators:
         if len(generators) != 2:
             raise Invalid("a matrix takes exactly two generators")
         first, second = generators
-        outer = self.generate(first)
+        outer = self._generate(first)
         # The second may use the parameters of the first. Its `values` wait until its own are known too.
         kind = kind_of(second)
         late = {"values": mapping_at(second, kind, "values")}
@@ -186,7 +197,7 @@ class Generators:
         found: list[Generated] = []
         for one, filled in zip(outer, self._templates.fill([(early, one.parameters) for one in outer]), strict=True):
             inner = merged(filled, {kind: late}) if late["values"] else filled
-            found += (_combined(other, one) for other in self.generate(inner, one.parameters))
+            found += (_combined(other, one) for other in self._generate(inner, one.parameters))
             if len(found) > MOST_APPLICATIONS:
                 break
         return found
@@ -195,9 +206,9 @@ class Generators:
         generators, keys = mappings_at(options, "generators"), options.get("mergeKeys")
         if len(generators) < 2 or not isinstance(keys, list) or not keys:
             raise Invalid("a merge takes `mergeKeys` and at least two generators")
-        base = _by_keys(self.generate(generators[0]), keys)
+        base = _by_keys(self._generate(generators[0]), keys)
         for generator in generators[1:]:
-            overrides = _by_keys(self.generate(generator), keys)
+            overrides = _by_keys(self._generate(generator), keys)
             base = {key: _combined(one, overrides[key]) if key in overrides else one for key, one in base.items()}
         return list(base.values())
 

@@ -74,6 +74,14 @@ def test_clusters_come_from_secrets_and_from_the_config(project):
     assert generated(project, "[{clusters: {}}]", "{{name}}") == ["EU_1", "in-cluster", "lab", "us"]
 
 
+def test_a_selector_that_matches_no_cluster_is_named_unless_the_config_lists_them(project):
+    project.write("clusters.yaml", cluster_secret("lab", "tier: dev"))
+    project.write("set.yaml", application_set("[{clusters: {selector: {matchLabels: {tier: prod}}}}]"))
+    assert project.rules() == ["not-rendered"]
+    project.write(".reslint.yaml", "clusters: {lab: {}}")
+    assert project.rules() == []
+
+
 def test_a_matrix_whose_second_generator_uses_the_first(project):
     for folder in ("eu/a", "eu/b", "us/c"):
         project.write(f"apps/{folder}/notes.txt", "")
