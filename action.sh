@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The steps of action.yml: `action.sh install` and `action.sh check`. Inputs arrive as INPUT_* variables.
+# The steps of action.yml: `action.sh install`, `check` and `comment`. Inputs arrive as INPUT_* variables.
 set -euo pipefail
 
 venv=$RUNNER_TEMP/reslint-venv
@@ -21,6 +21,7 @@ refuse() {
 
 read_inputs() {
   [[ $INPUT_DIFF =~ ^(true|false)$ ]] || refuse "the input diff must be true or false"
+  [[ $INPUT_COMMENT =~ ^(true|false)$ ]] || refuse "the input comment must be true or false"
   [[ $INPUT_UPLOAD_SARIF =~ ^(true|false)$ ]] || refuse "the input upload-sarif must be true or false"
   [[ $INPUT_FETCH =~ ^(true|false)$ ]] || refuse "the input fetch must be true or false"
   [[ $INPUT_ALLOW_HELMFILE =~ ^(true|false)$ ]] || refuse "the input allow-helmfile must be true or false"
@@ -75,15 +76,36 @@ check() {
 # Never fails the job: the summary informs, and the check decides.
 summarise() {
   local base=${INPUT_DIFF_BASE:-${INPUT_SINCE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}} report=$scratch/diff.md
-  [[ $INPUT_DIFF == true && -n $base ]] || return 0
-  if "$reslint" diff --format markdown --output "$report" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} \
-    ${allowed[@]+"${allowed[@]}"} -- "$base" "${paths[@]}"; then
-    head -c "$longest_summary" "$report"
-  elif [[ $(git rev-parse --is-shallow-repository 2>/dev/null) == true ]]; then
-    echo "reslint cannot show what this change does in a shallow clone. Check out with \`fetch-depth: 0\`."
+  local code=0
+  [[ ($INPUT_DIFF == true || $INPUT_COMMENT == true) && -n $base ]] || return 0
+  "$reslint" diff --format markdown --exit-code --output "$report" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} \
+    ${allowed[@]+"${allowed[@]}"} -- "$base" "${paths[@]}" || code=$?
+  [[ -s $report ]] || code=2
+  if ((code > 1)) && [[ $(git rev-parse --is-shallow-repository 2>/dev/null) == true ]]; then
+    echo "reslint cannot show what this change does in a shallow clone. Check out with \`fetch-depth: 0\`." >"$report"
+  elif ((code > 1)); then
+    echo "reslint cannot show what this change does. The log says why." >"$report"
+  fi
+  if [[ $INPUT_COMMENT == true ]]; then
+    printf 'comment=true\nreport=%s\n' "$report" >>"$GITHUB_OUTPUT"
+    ((code != 1)) || echo "has-changes=true" >>"$GITHUB_OUTPUT"
   else
-    echo "reslint cannot show what this change does. The log says why."
-  fi >>"$GITHUB_STEP_SUMMARY"
+    to_job_summary "$report"
+  fi
+}
+
+to_job_summary() {
+  head -c "$longest_summary" "$1" >>"$GITHUB_STEP_SUMMARY"
+}
+
+# With nothing to show, a comment from an earlier push is corrected, but no new one is posted.
+comment() {
+  local options=()
+  [[ $HAS_CHANGES == true ]] || options+=(--only-update)
+  if ! "$venv/bin/python" -I -m reslint.action ${options[@]+"${options[@]}"} -- "$REPORT_FILE" "$INPUT_CATEGORY" ||
+    [[ $HAS_CHANGES != true ]]; then
+    to_job_summary "$REPORT_FILE"
+  fi
 }
 
 case ${1:-} in
@@ -98,8 +120,9 @@ case ${1:-} in
       printf 'store-changed=true\nstore-key=%s\n' "$(store_key)" >>"$GITHUB_OUTPUT"
     fi
     ;;
+  comment) comment ;;
   *)
-    echo "usage: action.sh install|check" >&2
+    echo "usage: action.sh install|check|comment" >&2
     exit 2
     ;;
 esac

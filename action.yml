@@ -30,16 +30,22 @@ inputs:
     description: Whether to run helmfile, which a repository can make run programs.
     default: "false"
   diff:
-    description: Whether to put what the change does to totals, QoS and quota in the step summary.
+    description: Whether to put what the change breaks, and what it does to totals and cost, in the step summary.
     default: "true"
   diff-base:
     description: The ref to compare with. By default `since`, or else the pull request's target branch.
     default: ""
+  comment:
+    description: Whether to keep that report as one comment on the pull request. Needs write access to `pull-requests`.
+    default: "false"
+  token:
+    description: The token that the comment is posted with.
+    default: ${{ github.token }}
   upload-sarif:
     description: Whether to upload the findings to code scanning. Needs write access to `security-events`.
     default: "false"
   category:
-    description: The upload's category. Each upload for one commit needs its own.
+    description: Tells apart the uploads and the comments of several jobs for one commit.
     default: reslint
 
 outputs:
@@ -80,7 +86,19 @@ runs:
         INPUT_ALLOW_HELMFILE: ${{ inputs.allow-helmfile }}
         INPUT_DIFF: ${{ inputs.diff }}
         INPUT_DIFF_BASE: ${{ inputs.diff-base }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+
+    # A step of its own, so that the programs which render the repository never see the token.
+    - name: Comment on the pull request
+      if: steps.check.outputs.comment == 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action.sh" comment
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_CATEGORY: ${{ inputs.category }}
+        REPORT_FILE: ${{ steps.check.outputs.report }}
+        HAS_CHANGES: ${{ steps.check.outputs.has-changes }}
 
     - name: Keep what was fetched
       if: steps.check.outputs.store-changed == 'true'

@@ -1,13 +1,13 @@
-"""`diff`: workloads and namespaces, before and after."""
+"""Pairing the workloads and namespaces of the merge base with those of today."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from reslint.engine.analysis import Analysis
 from reslint.kube.quantity import ZERO
 from reslint.model.admitted import AdmittedWorkload
-from reslint.model.namespaces import Charges, DeployedNamespace, charged, deployed_namespaces
+from reslint.model.namespaces import Charges, DeployedNamespace, Stage, charged, deployed_namespaces
 from reslint.span import Span
 from reslint.workspace.paths import is_within
 
@@ -30,35 +30,35 @@ class WorkloadChange(NamedTuple):
         return admitted
 
     @property
-    def delta(self) -> Charges:
-        """At rest."""
-        before, after = (charged([admitted] if admitted else [], "steady") for admitted in self)
+    def is_newly_refused(self) -> bool:
+        return bool(self.after and not self.after.creates_pods and (not self.before or self.before.creates_pods))
+
+    def delta(self, stage: Stage) -> Charges:
+        before, after = (charged([admitted] if admitted else [], stage) for admitted in self)
         return difference(before, after)
 
 
-class QuotaChange(NamedTuple):
-    quota: str
-    key: str
-    # Each is what is used at rest and what is allowed, by "used" and "hard"; empty where there is no such quota.
-    before: Charges
-    after: Charges
-
-
 class NamespaceChange(NamedTuple):
-    deployed: DeployedNamespace
-    before: Charges
-    after: Charges
-    quotas: list[QuotaChange]
+    before: DeployedNamespace | None
+    after: DeployedNamespace | None
+    # The names of quotas that one side could not see, so that their absence there proves nothing.
+    unsure_quotas: frozenset[str]
+
+    @property
+    def latest(self) -> DeployedNamespace:
+        deployed = self.after or self.before
+        assert deployed
+        return deployed
 
 
 class Comparison(NamedTuple):
     workloads: list[WorkloadChange]
+    # Those that hold a named workload, changed or not.
     namespaces: list[NamespaceChange]
-    total: Charges
-    # Some workloads changed in several alternatives, of which the total takes the largest.
-    has_alternatives: bool
     # What could not be read or rendered on one side, and is left out on both.
     unchecked: list[tuple[Span, str]]
+    # Those of them in files that still gave workloads at the merge base.
+    newly_unchecked: list[tuple[Span, str]]
 
 
 def _pair(
@@ -83,28 +83,6 @@ def _pair(
 
 def _state(admitted: AdmittedWorkload | None) -> object:
     return admitted and (admitted.counts, admitted.charge, admitted.qos, admitted.creates_pods, admitted.is_unknown)
-
-
-def _quota_figures(deployed: DeployedNamespace | None) -> dict[tuple[str, str], Charges]:
-    return {
-        (charges.quota.meta.name, key): {"used": used, "hard": charges.quota.hard[key].quantity}
-        for charges in (deployed.quota_charges if deployed else ())
-        for key, used in charges.used("steady").items()
-    }
-
-
-def _namespace_change(
-    before: DeployedNamespace | None, after: DeployedNamespace | None, unjudged: set[str]
-) -> NamespaceChange:
-    old, new = _quota_figures(before), _quota_figures(after)
-    quota_charges = (charges for one in (before, after) if one for charges in one.quota_charges)
-    unsure = {charges.quota.meta.name for charges in quota_charges if charges.match.source.path in unjudged}
-    keys = (key for key in sorted({*old, *new}) if key[0] not in unsure or (key in old and key in new))
-    quotas = [QuotaChange(*key, old.get(key, {}), new.get(key, {})) for key in keys]
-    deployed = after or before
-    assert deployed
-    sums = (charged(one.workloads if one else [], "steady") for one in (before, after))
-    return NamespaceChange(deployed, next(sums), next(sums), [one for one in quotas if one.before != one.after])
 
 
 def compare(before: Analysis, after: Analysis, is_named: Callable[[str], bool]) -> Comparison:
@@ -139,13 +117,16 @@ def compare(before: Analysis, after: Analysis, is_named: Callable[[str], bool]) 
     changes.sort(key=lambda one: (one.latest.unit.name, one.latest.namespace or "", one.latest.meta.name))
     unread = dict.fromkeys(after.unchecked())
     causes = {(span.path, cause) for span, cause in unread}
-    earlier = [(s, f"at the merge base, {cause}") for s, cause in before.unchecked() if (s.path, cause) not in causes]
+    unread_before = before.unchecked()
+    earlier = [(s, f"at the merge base, {cause}") for s, cause in unread_before if (s.path, cause) not in causes]
+    had_pods = {path for admitted in lost.intersection(old) for path in admitted.inputs()}
+    had_pods -= {span.path for span, _ in unread_before}
     named = {admitted for one in pairs for admitted in one if admitted}
     return Comparison(
         changes,
-        _namespace_changes(before, after, named, lost, unjudged),
-        *_total(changes),
+        _namespace_changes(before, after, is_named, named, lost, unjudged),
         [pair for pair in (*unread, *earlier) if is_named(pair[0].path)],
+        [(span, cause) for span, cause in unread if span.path in had_pods and is_named(span.path)],
     )
 
 
@@ -155,50 +136,18 @@ def _environment_key(before: Analysis, after: Analysis) -> Callable[[str | None]
     return lambda name: name if name in old and name in new else None
 
 
-def _added(deltas: Iterable[Charges]) -> Charges:
-    total: Charges = {}
-    for delta in deltas:
-        total |= {key: total.get(key, ZERO) + change for key, change in delta.items()}
-    return total
-
-
-def _largest(deltas: Collection[Charges]) -> Charges:
-    keys = {key for delta in deltas for key in delta}
-    return {key: max((delta.get(key, ZERO) for delta in deltas), key=lambda q: (abs(q.nanos), q.nanos)) for key in keys}
-
-
-def _total(changes: Sequence[WorkloadChange]) -> tuple[Charges, bool]:
-    """Environments that change the same workload are alternatives.
-
-    Outside environments, so are the units of one namespace that change the same workload or render the same chart.
-    """
-    units: dict[Hashable, dict[Hashable, list[Charges]]] = defaultdict(lambda: defaultdict(list))
-    rivals: dict[Hashable, set[Hashable]] = {}
-    for change in changes:
-        admitted = change.latest
-        identity = admitted.ref if admitted.meta.has_fixed_name else id(admitted)
-        unit: Hashable
-        if admitted.environment:
-            unit, ties = admitted.environment, [identity, admitted.identity]
-        else:
-            unit, render = (admitted.namespace, admitted.unit.name), admitted.source.render
-            ties = [identity, *([(admitted.namespace, render.family)] if render else [])]
-        units[unit][identity].append(change.delta)
-        for tie in ties:
-            rivals.setdefault(tie, set()).add(unit)
-    clusters = {unit: frozenset([unit]) for unit in units}
-    for tied in rivals.values():
-        merged = frozenset().union(*(clusters[unit] for unit in tied))
-        clusters |= dict.fromkeys(merged, merged)
-    sums = {unit: _added(map(_largest, workloads.values())) for unit, workloads in units.items()}
-    distinct = dict.fromkeys(clusters.values())
-    total = _added(_largest([sums[unit] for unit in sorted(cluster, key=repr)]) for cluster in distinct)
-    has_copies = any(len(deltas) > 1 for workloads in units.values() for deltas in workloads.values())
-    return difference({}, total), has_copies or len(distinct) < len(units)
+def _contents(deployed: DeployedNamespace) -> frozenset[object]:
+    """Its workloads, or its quotas if it holds only claims."""
+    return frozenset(deployed.workloads or (id(charges.quota) for charges in deployed.quota_charges))
 
 
 def _namespace_changes(
-    before: Analysis, after: Analysis, named: set[AdmittedWorkload], lost: set[AdmittedWorkload], unjudged: set[str]
+    before: Analysis,
+    after: Analysis,
+    is_named: Callable[[str], bool],
+    named: set[AdmittedWorkload],
+    lost: set[AdmittedWorkload],
+    unjudged: set[str],
 ) -> list[NamespaceChange]:
     place = _environment_key(before, after)
     keys: list[Callable[[DeployedNamespace], Hashable]] = [
@@ -206,14 +155,23 @@ def _namespace_changes(
         lambda one: (place(one.environment), one.name, one.units[0].name),
         lambda one: (place(one.environment), one.name or id(one)),
     ]
-    sides = [[admitted for admitted in side.all_workloads if admitted not in lost] for side in (before, after)]
-    # A namespace is paired whole, though it may hold a named workload on one side only.
-    old, new = (deployed_namespaces(workloads, workloads) for workloads in sides)
-    wanted = {frozenset(one.workloads) for workloads in sides for one in deployed_namespaces(workloads, named)}
+    whole = []
+    wanted = set()
+    for side in (before, after):
+        workloads = [admitted for admitted in side.all_workloads if admitted not in lost]
+        named_claims = [claim for claim in side.all_claims if any(map(is_named, claim.inputs()))]
+        # A namespace is paired whole, though it may hold something that is named on one side only.
+        whole.append(deployed_namespaces(workloads, workloads, side.all_claims, side.all_claims))
+        wanted |= set(map(_contents, deployed_namespaces(workloads, named, side.all_claims, named_claims)))
+    old, new = whole
 
     def is_wanted(one: DeployedNamespace | None) -> bool:
-        return one is not None and (frozenset(one.workloads) in wanted or not named.isdisjoint(one.workloads))
+        return one is not None and (_contents(one) in wanted or not named.isdisjoint(one.workloads))
 
-    changes = (_namespace_change(*pair, unjudged) for pair in _pair(old, new, keys) if any(map(is_wanted, pair)))
-    changed = [change for change in changes if change.quotas or difference(change.before, change.after)]
-    return sorted(changed, key=lambda change: (change.deployed.name or "", change.deployed.units[0].name))
+    def unsure_quotas(*sides: DeployedNamespace | None) -> frozenset[str]:
+        quotas = (charges for one in sides if one for charges in one.quota_charges)
+        return frozenset(charges.quota.meta.name for charges in quotas if charges.match.source.path in unjudged)
+
+    pairs = (pair for pair in _pair(old, new, keys) if any(map(is_wanted, pair)))
+    changes = (NamespaceChange(*pair, unsure_quotas(*pair)) for pair in pairs)
+    return sorted(changes, key=lambda change: (change.latest.name or "", change.latest.units[0].name))

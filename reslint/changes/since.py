@@ -37,4 +37,9 @@ def _earlier_entries(result: CheckResult, analysis: Analysis, ref: str, progress
     # Only the files that have findings today need their past; and those that an object may have moved out of.
     current = {span.path for finding in result.occurrences for span in (finding.span, *finding.anchors)}
     past = base.analyse(sorted(current | base.changed(repository)), progress, analysis.measurements.data)
+    return entries_of_past(past, result, analysis)
+
+
+def entries_of_past(past: Analysis, result: CheckResult, analysis: Analysis) -> list[Entry]:
+    """The findings of an earlier commit, as a baseline for today's result."""
     return entries_of(as_of_today(check(past).occurrences, result.occurrences, past, analysis))

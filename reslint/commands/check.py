@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import click
 
 from reslint import api
-from reslint.commands.options import complete_rule, output_option, with_project
-from reslint.commands.terminal import emit, notice, notices, wants_colour
+from reslint.commands.options import complete_rule, output_option, verbose_option, with_project
+from reslint.commands.terminal import emit, notice, notices, terminal_width, wants_colour
 from reslint.output.check.formats import FORMATS, Presentation, render
 from reslint.output.printout import Printout
 from reslint.phrases import counted
+from reslint.reports.check.records import CheckReport
 from reslint.settings import FAIL_ON
 
 
@@ -28,6 +29,8 @@ class _Flags(NamedTuple):
     fix: bool
     diff: bool
     unsafe_fixes: bool
+    statistics: bool
+    verbose: bool
 
 
 def _split(_context: click.Context, _parameter: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
@@ -40,6 +43,8 @@ _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": 
 @click.command(short_help="Report what is wrong.")
 @click.option("--format", type=click.Choice(FORMATS), help="[default: text; github on GitHub Actions]")
 @output_option
+@verbose_option
+@click.option("--statistics", is_flag=True, help="Show only how many findings each rule has.")
 @click.option("--sarif", type=click.Path(), help="Also write SARIF to this file.")
 @click.option("--select", **_RULE_LIST, help="Run only these rules, separated by commas.")
 @click.option("--extend-select", **_RULE_LIST, help="Run these rules as well.")
@@ -82,14 +87,22 @@ def check(project: api.Project, **arguments: Any) -> int:
         emit(Printout(baseline.text, "json"), flags.write_baseline)
         kept = f", and {baseline.kept:,} from before" if baseline.kept else ""
         notice(f"{flags.write_baseline} now lists {counted(baseline.listed, 'finding')}{kept}")
-    is_github = os.environ.get("GITHUB_ACTIONS") == "true" and flags.output is None
-    presentation = Presentation(api.rules, wants_colour(flags.output))
-    emit(render(report, flags.format or ("github" if is_github else "text"), presentation), flags.output)
+    presentation = Presentation(api.rules, wants_colour(flags.output), flags.verbose, terminal_width(flags.output))
+    emit(_printout(report, flags, presentation), flags.output)
     if flags.sarif:
         emit(render(report, "sarif", presentation), flags.sarif)
     if report.has_fault:
         return 2
     return int(report.fails(flags.fail_on or project.settings.fail_on))
+
+
+def _printout(report: CheckReport, flags: _Flags, presentation: Presentation) -> Printout:
+    if flags.statistics:
+        from reslint.output.check.statistics import render_json, render_text
+
+        return render_json(report) if flags.format == "json" else render_text(report, presentation.colour)
+    is_github = os.environ.get("GITHUB_ACTIONS") == "true" and flags.output is None
+    return render(report, flags.format or ("github" if is_github else "text"), presentation)
 
 
 def _show_fixes(project: api.Project, flags: _Flags) -> int:
@@ -111,6 +124,8 @@ def _refuse_contradictions(project: api.Project, flags: _Flags) -> None:
         raise api.UsageError("--fix cannot change standard input; --diff shows the fixes")
     if flags.diff and (flags.sarif or flags.format not in (None, "text")):
         raise api.UsageError("--diff prints a patch and no report, so it cannot go with --format or --sarif")
+    if flags.statistics and (flags.diff or flags.format not in (None, "text", "concise", "json")):
+        raise api.UsageError("--statistics prints counts as text or JSON, so it cannot go with --diff or this --format")
     if flags.baseline and flags.no_baseline:
         raise api.UsageError("--baseline and --no-baseline exclude each other")
     if flags.write_baseline and (flags.baseline or flags.since or flags.diff):

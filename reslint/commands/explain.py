@@ -3,9 +3,11 @@
 import click
 
 from reslint import api
-from reslint.commands.options import format_option, name_option, output_option, with_project
-from reslint.commands.terminal import emit, notices, wants_colour
-from reslint.output.coverage import coverage_notices
+from reslint.commands.options import format_option, name_option, output_option, verbose_option, with_project
+from reslint.commands.terminal import emit, mention_coverage, wants_colour
+
+# With more workloads than this, and no name or --verbose, the text is one row for each.
+_MOST_IN_DETAIL = 4
 
 
 @click.command(short_help="Show what each pod will get, and why.")
@@ -15,11 +17,16 @@ from reslint.output.coverage import coverage_notices
 )
 @format_option("text", "json")
 @output_option
+@verbose_option
 @with_project
-def explain(project: api.Project, names: tuple[str, ...], threads: int, format: str, output: str | None) -> None:
+def explain(
+    project: api.Project, names: tuple[str, ...], threads: int, format: str, output: str | None, verbose: bool
+) -> None:
     """Show what each pod in PATHS will get, and why: values, totals, QoS class and cgroup files."""
-    report = api.explain(project, names=names, threads=threads, trace_values=format == "text")
-    notices(coverage_notices(report.coverage))
+    in_detail = format == "text" and (verbose or bool(names))
+    report = api.explain(project, names=names, threads=threads, trace_values=in_detail)
+    if format == "text" and not in_detail and len(report.workloads) <= _MOST_IN_DETAIL:
+        report, in_detail = api.explain(project, threads=threads), True
     if format == "json":
         from reslint.output.explain.json import render_json
 
@@ -27,4 +34,5 @@ def explain(project: api.Project, names: tuple[str, ...], threads: int, format: 
     else:
         from reslint.output.explain.text import render_text
 
-        emit(render_text(report, wants_colour(output)), output)
+        emit(render_text(report, wants_colour(output), in_detail, verbose), output)
+    mention_coverage(report.coverage, verbose)

@@ -31,4 +31,5 @@ def _commonest_causes(coverage: Coverage) -> Iterator[str]:
         places[cause].append(f"{shown(coverage.root, span.path)}:{span.line}")
     cause = max(places, key=lambda cause: len(places[cause]))
     yield f"left out {listing_of_some(places[cause], 2)}: {cause}"
-    yield f"left out {counted(len(coverage.not_checked), 'place')} in all; --verbose lists them"
+    everything = counted(len(coverage.not_checked), "place")
+    yield f"left out {everything} in all; --verbose lists them, and `reslint check` says what to do"

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 
+from reslint.finding import Finding
 from reslint.kube.cgroup import Cgroup
 from reslint.kube.quantity import Quantity
 from reslint.output.printout import Printout
@@ -33,3 +34,20 @@ def cgroup_files(cgroup: Cgroup) -> JsonObject:
 
 def not_checked(unchecked: Iterable[tuple[Span, str]]) -> list[JsonObject]:
     return [{"location": location(span), "message": cause} for span, cause in unchecked]
+
+
+def finding_data(finding: Finding, fingerprint: str) -> JsonObject:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.full_message,
+        "help": finding.help,
+        "fingerprint": fingerprint,
+        "location": location(finding.span),
+        "related": [{"message": one.message, "location": location(one.span)} for one in finding.related],
+        "object": finding.object._asdict() if finding.object else None,
+        "units": finding.units,
+        "assumes": finding.assumes,
+        "template": finding.template,
+        "fix": finding.fix._asdict() if finding.fix else None,
+    }

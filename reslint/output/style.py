@@ -4,4 +4,4 @@ _CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "bold": "1", "fram
 
 
 def paint(text: str, style: str, colour: bool) -> str:
-    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if colour and text else text
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if colour and text and style else text

@@ -177,7 +177,7 @@ def test_long_and_hostile_names_stay_text(project):
         assert "\x1b" not in out and "##[" not in out
         assert not any(line.lstrip().startswith("::") for line in out.splitlines())
     assert "<b>" not in markdown and "@team" not in markdown
-    assert {line.replace("\\|", "").count("|") for line in markdown.splitlines() if line.startswith("|")} == {5, 6}
+    assert {line.replace("\\|", "").count("|") for line in markdown.splitlines() if line.startswith("|")} == {4, 5, 6}
 
 
 def test_markdown_fits_a_comment(project):

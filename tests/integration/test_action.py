@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
+from tests.github_api import READ_ONLY_TOKEN, WORKFLOW_TOKEN, serving
 from tests.integration.support import execute, load, snippets, succeed
 from tests.support import HEALTHY, ROOT, Project, deployment, needs
 
@@ -42,9 +43,9 @@ def runner(release, tmp_path_factory):
 
 @pytest.fixture
 def action(runner, tmp_path):
-    def run(inputs=None, *, target="", cwd=None):
+    def run(inputs=None, *, target="", cwd=None, github=None):
         files = Path(tempfile.mkdtemp(dir=tmp_path))
-        env = runner | {"GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": target}
+        env = runner | {"GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": target} | (github or {})
         for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"):
             (files / name).touch()
             env[name] = str(files / name)
@@ -57,9 +58,9 @@ def action(runner, tmp_path):
 
         code, log, uploaded = 0, "", None
         for step in STEPS:
+            if "if" in step and context.get(step["if"].removesuffix(" == 'true'")) != "true":
+                continue
             if "uses" in step:
-                if context.get(step["if"].removesuffix(" == 'true'")) != "true":
-                    continue
                 if step["uses"].startswith("actions/cache/"):
                     log += f"{step['name']}\n"
                 else:
@@ -142,7 +143,7 @@ def test_inputs_choose_what_is_reported(action, pull_request, inputs, annotated)
     assert (job.annotated, job.summary) == (annotated, "")
 
 
-@pytest.mark.parametrize("name", sorted(set(ACTION["inputs"]) - {"category"}))
+@pytest.mark.parametrize("name", sorted(set(ACTION["inputs"]) - {"category", "token"}))
 def test_an_input_is_never_read_as_shell(action, pull_request, name):
     job = action({name: '$(touch ran) `touch ran`"; touch ran; "\n::warning::x'}, target="main")
     assert job.code == (1 if name == "diff-base" else 2)
@@ -153,6 +154,30 @@ def test_the_summary_of_a_huge_change_is_bounded(action, pull_request):
     for number in range(12):
         pull_request.write(f"{number}.yaml", deployment(name=f"{number}{'x' * 100_000}", namespace="y" * 100_000))
     assert 0 < len(action(target="main").summary.encode()) < 2**20
+
+
+def test_the_comment_follows_the_pull_request(action, pull_request, tmp_path):
+    with serving(tmp_path) as github:
+        options = {
+            "inputs": {"comment": "true", "token": WORKFLOW_TOKEN},
+            "target": "main",
+            "github": github.environment,
+        }
+        job = action(**options)
+        assert (job.code, job.summary) == (1, "") and "+100m CPU" in github.bodies[0]
+        pull_request.git("rm", "my app/new.yaml")
+        action(**options)
+        assert len(github.bodies) == 1 and "No change" in github.bodies[0]
+        github.comments.clear()
+        assert "No change" in action(**options).summary and not github.bodies
+
+
+def test_without_the_right_to_write_the_report_goes_to_the_summary(action, pull_request, tmp_path):
+    with serving(tmp_path) as github:
+        inputs = {"comment": "true", "token": READ_ONLY_TOKEN, "fail-on": "never"}
+        job = action(inputs, target="main", github=github.environment)
+    assert (job.code, github.bodies) == (0, []) and "+100m CPU" in job.summary
+    assert "pull-requests: write" in job.log and READ_ONLY_TOKEN not in job.log
 
 
 def test_no_expression_is_pasted_into_a_script():

@@ -73,7 +73,7 @@ def test_the_sums_of_the_shop(shop, stage):
 def test_the_json_of_the_shop(shop):
     report = shop.json("budget")
     (found,) = report["namespaces"]
-    assert (report["version"], report["not_checked"], found["name"], found["units"]) == (1, [], "shop", ["shop"])
+    assert (report["version"], report["not_checked"], found["name"], found["units"]) == (1, [], "market", ["shop"])
     (own,) = found["quotas"]
     assert own["name"] == "compute"
     assert own["hard"] == {"requests.cpu": "8", "requests.memory": "16Gi", "limits.memory": "24Gi", "pods": "50"}
@@ -109,7 +109,7 @@ def test_one_file_gives_its_whole_namespace(shop):
 
 def test_the_markdown_of_the_shop(shop):
     lines = shop.run("budget", "--format", "markdown").out.splitlines()
-    assert lines[0] == "### Namespace shop"
+    assert lines[0].startswith("**Total: 7050m of CPU and 8064Mi of memory at rest") and "### Namespace market" in lines
     assert "| Deployment search | 2/2/3 | 2/- | 2Gi/2Gi | 4 | 4Gi |" in lines
     assert "| pods | 50 | 9 = 18% | 12 = 24% | 16 = 32% |" in lines
 
@@ -261,7 +261,7 @@ def suggested(project):
 
 def test_the_suggestion_for_the_shop_is_its_peak(shop):
     metadata, hard = suggested(shop)
-    assert metadata == {"name": "compute", "namespace": "shop"}
+    assert metadata == {"name": "compute", "namespace": "market"}
     assert numbers(hard) == shop_sums("peak")
     limits = shop.read("shop/policies.yaml").split("---\n")[0]
     shop.write("shop/policies.yaml", documents(limits, shop.run("budget", "--suggest-quota").out))

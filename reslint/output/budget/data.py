@@ -9,12 +9,44 @@ from reslint.output.escape import spreadsheet
 from reslint.output.json_data import VERSION, dump, not_checked, quantities
 from reslint.output.printout import Printout
 from reslint.phrases import decimal
-from reslint.reports.budget.records import MAIN_KEYS, BudgetReport, NamespaceBudget, StageCharges, WorkloadBudget
+from reslint.reports.budget.records import (
+    MAIN_KEYS,
+    BudgetReport,
+    BudgetTotal,
+    NamespaceBudget,
+    StageCharges,
+    WorkloadBudget,
+)
 
 
 def render_json(report: BudgetReport) -> Printout:
-    namespaces = list(map(_namespace, report.namespaces))
-    return dump({"version": VERSION, "namespaces": namespaces, "not_checked": not_checked(report.coverage.not_checked)})
+    return dump(
+        {
+            "version": VERSION,
+            "namespaces": list(map(_namespace, report.namespaces)),
+            "totals": list(map(_total, report.totals)),
+            "not_checked": not_checked(report.coverage.not_checked),
+        }
+    )
+
+
+def _total(total: BudgetTotal) -> dict[str, object]:
+    return {
+        "environment": total.environment,
+        "workloads": total.workloads,
+        "has_alternatives": total.has_alternatives,
+        **_stages(total.charges),
+        "largest": [
+            {
+                "kind": workload.ref.kind,
+                "namespace": workload.ref.namespace,
+                "name": workload.ref.name,
+                "unit": workload.ref.unit,
+                "steady": quantities(workload.charges.steady),
+            }
+            for workload in total.largest
+        ],
+    }
 
 
 def _stages(charges: StageCharges) -> dict[str, object]:

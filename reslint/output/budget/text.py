@@ -1,123 +1,175 @@
-"""`budget` for people, in a terminal and as Markdown."""
+"""`budget` for people: the total and the quotas' verdict, then the namespaces, then what the sums assume."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from reslint.kube.quantity import ZERO, Quantity
-from reslint.kube.resources import COMPUTE, CPU, MEMORY
-from reslint.output import markdown_table
+from rich.text import Text
+
+from reslint.kube.quantity import ZERO
+from reslint.output.budget import tables
 from reslint.output.budget.words import heading, origin, percent
-from reslint.output.escape import markdown
 from reslint.output.printout import Printout
-from reslint.output.views import ViewPart, bar, bullet, indented, show, table, text
-from reslint.phrases import amount, listing, listing_of_some, noun
-from reslint.reports.budget.records import (
-    MAIN_KEYS,
-    BudgetReport,
-    NamespaceBudget,
-    QuotaBudget,
-    WorkloadBudget,
-    summed_keys,
-)
+from reslint.output.views import Section, ViewPart, bar, bullet, caveats, indented, more, show, table, text, titled
+from reslint.phrases import amount, counted
+from reslint.reports.budget.records import BudgetReport, BudgetTotal, NamespaceBudget, QuotaBudget
 
-_NONE = "No workloads were found."
-_STAGES = ("at rest", "scaled up", "in rollouts")
-_WORKLOAD_HEADINGS = ("workload", "pods", "CPU each", "memory each", "CPU", "memory")
-_LEGEND = (
-    "pods: at rest / scaled up / in rollouts, with every workload rolling at once.",
-    "each: request / limit of one pod; + where some container has no limit.",
-    "CPU, memory: what the pods at rest request together.",
-)
+# Without --verbose, more namespaces than this get only a row each, and lists are cut to these lengths.
+_MOST_IN_DETAIL = 2
+_MOST_ROWS = 15
+_MOST_TROUBLES = 5
 
 
-def _each(workload: WorkloadBudget, key: str) -> str:
-    side, _, resource = key.partition(".")
-    if key in workload.unknown:
-        return "?"
-    if not (found := workload.pod.get(key)):
-        return "-"
-    return amount(key, found) + ("+" if side == "limits" and resource in workload.unbounded else "")
+def render_text(report: BudgetReport, colour: bool, verbose: bool) -> Printout:
+    namespaces = report.namespaces
+    if not namespaces:
+        return show([text(tables.NOTHING)], colour)
+    labels = _labels(namespaces)
+    parts: list[ViewPart] = [*_totals(report.totals, verbose), *_quotas(report, labels, verbose)]
+    largest = sorted(report.totals, key=lambda total: tables.requested(total.charges.steady, "memory"), reverse=True)
+    for total in largest if verbose else largest[:1]:
+        parts += _largest_consumers(total)
+    if len(namespaces) > 1:
+        parts += titled(counted(len(namespaces), "namespace"), _namespace_table(namespaces, labels, verbose))
+        if any(total.has_alternatives for total in report.totals):
+            parts.append(indented(text("Some rows are alternatives of others, so they do not add up.", "dim")))
+    if verbose or len(namespaces) <= _MOST_IN_DETAIL:
+        parts += (part for namespace in namespaces for part in _namespace(namespace, verbose))
+        parts += ["", *(text(line, "dim") for line in tables.LEGEND)]
+    else:
+        parts += ["", text("--verbose shows each namespace's workloads and quotas; a path narrows it down.", "dim")]
+    sentences = _labelled([namespace.caveats for namespace in namespaces], labels)
+    return show([*parts, *caveats(sentences, verbose)], colour)
 
 
-def _workload_row(workload: WorkloadBudget) -> tuple[str, ...]:
-    counts, used = workload.pods, workload.charges.steady
-    pods = "/".join(map(str, counts)) if counts.peak != counts.steady else str(counts.steady)
-    return (
-        f"{workload.ref.kind} {workload.ref.name}",
-        "refused" if workload.is_refused else pods,
-        *(f"{_each(workload, f'requests.{name}')}/{_each(workload, f'limits.{name}')}" for name in COMPUTE),
-        *(amount(key, used[key]) if used.get(key) else "-" for key in MAIN_KEYS[:2]),
-    )
+def _labels(namespaces: Sequence[NamespaceBudget]) -> list[str]:
+    """The name of each namespace, with as much more as tells it apart. One with no name goes by its unit."""
+    names = Counter(namespace.ref.name for namespace in namespaces)
+    in_environment = Counter((namespace.ref.name, namespace.ref.environment) for namespace in namespaces)
+
+    def label(namespace: NamespaceBudget) -> str:
+        ref = namespace.ref
+        if ref.name and names[ref.name] == 1:
+            return ref.name
+        if ref.name is None:
+            return f"({ref.variant or ref.units[0]})"
+        is_alone = ref.environment and in_environment[ref.name, ref.environment] == 1
+        return f"{ref.name} in {ref.environment if is_alone else ref.variant or ref.units[0]}"
+
+    return list(map(label, namespaces))
 
 
-def _sum_rows(namespace: NamespaceBudget) -> list[tuple[str, ...]]:
-    stages = namespace.charges
-    return [(key, *(amount(key, used.get(key, ZERO)) for used in stages)) for key in summed_keys(stages.peak)]
+def _labelled(sentences: Sequence[Sequence[str]], labels: Sequence[str]) -> list[str]:
+    """What is said of each namespace, under its label. What is said of several alike is said once."""
+    holders: dict[str, list[str]] = {}
+    for own, label in zip(sentences, labels, strict=True):
+        for sentence in own:
+            holders.setdefault(sentence, []).append(label)
+    if len(labels) == 1:
+        return list(holders)
+    return [
+        f"[{found[0]}{f' and {len(found) - 1:,} more' if len(found) > 1 else ''}] {sentence}"
+        for sentence, found in holders.items()
+    ]
 
 
-def _quota_rows(quota: QuotaBudget) -> Iterator[tuple[str, Quantity, list[Quantity]]]:
-    return ((key, quota.hard[key], [used[key] for used in quota.charges]) for key in quota.charges.steady)
+def _totals(totals: Sequence[BudgetTotal], verbose: bool) -> Section:
+    if len(totals) <= 1:
+        yield text(tables.total_sentence(totals[0]) if totals else tables.NOTHING, "bold")
+        return
+    yield text("Total requests, for each environment", "bold")
+    shown = totals if verbose else totals[:_MOST_ROWS]
+    rows = [
+        (
+            total.environment or "(in none)",
+            f"{total.charges.steady.get('pods', ZERO).value:,}",
+            *tables.figures(total.charges.steady),
+            *tables.figures(total.charges.peak),
+        )
+        for total in shown
+    ]
+    yield indented(table(("", "pods", "CPU", "memory", "peak CPU", "peak memory"), rows, right=range(1, 6)))
+    yield from map(indented, more(len(totals) - len(shown), "environment"))
 
 
-def _quota_title(quota: QuotaBudget) -> str:
-    return f"ResourceQuota {quota.name}" + (f" ({', '.join(quota.scopes)})" if quota.scopes else "")
+def _quotas(report: BudgetReport, labels: Sequence[str], verbose: bool) -> Section:
+    troubles = _labelled([namespace.troubles for namespace in report.namespaces], labels)
+    if verdict := tables.verdict(report):
+        is_over = any(namespace.fullest("steady") > 1 for namespace in report.namespaces)
+        yield text(verdict, "red" if is_over else "")
+    shown = troubles if verbose else troubles[:_MOST_TROUBLES]
+    yield from (bullet(trouble, "yellow") for trouble in shown)
+    yield from map(indented, more(len(troubles) - len(shown), "trouble"))
 
 
-def _overview(namespace: NamespaceBudget) -> Iterator[str]:
-    if classes := [f"{count:,} {name}" for name, count in namespace.qos.items() if count]:
-        yield f"QoS classes at rest: {', '.join(classes)}."
-    if ratios := [f"{ratio:.12g}× for {noun(resource)}" for resource, ratio in namespace.limit_ratios.items()]:
-        yield f"Limits over requests, in limited pods: {listing(ratios)}."
-    free = namespace.unbounded
-    groups = {"CPU and memory": free[CPU]} if free[CPU] == free[MEMORY] else {noun(r): free[r] for r in COMPUTE}
-    for what, names in groups.items():
-        if len(names) == len(namespace.workloads) > 1:
-            yield f"Unbounded in {what}: every workload."
-        elif names:
-            yield f"Unbounded in {what}: {listing_of_some(names, 6)}."
+def _largest_consumers(total: BudgetTotal) -> Section:
+    if total.workloads > len(total.largest) > 1:
+        title = f"Largest consumers in {total.environment}" if total.environment else "Largest consumers"
+        yield from titled(title, [table(tables.CONSUMER_HEADINGS, tables.consumer_rows(total), right=range(1, 6))])
 
 
-def render_text(report: BudgetReport, colour: bool) -> Printout:
-    parts = [part for namespace in report.namespaces for part in _namespace_of_budget(namespace)]
-    return show([*parts, *(text(line, "dim") for line in _LEGEND)] if parts else [text(_NONE)], colour)
+def _namespace_table(namespaces: Sequence[NamespaceBudget], labels: Sequence[str], verbose: bool) -> Section:
+    """Those over their quota first, and then the largest."""
+
+    def weight(pair: tuple[NamespaceBudget, str]) -> tuple[bool, bool, int]:
+        namespace = pair[0]
+        memory = tables.requested(namespace.charges.steady, "memory")
+        return namespace.fullest("steady") > 1, namespace.fullest("peak") > 1, memory.nanos
+
+    ranked = sorted(zip(namespaces, labels, strict=True), key=weight, reverse=True)
+    shown = ranked if verbose else ranked[:_MOST_ROWS]
+    rows = [
+        (
+            label,
+            f"{namespace.charges.steady.get('pods', ZERO).value:,}",
+            *tables.figures(namespace.charges.steady),
+            *(_fullness(namespace.fullest(stage)) if namespace.quotas else "" for stage in ("steady", "peak")),
+        )
+        for namespace, label in shown
+    ]
+    quota_headings = ("of quota", "at peak") if any(namespace.quotas for namespace, _ in shown) else ("", "")
+    first = "namespace" if all(namespace.ref.name for namespace, _ in shown) else "namespace, or (unit)"
+    yield table((first, "pods", "CPU", "memory", *quota_headings), rows, right=range(1, 6))
+    yield from more(len(ranked) - len(shown), "namespace")
 
 
-def _namespace_of_budget(namespace: NamespaceBudget) -> Iterator[ViewPart]:
+def _fullness(part: float) -> Text:
+    if part <= 1:
+        return text(f"{part:.0%}")
+    return text(f"{max(part, 1.01):.0%}" if part < 1000 else "over", "red")
+
+
+def _namespace(namespace: NamespaceBudget, verbose: bool) -> Section:
+    yield ""
     yield text(heading(namespace.ref), "bold") + text(f"  from {origin(namespace.ref)}", "dim")
-    yield indented(table(_WORKLOAD_HEADINGS, map(_workload_row, namespace.workloads), right=range(1, 6)))
-    yield ""
-    yield indented(table(("sum", *_STAGES), _sum_rows(namespace), right=range(1, 4)))
+    # It may hold only a quota and claims.
+    if namespace.workloads:
+        yield from map(indented, _workloads(namespace, verbose))
+        yield ""
+        yield indented(table(("sum", *tables.STAGE_NAMES), tables.sum_rows(namespace), right=range(1, 4)))
     for quota in namespace.quotas:
-        rows = []
-        for key, hard, stages in _quota_rows(quota):
-            for index, (stage, used) in enumerate(zip(_STAGES, stages, strict=True)):
-                if not index or used != stages[index - 1]:
-                    share = text(percent(used, hard), "red" if used > hard else "")
-                    of = f"{amount(key, used)} of {amount(key, hard)}"
-                    rows.append(("" if index else key, stage, of, bar(used.nanos, hard.nanos), share))
-        if rows:
+        if rows := list(_quota_rows(quota)):
             yield ""
-            yield indented(text(_quota_title(quota), "bold"))
-            yield indented(table(("",) * 5, rows, right=(2, 3, 4)))
-    yield ""
-    yield from map(bullet, _overview(namespace))
-    yield from (bullet(line, "yellow") for line in (*namespace.troubles, *namespace.caveats))
-    yield ""
+            yield indented(text(tables.quota_title(quota), "bold"))
+            yield indented(table(("",) * 5, rows, right=(2, 3, 4), whole=[1]))
+    if remarks := list(tables.overview(namespace)):
+        yield ""
+        yield from map(bullet, remarks)
 
 
-def render_markdown(report: BudgetReport) -> Printout:
-    lines = []
-    for namespace in report.namespaces:
-        lines += [f"### {markdown(heading(namespace.ref))}", "", f"From {markdown(origin(namespace.ref))}.", ""]
-        lines += markdown_table.table(_WORKLOAD_HEADINGS, list(map(_workload_row, namespace.workloads)), None)
-        lines += markdown_table.table(("sum", *_STAGES), _sum_rows(namespace))
-        for quota in namespace.quotas:
-            rows = [
-                (key, amount(key, hard), *(f"{amount(key, used)} = {percent(used, hard)}" for used in stages))
-                for key, hard, stages in _quota_rows(quota)
-            ]
-            lines += markdown_table.table((_quota_title(quota), "hard", *_STAGES), rows)
-        lines += [
-            *(f"- {markdown(line)}" for line in (*_overview(namespace), *namespace.troubles, *namespace.caveats)),
-            "",
-        ]
-    return Printout("\n".join([*lines, " ".join(_LEGEND) if lines else _NONE, ""]))
+def _workloads(namespace: NamespaceBudget, verbose: bool) -> Section:
+    shown = namespace.workloads
+    if not verbose and len(shown) > _MOST_ROWS:
+        by_size = sorted(shown, key=lambda one: tables.requested(one.charges.steady, "memory"), reverse=True)
+        shown = tuple(by_size[:_MOST_ROWS])
+    yield table(tables.WORKLOAD_HEADINGS, map(tables.workload_row, shown), right=range(1, 6))
+    yield from more(len(namespace.workloads) - len(shown), "workload")
+
+
+def _quota_rows(quota: QuotaBudget) -> Iterator[tuple[str | Text, ...]]:
+    """A stage gets a row only where it differs from the one before."""
+    for key, hard, stages in tables.quota_rows(quota):
+        for index, (stage, used) in enumerate(zip(tables.STAGE_NAMES, stages, strict=True)):
+            if not index or used != stages[index - 1]:
+                share = text(percent(used, hard), "red" if used > hard else "")
+                of = f"{amount(key, used)} of {amount(key, hard)}"
+                yield "" if index else key, stage, of, bar(used.nanos, hard.nanos), share

@@ -17,6 +17,9 @@ class Presentation(NamedTuple):
     # Gives every rule. It reads their pages, which most formats do without.
     rules: Callable[[], Sequence[RuleDescription]]
     colour: bool = False
+    verbose: bool = False
+    # Of the terminal. With None, no line is wrapped.
+    width: int | None = None
 
 
 def render(report: CheckReport, format: str, presentation: Presentation) -> Printout:

@@ -36,3 +36,21 @@ def _not_rendered(report: CheckReport) -> Iterator[str]:
     for reason, (thing, remedy) in _NOT_RENDERED.items():
         if count := report.counts.not_rendered.get(reason):
             yield f" {counted(count, thing)} not rendered: {remedy}."
+
+
+def summary_data(report: CheckReport) -> dict[str, int]:
+    levels = Counter(finding.severity for finding in report.findings)
+    return {
+        "files": report.counts.files,
+        "workloads": report.counts.workloads,
+        "not_checked": report.counts.not_checked,
+        "errors": levels["error"],
+        "warnings": levels["warning"],
+        "notes": levels["note"],
+        "suppressed": report.counts.suppressed,
+        "partial": report.counts.partial,
+        "baselined": report.counts.baselined,
+        "stale": len(report.stale),
+        "fixed": report.counts.fixed,
+        "not_rendered": sum(report.counts.not_rendered.values()),
+    }

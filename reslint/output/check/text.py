@@ -1,93 +1,62 @@
-"""Findings with their source, for people."""
+"""Findings for people. A long list scrolls by, so it ends with what matters most."""
 
-import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from reslint.finding import Finding
+from reslint.finding import RANK, Finding
+from reslint.output.check.excerpts import FindingPrinter
 from reslint.output.check.formats import Presentation
+from reslint.output.check.statistics import count_lines
 from reslint.output.check.summary import summary
-from reslint.output.escape import printable, without_inline_commands
-from reslint.output.paths import shown
 from reslint.output.printout import Printout
-from reslint.output.style import paint
 from reslint.reports.check.records import CheckReport
-from reslint.span import Span
+from reslint.span import STDIN
 
-_WIDEST_EXCERPT = 100
-_MOST_UNITS = 6
+# Up to this many findings are simply listed, in the order of their places.
+_FEW = 15
+# A rule with more findings than this is repetitive: one is shown in full, and some more by their places.
+_MOST_IN_FULL = 10
+_MOST_PLACES = {"error": 20, "warning": 5, "note": 2}
+_BASELINE = (
+    "To report only new findings from now on, run `reslint check --write-baseline .reslint-baseline.json` "
+    "and name that file under `baseline` in the config."
+)
 
 
 def render(report: CheckReport, presentation: Presentation) -> Printout:
-    colour = presentation.colour
-    printer = _Printer(report, colour)
-    findings = report.findings
-    lines = [line for finding in findings for line in (*printer.finding(finding), "")]
-    return Printout("\n".join([*lines, paint(summary(report), "bold", colour), ""]), "coloured" if colour else "text")
+    printer = FindingPrinter(report, presentation)
+    if len(report.findings) <= _FEW:
+        lines = [line for finding in report.findings for line in (*printer.finding(finding), "")]
+    else:
+        lines = list(_many(report, printer, presentation))
+    lines += printer.sentence("", "", summary(report), "bold", indent=0)
+    return Printout("\n".join([*lines, ""]), "coloured" if presentation.colour else "text")
 
 
-def _width(text: str) -> int:
-    """In the cells of a terminal."""
-    if text.isascii():
-        return len(text)
-    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in ("W", "F") else 1 for c in visible)
+def _many(report: CheckReport, printer: FindingPrinter, presentation: Presentation) -> Iterator[str]:
+    by_rule: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in report.findings:
+        by_rule[finding.severity, finding.rule].append(finding)
+    # Errors come last, and within a level the rarest rule.
+    for same in sorted(by_rule.values(), key=lambda same: (RANK[same[0].severity], -len(same), same[0].rule)):
+        if len(same) > _MOST_IN_FULL and not presentation.verbose:
+            yield from (*_group(same, printer), "")
+        else:
+            yield from (line for finding in same for line in (*printer.finding(finding), ""))
+    yield from (*count_lines(report, presentation.colour), "")
+    if not report.counts.baselined and any(finding.span.path != STDIN for finding in report.findings):
+        yield from printer.sentence("", "", _BASELINE, indent=0)
 
 
-class _Printer:
-    def __init__(self, report: CheckReport, colour: bool) -> None:
-        self._report = report
-        self._colour = colour
-
-    def _paint(self, text: str, style: str) -> str:
-        return paint(text, style, self._colour)
-
-    def _place(self, span: Span) -> str:
-        return printable(f"{shown(self._report.root, span.path)}:{span.line}:{span.column}")
-
-    def finding(self, finding: Finding) -> Iterator[str]:
-        spans = (finding.span, *(related.span for related in finding.related))
-        margin = " " * max(2, *(len(str(span.line)) for span in spans))
-        heading = self._paint(f"{finding.severity}[{finding.rule}]", finding.severity)
-        yield heading + self._paint(f": {printable(finding.message)}", "bold")
-        about = f"   {printable(str(finding.object))}" if finding.object else ""
-        yield f"{margin}{self._paint('-->', 'frame')} {self._place(finding.span)}{about}"
-        yield from self._excerpt(finding.span, margin, "^", finding.severity, "")
-        for related in finding.related:
-            yield f"{margin}{self._paint(':::', 'frame')} {self._place(related.span)}"
-            yield from self._excerpt(related.span, margin, "-", "frame", printable(related.message))
-        footnotes = [("note", note) for note in finding.notes]
-        if units := self._units(finding):
-            footnotes.append(("in", units))
-        for name, text in (*footnotes, *([("help", finding.help)] if finding.help else [])):
-            yield f"{margin} {self._paint('=', 'frame')} {self._paint(name, 'bold')}: {printable(text)}"
-
-    @staticmethod
-    def _units(finding: Finding) -> str:
-        """The overlays and values files, unless the unit is only the file's own folder."""
-        units = finding.units
-        if units in ((), ("-",), (finding.span.path.rpartition("/")[0] or ".",)):
-            return ""
-        more = len(units) - _MOST_UNITS
-        return ", ".join(units[:_MOST_UNITS]) + (f" and {more} more" if more > 0 else "")
-
-    def _excerpt(self, span: Span, margin: str, mark: str, style: str, label: str) -> Iterator[str]:
-        line = self._report.source_lines[span.path, span.line]
-        bar = self._paint("|", "frame")
-        if not line.strip():
-            if label:
-                yield f"{margin} {bar} {label}"
-            return
-        start = span.column - 1
-        end = span.end_column - 1 if span.end_line == span.line else len(line)
-        # A minified file is one line. Each part is escaped before it is measured, so that the marks line up.
-        left = max(start - 40, 0) if end > _WIDEST_EXCERPT else 0
-        right = left + _WIDEST_EXCERPT
-        before, marked, after = (
-            without_inline_commands(printable(part.replace("\t", " ")))
-            for part in (line[left:start], line[start : min(end, right)], line[end:right])
-        )
-        before, after = "…" * (left > 0) + before, after + "…" * (len(line) > right)
-        yield f"{margin} {bar}"
-        yield f"{self._paint(str(span.line).rjust(len(margin)), 'frame')} {bar} {before}{marked}{after}".rstrip()
-        underline = f"{mark * max(_width(marked), 1)} {label}".rstrip()
-        yield f"{margin} {bar} {' ' * _width(before)}{self._paint(underline, style)}"
+def _group(findings: Sequence[Finding], printer: FindingPrinter) -> Iterator[str]:
+    first, *others = findings
+    listed = others[: _MOST_PLACES[first.severity]]
+    yield from printer.finding(first)
+    yield printer.paint(f"   = {len(others):,} more of {first.rule}:", "bold")
+    for finding in listed:
+        about = str(finding.object or "")
+        differs = finding.message if finding.message != first.message else ""
+        rest = ": ".join(filter(None, (about, differs)))
+        yield from printer.sentence(f"     {printer.place(finding.span)}", "", f"  {rest}".rstrip(), indent=7)
+    if len(listed) < len(others):
+        yield f"     … and {len(others) - len(listed):,} more; --verbose shows all."

@@ -1,185 +1,119 @@
-"""`explain` for people: what each pod gets, and the arithmetic behind it."""
+"""`explain` for people: what each pod gets, then how that comes about, then what it assumes."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from rich.text import Text
 
-from reslint.kube.resources import COMPUTE, FROM_CONTAINERS, FROM_LIMIT, MANIFEST, SIDES, Resources, Value
+from reslint.kube.qos import CLASSES
+from reslint.kube.resources import COMPUTE
+from reslint.output.explain.details import details
 from reslint.output.paths import place
 from reslint.output.printout import Printout
-from reslint.output.views import Section, bar, indented, show, table, text
-from reslint.phrases import amount, counted, decimal, listing, noun, short_kind, shown, size
-from reslint.reports.explain.records import ExplainedWorkload, ExplainReport, PodTotal, ScalingTarget
-from reslint.reports.records import resource_names
+from reslint.output.views import Section, ViewPart, caveats, indented, more, show, table, text
+from reslint.phrases import amount, amount_of, counted, listing, listing_of_some, noun
+from reslint.reports.explain.records import ExplainedWorkload, ExplainReport
 
-_ROLES = {"app": "", "init": " (init)", "sidecar": " (sidecar)"}
+_HEADINGS = ("workload", "QoS", "CPU", "limit", "memory", "limit")
+_MOST_ROWS = 40
 
 
-def render_text(report: ExplainReport, colour: bool) -> Printout:
-    parts = [part for workload in report.workloads for part in (*_workload(workload, report), "")]
-    return show(parts[:-1] or [text("No workloads were found.")], colour)
+def render_text(report: ExplainReport, colour: bool, in_detail: bool, verbose: bool) -> Printout:
+    workloads = report.workloads
+    if not workloads:
+        return show([text("No workloads were found.")], colour)
+    parts: list[ViewPart] = []
+    if len(workloads) > 1:
+        parts += _overview(workloads, verbose)
+    if in_detail:
+        for workload in workloads:
+            parts += [*([""] if parts else []), *_workload(workload, report)]
+    else:
+        parts += ["", text("--name NAME shows the arithmetic for one workload, and --verbose for all.", "dim")]
+    return show([*parts, *caveats(_caveats(workloads), verbose)], colour)
+
+
+def _verdict(workload: ExplainedWorkload) -> str:
+    return "refused" if workload.is_refused or workload.refusals else workload.qos or "unknown"
+
+
+def _overview(workloads: Sequence[ExplainedWorkload], verbose: bool) -> Section:
+    verdicts = Counter(map(_verdict, workloads))
+    counts = (f"{verdicts[name]:,} {name}" for name in ("refused", *CLASSES, "unknown") if verdicts[name])
+    yield text(f"{counted(len(workloads), 'workload')}: {listing(counts)}.", "bold")
+    yield text("What one pod of each requests, and is limited to:", "dim")
+    refused_first = sorted(workloads, key=lambda workload: _verdict(workload) != "refused")
+    shown = workloads if verbose or len(workloads) <= _MOST_ROWS else refused_first[:_MOST_ROWS]
+    has_units = len({workload.ref.home for workload in workloads}) > 1
+    rows: list[Sequence[str | Text]] = []
+    for unit, members in groupby(shown, lambda workload: workload.ref.home):
+        if has_units:
+            rows.append((text(unit, "bold"), *[""] * (len(_HEADINGS) - 1)))
+        rows += (_row(workload, "  " if has_units else "") for workload in members)
+    yield ""
+    yield table(_HEADINGS, rows, right=range(2, 6), whole=[1])
+    yield from more(len(workloads) - len(shown), "workload")
+
+
+def _row(workload: ExplainedWorkload, indent: str) -> list[str | Text]:
+    verdict = _verdict(workload)
+    cells: list[str | Text] = [indent + str(workload.ref), text(verdict, "red" if verdict == "refused" else "")]
+    for resource in COMPUTE:
+        request, limit = workload.requests.get(resource), workload.limits.get(resource)
+        if workload.is_unknown(resource):
+            cells += ["?", "?"]
+        else:
+            is_limited = resource not in workload.unbounded
+            cells += [
+                amount(resource, request) if request else "-",
+                amount(resource, limit) if limit and is_limited else "-",
+            ]
+    return cells
 
 
 def _workload(workload: ExplainedWorkload, report: ExplainReport) -> Section:
-    root = report.coverage.root
-    where = place(root, workload.span) + ("" if workload.ref.is_plain else f", in {workload.ref.unit}")
-    yield Text.assemble(text(str(workload.ref), "bold"), "  ", text(where, "dim"))
-    yield from map(indented, _caveats(workload))
-    sections = [("Containers", _containers(workload, root))]
-    if workload.qos:
-        sections += [("Pod total", _totals(workload)), (f"QoS class: {workload.qos}", _qos(workload))]
-        if not workload.is_windows:
-            sections += [("cgroups", _cgroups(workload)), ("CPU limits in time", _periods(workload, report.threads))]
-    sections += [("Heaps", _heaps(workload)), ("Scaling", _scaling(workload))]
-    for heading, section in sections:
-        if parts := list(section):
-            yield ""
-            yield indented(text(heading, "bold"))
-            yield from (indented(part, 4) for part in parts)
-
-
-def _caveats(workload: ExplainedWorkload) -> Section:
-    yield from (text(f"Refused: {refusal}.", "red") for refusal in workload.refusals)
+    where = place(report.coverage.root, workload.span) + ("" if workload.ref.is_plain else f", in {workload.ref.home}")
+    yield text(str(workload.ref), "bold") + text(f"  {where}", "dim")
+    yield from (indented(text(f"Refused: {refusal}.", "red")) for refusal in workload.refusals)
     if workload.qos is None:
-        yield text("Some values are unknown, and so are its total, its class and its cgroups.", "yellow")
-    yield from (text(f"This assumes that {assumption}.", "yellow") for assumption in workload.assumes)
+        yield indented(text("Some values are unknown, and so are its total, its class and its cgroups.", "yellow"))
+    elif not workload.refusals:
+        yield indented(text(_answer(workload)))
+    yield from details(workload, report)
+
+
+def _answer(workload: ExplainedWorkload) -> str:
+    requests = [amount_of(name, found) for name in COMPUTE if (found := workload.requests.get(name))]
+    bounded = [name for name in COMPUTE if name not in workload.unbounded and name in workload.limits]
+    limits = listing(amount_of(name, workload.limits[name]) for name in bounded)
+    free = listing((noun(name) for name in COMPUTE if name not in bounded), "or")
+    clauses = [
+        f"requests {listing(requests) or 'nothing'}",
+        limits and f"is limited to {limits}",
+        free and f"has no {free} limit",
+    ]
+    *first, last = filter(None, clauses)
+    return f"{workload.qos}. A pod {', '.join(first)}, and {last}."
+
+
+def _caveats(workloads: Sequence[ExplainedWorkload]) -> Iterator[str]:
+    """Each once, with the workloads that it holds for."""
+    holders: dict[str, list[str]] = {}
+    for workload in workloads:
+        for caveat in _own_caveats(workload):
+            holders.setdefault(caveat, []).append(workload.ref.name)
+    for caveat, names in sorted(holders.items(), key=lambda item: -len(item[1])):
+        whose = f" (for {listing_of_some(list(dict.fromkeys(names)), 3)})" if len(names) < len(workloads) else ""
+        yield f"{caveat}{whose}."
+
+
+def _own_caveats(workload: ExplainedWorkload) -> Iterator[str]:
     if workload.uncounted:
-        yield text(f"Not counted: {workload.uncounted}.", "yellow")
-    for name in workload.undecided:
-        yield text(f"{name} has alternatives that differ, so none is applied here.", "yellow")
+        yield f"Not counted: {workload.uncounted}"
+    yield from (f"This assumes that {assumption}" for assumption in workload.assumes)
+    yield from (f"{name} has alternatives that differ, so none is applied here" for name in workload.undecided)
     if workload.missing_runtime_class:
-        yield text(f"RuntimeClass {workload.missing_runtime_class} was not found: it may add overhead.", "yellow")
+        yield f"RuntimeClass {workload.missing_runtime_class} was not found: it may add overhead"
     if workload.is_windows:
-        yield text("A Windows pod has no cgroups: only its limits reach the runtime.", "yellow")
-
-
-def _origin(value: Value, root: str) -> str:
-    where = place(root, value.span) if value.span else ""
-    if value.origin == MANIFEST:
-        return where
-    if value.origin in (FROM_LIMIT, FROM_CONTAINERS):
-        return "copied from the limit" if value.origin == FROM_LIMIT else "the containers' total"
-    return f"{value.origin}, {where}" if where else f"{value.origin}'s default (assumed)"
-
-
-def _containers(workload: ExplainedWorkload, root: str) -> Section:
-    def rows(name: str, resources: Resources) -> Iterator[tuple[str, str, str, str]]:
-        if not (resources.requests or resources.limits or resources.unknown):
-            yield name, "nothing is set", "", ""
-            return
-        for resource in resource_names(resources.requests, resources.limits):
-            for side in SIDES:
-                field, value = f"{side}.{resource}", resources.side(side).get(resource)
-                if value:
-                    yield name, field, shown(resource, value), _origin(value, root)
-                else:
-                    yield name, field, "unknown" if field in resources.unknown else "none", ""
-                name = ""
-
-    blocks = [("(pod level)", workload.pod_level)] if workload.pod_level else []
-    blocks += ((c.name + (" (assumed)" if c.is_assumed else _ROLES[c.role]), c.resources) for c in workload.containers)
-    yield table(("",) * 4, (row for name, resources in blocks for row in rows(name, resources)), right=[2], whole=[1])
-
-
-def _arithmetic(total: PodTotal) -> str:
-    terms = [f"{name} {amount(total.resource, quantity)}" for name, quantity in total.terms]
-    if total.is_pod_level:
-        terms = ["set at pod level"]
-    if total.overhead:
-        terms.append(f"overhead {total.overhead}")
-    if total.once_started is None:
-        return " + ".join(terms)
-    return (
-        f"init container {' + '.join(terms)}; once started, it runs with {amount(total.resource, total.once_started)}"
-    )
-
-
-def _totals(workload: ExplainedWorkload) -> Section:
-    rows = []
-    for total in workload.totals:
-        how = _arithmetic(total) if total.amount else ""
-        if total.side == "limits" and total.resource in workload.unbounded:
-            how = f"{how}; a quota counts this, but the pod is unbounded" if total.amount else "unbounded"
-        figure = amount(total.resource, total.amount) if total.amount else "none"
-        rows.append((f"{total.side}.{total.resource}", figure, how))
-    yield table(("",) * 3, rows, right=[1], whole=[0])
-
-
-def _qos(workload: ExplainedWorkload) -> Section:
-    if workload.pod_level is not None:
-        yield text("The pod-level block alone decides the class.")
-    if workload.qos == "Guaranteed":
-        yield text("CPU and memory have limits, and requests equal to them.")
-    elif workload.qos == "BestEffort":
-        yield text("Any CPU or memory request or limit would make it Burstable.")
-    else:
-        yield text("Guaranteed takes limits, and requests equal to them. In the way:")
-        yield from (indented(text(obstacle)) for obstacle in workload.obstacles)
-
-
-def _cgroups(workload: ExplainedWorkload) -> Section:
-    groups = [("(pod)", workload.cgroup, "")]
-    for container in workload.containers:
-        score = "needs --node" if container.oom_score_adj is None else str(container.oom_score_adj)
-        groups.append((container.name, container.cgroup, score))
-    v2 = [(name, *cgroup.v2().values(), score) for name, cgroup, score in groups]
-    yield table(("v2", *workload.cgroup.v2(), "oom_score_adj"), v2, right=range(1, 5))
-    if not workload.has_cgroup_v1:
-        return
-    # The period is the same everywhere, and stands in cpu.max above.
-    files = [file for file in workload.cgroup.v1() if file != "cpu.cfs_period_us"]
-    v1 = [(name, *(cgroup.v1()[file] for file in files)) for name, cgroup, _ in groups]
-    yield table(("v1", *files), v1, right=range(1, 4))
-
-
-def _periods(workload: ExplainedWorkload, threads: int) -> Section:
-    for container in workload.containers:
-        cgroup = container.cgroup
-        if container.role != "init" and container.throttling and cgroup.quota:
-            running, frozen = container.throttling
-            quota, period = decimal(cgroup.quota, 1000), decimal(cgroup.period, 1000)
-            busy = counted(threads, "busy thread")
-            yield text(f"{container.name} may use {quota} ms of CPU time in every {period} ms. With {busy}:")
-            outcome = (
-                f"runs {decimal(running, 1000)} ms, frozen {decimal(frozen, 1000)} ms" if frozen else "never frozen"
-            )
-            yield Text.assemble(bar(running, cgroup.period, 32), " ", outcome)
-
-
-def _heaps(workload: ExplainedWorkload) -> Section:
-    for container in workload.containers:
-        for heap in container.heaps:
-            yield text(f"{container.name}: {heap.runtime}, {heap.setting}")
-            if heap.limit:
-                percentage = decimal(heap.bytes * 100, heap.limit, 1)
-                share = f"{size(heap.bytes)} of the {size(heap.limit)} limit ({percentage}%)"
-                yield Text.assemble(bar(heap.bytes, heap.limit, 32), " ", share)
-            else:
-                yield text(f"{size(heap.bytes)}, with no memory limit")
-
-
-def _target(target: ScalingTarget) -> str:
-    resource, most = target.resource, "?" if target.max_replicas is None else target.max_replicas
-    scaler = f"{short_kind(target.kind)} {target.name} ({target.min_replicas} to {most} pods)"
-    if target.scales_above is None or target.amount is None:
-        return f"{scaler} cannot compute its {noun(resource)} target from these values."
-    aim = f"the target of {amount(resource, target.amount)}"
-    if target.utilization is not None:
-        aim = f"{target.utilization}% of the {amount(resource, target.requested)} requested"
-    user = f"container {target.container}" if target.container else "a pod"
-    threshold = f"{amount(resource, target.scales_above)} of {noun(resource)}"
-    tolerance = f"a tolerance of {decimal(target.tolerance.milli, 10)}%"
-    return f"{scaler} scales up when {user} averages over {threshold}: {aim}, plus {tolerance}."
-
-
-def _scaling(workload: ExplainedWorkload) -> Section:
-    yield from (text(_target(target)) for target in workload.targets)
-    for vertical in workload.vertical:
-        replaced = [f"{listing(map(noun, resources))} of {name}" for name, resources in vertical.replaces.items()]
-        effect = f"replaces the numbers written for {'; '.join(replaced)}" if replaced else "only recommends"
-        yield text(f"{short_kind(vertical.kind)} {vertical.name} ({vertical.update_mode}) {effect}.")
-    for container in workload.containers:
-        if container.role != "init" and container.has_resize_policy:
-            restarts = container.resize_restarts
-            effects = (f"{noun(r)} {'restarts it' if r in restarts else 'needs no restart'}" for r in COMPUTE)
-            yield text(f"Resizing {container.name} in place: {listing(effects)}.")
+        yield "A Windows pod has no cgroups: only its limits reach the runtime"

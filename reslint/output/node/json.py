@@ -3,7 +3,7 @@
 from reslint.kube.cgroup_tree import Group, walk
 from reslint.kube.cpu_sharing import VERSIONS
 from reslint.kube.eviction import WorkingSet
-from reslint.kube.fit import PODS, Amounts
+from reslint.kube.fit import Amounts, quantity_of
 from reslint.kube.quantity import Quantity
 from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.output.json_data import VERSION, JsonObject, cgroup_files, dump, location, not_checked, quantities
@@ -28,6 +28,7 @@ def render_json(report: NodeReport) -> Printout:
             "fits": report.fits,
             "requests": _amounts(report.requested),
             "limits": _amounts(report.limits),
+            "requests_at_rest": _amounts(report.requested_at_rest),
             "overcommit": {name: round(report.limits[name] / report.room[name], 4) for name in COMPUTE},
             "pods_without_limit": report.pods_without_limit,
             "runs_out_first": report.runs_out_first,
@@ -52,8 +53,7 @@ def _bytes(number: int) -> str:
 
 
 def _amounts(amounts: Amounts) -> dict[str, str]:
-    shown = {CPU: str(Quantity.of_milli(amounts[CPU])), MEMORY: _bytes(amounts[MEMORY])}
-    return {**shown, PODS: str(amounts[PODS])} if PODS in amounts else shown
+    return {resource: str(quantity_of(resource, amount)) for resource, amount in amounts.items()}
 
 
 def _identity(ref: WorkloadRef) -> JsonObject:
@@ -86,6 +86,7 @@ def _pods(pods: NodePods) -> JsonObject:
         "limits": quantities(pods.limits),
         "unbounded": pods.unbounded,
         "replicas": pods.wanted,
+        "at_rest": pods.at_rest,
         "running": pods.running,
         "pending": pods.wanted - pods.running,
         "lacks": pods.lacks,

@@ -66,9 +66,6 @@ def eviction(report: NodeReport) -> Section:
         yield table(("", "pod", "uses", "", "request", "over by", "priority"), rows, right=(0, 2, 4, 5, 6), whole=[3])
     if exempt := [pods.label for pods, standing, _ in report.evictions if standing.is_exempt]:
         yield text(f"Critical, and never evicted: {listing(exempt)}.")
-    missing = dict.fromkeys(pods.priority_class for pods in report.running if pods.priority is None)
-    for name in missing:
-        yield text(f"PriorityClass {name} is not known here, so it counts as 0.", "yellow")
     yield text(
         "Pods over their request go first, then those of lower priority, then the furthest over. "
         "QoS class is not a key, and Guaranteed pods are not exempt.",

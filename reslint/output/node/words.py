@@ -2,17 +2,18 @@
 
 from fractions import Fraction
 
+from reslint.kube.fit import quantity_of
 from reslint.kube.quantity import Quantity
-from reslint.kube.resources import CPU, MEMORY
+from reslint.kube.resources import CPU
 from reslint.phrases import amount, decimal, size
 from reslint.reports.node.records import NodePods
 
 
 def figure(resource: str, number: int) -> str:
-    """Of millicores, bytes or pods."""
+    """Of millicores, bytes, pods or devices."""
     if resource == CPU:
         return amount(CPU, Quantity.of_milli(number))
-    return size(number) if resource == MEMORY else str(number)
+    return size(number) if quantity_of(resource, number).format == "BinarySI" else str(number)
 
 
 def title(resource: str) -> str:

@@ -1,19 +1,22 @@
 """Computing the report of `budget`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from reslint.checks.headroom import Rollout, lasting, rollout_state
 from reslint.kube.cgroup import unbounded
 from reslint.kube.qos import CLASSES
+from reslint.kube.quantity import ZERO
 from reslint.kube.quota import canonical_key
 from reslint.kube.resources import COMPUTE
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.environment import Environment, environments
 from reslint.model.namespaces import STAGES, DeployedNamespace, QuotaCharges, charged
 from reslint.phrases import decimal
 from reslint.project import Project
 from reslint.reports.budget.records import (
     BudgetReport,
+    BudgetTotal,
     NamespaceBudget,
     NamespaceRef,
     QuotaBudget,
@@ -22,10 +25,48 @@ from reslint.reports.budget.records import (
 )
 from reslint.reports.budget.remarks import caveats, running, troubles
 from reslint.reports.common import coverage_of, ref_of
+from reslint.reports.records import Quantities
+
+_LARGEST = 5
 
 
 def budget_report(project: Project) -> BudgetReport:
-    return BudgetReport(tuple(map(_namespace, project.analysis.deployed_namespaces)), coverage_of(project))
+    deployed = project.analysis.deployed_namespaces
+    namespaces = tuple(map(_namespace, deployed))
+    budgets = {
+        admitted: workload
+        for one, namespace in zip(deployed, namespaces, strict=True)
+        for admitted, workload in zip(one.workloads, namespace.workloads, strict=True)
+    }
+    return BudgetReport(namespaces, tuple(_totals(budgets)), coverage_of(project))
+
+
+def _totals(budgets: Mapping[AdmittedWorkload, WorkloadBudget]) -> Iterator[BudgetTotal]:
+    """One for each declared environment, and one for the largest choice among all other workloads."""
+    found = environments(list(budgets), list(budgets))
+    yield from (_total(one, budgets, has_alternatives=bool(one.other_workloads)) for one in found if one.name)
+    if guesses := [one for one in found if not one.name]:
+        largest = max(guesses, key=lambda one: _size(charged(one.workloads, "steady")))
+        yield _total(largest, budgets, has_alternatives=len(guesses) > 1 or bool(largest.other_workloads))
+
+
+def _size(charges: Quantities) -> tuple[int, int]:
+    return charges.get("requests.memory", ZERO).nanos, charges.get("requests.cpu", ZERO).nanos
+
+
+def _total(
+    environment: Environment, budgets: Mapping[AdmittedWorkload, WorkloadBudget], has_alternatives: bool
+) -> BudgetTotal:
+    charges = charges_of(environment.workloads)
+
+    def share(workload: WorkloadBudget) -> float:
+        sizes = zip(_size(workload.charges.steady), _size(charges.steady), strict=True)
+        return max(own / max(whole, 1) for own, whole in sizes)
+
+    ranked = sorted(filter(share, (budgets[admitted] for admitted in environment.workloads)), key=share, reverse=True)
+    return BudgetTotal(
+        environment.name, charges, len(environment.workloads), has_alternatives, tuple(ranked[:_LARGEST])
+    )
 
 
 def namespace_ref(deployed: DeployedNamespace) -> NamespaceRef:

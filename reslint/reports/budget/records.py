@@ -73,9 +73,30 @@ class NamespaceBudget(NamedTuple):
     # Sentences on what the sums leave out or assume.
     caveats: tuple[str, ...]
 
+    def fullest(self, stage: Literal["steady", "autoscaled", "peak"]) -> float:
+        """The largest part of its bound that any key of a quota takes. Above 1, the quota is exceeded."""
+        charged = (
+            (used, quota.hard[key]) for quota in self.quotas for key, used in getattr(quota.charges, stage).items()
+        )
+        return max((used.nanos / max(hard.nanos, 1) for used, hard in charged), default=0)
+
+
+class BudgetTotal(NamedTuple):
+    """The sum of the namespaces that run together."""
+
+    # None for all that is in no declared environment.
+    environment: str | None
+    charges: StageCharges
+    workloads: int
+    # Some workloads have alternatives, and the sum is of the choice that requests the most memory.
+    has_alternatives: bool
+    # The few workloads that request the largest part of the CPU or of the memory at rest, the largest first.
+    largest: tuple[WorkloadBudget, ...]
+
 
 class BudgetReport(NamedTuple):
     namespaces: tuple[NamespaceBudget, ...]
+    totals: tuple[BudgetTotal, ...]
     coverage: Coverage
 
 

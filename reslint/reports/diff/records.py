@@ -2,11 +2,13 @@
 
 from typing import Literal, NamedTuple
 
+from reslint.finding import Finding
 from reslint.kube.qos import QoS
 from reslint.kube.quantity import Quantity
 from reslint.kube.workload import PodCounts
 from reslint.reports.budget.records import NamespaceRef
 from reslint.reports.records import Coverage, Quantities, WorkloadRef
+from reslint.span import Span
 
 
 class WorkloadState(NamedTuple):
@@ -30,6 +32,7 @@ class WorkloadDiff(NamedTuple):
     after: WorkloadState | None
     # The change in what its pods are charged at rest.
     delta: Quantities
+    peak_delta: Quantities
 
     @property
     def status(self) -> Literal["added", "removed", "changed"]:
@@ -39,8 +42,10 @@ class WorkloadDiff(NamedTuple):
 class QuotaFill(NamedTuple):
     """One key of a quota."""
 
+    # At rest.
     used: Quantity
     hard: Quantity
+    peak: Quantity
 
     @property
     def headroom(self) -> Quantity:
@@ -50,7 +55,7 @@ class QuotaFill(NamedTuple):
 class QuotaDiff(NamedTuple):
     name: str
     key: str
-    # At rest. None where there is no such quota.
+    # None where there is no such quota.
     before: QuotaFill | None
     after: QuotaFill | None
 
@@ -64,14 +69,72 @@ class NamespaceDiff(NamedTuple):
     quotas: tuple[QuotaDiff, ...]
 
 
+class Breakage(NamedTuple):
+    """Something that worked at the merge base, or is new, and does not work now."""
+
+    kind: Literal["refused", "unreadable", "over-quota", "rollout-blocked", "scaled-over-quota", "unplaced"]
+    # A workload, a file, a namespace or an environment.
+    subject: str
+    # The environment or the unit, where that does not go without saying.
+    where: str
+    # The figures or the cause, as a clause. It may be empty.
+    detail: str = ""
+
+
+class NodesChange(NamedTuple):
+    """What `plan` would need, before and after. The costs are for a month, and None where a pool has no price."""
+
+    before: int
+    after: int
+    cost_before: float | None
+    cost_after: float | None
+
+
+class EnvironmentDiff(NamedTuple):
+    # None where the environment is a guess, and is known only by its units.
+    name: str | None
+    # Those with a changed workload.
+    units: tuple[str, ...]
+    at_rest: Quantities
+    at_peak: Quantities
+    # None without pools.
+    nodes_at_rest: NodesChange | None
+    nodes_at_peak: NodesChange | None
+
+
+class UnrenderedChange(NamedTuple):
+    """A changed value that reaches no pod which reslint can see, as it is written."""
+
+    span: Span
+    # The kind and name of the object that holds it. Empty in a file of values.
+    object: str
+    key: str
+    before: str | None
+    after: str | None
+
+
 class DiffReport(NamedTuple):
     # The commit of the merge base.
     base: str
+    # The gravest first.
+    breakages: tuple[Breakage, ...]
+    new_findings: tuple[Finding, ...]
+    # One for each new finding.
+    fingerprints: tuple[str, ...]
     workloads: tuple[WorkloadDiff, ...]
     namespaces: tuple[NamespaceDiff, ...]
-    # The change at rest.
+    # Here and in the next two, a workload that the change breaks counts as it was: its refusal is no saving.
+    environments: tuple[EnvironmentDiff, ...]
+    at_rest: Quantities
+    at_peak: Quantities
+    # The change at rest in which refused pods count as gone.
     total: Quantities
-    # Some workloads changed in several alternatives, of which the total takes the largest.
+    # Some workloads changed in several alternatives, of which the sums take the largest.
     has_alternatives: bool
+    unrendered: tuple[UnrenderedChange, ...]
     # What could not be read or rendered on one side is left out on both.
     coverage: Coverage
+
+    @property
+    def has_changes(self) -> bool:
+        return any((self.breakages, self.new_findings, self.workloads, self.namespaces, self.unrendered))

@@ -117,6 +117,11 @@ class ExplainedWorkload(NamedTuple):
     # A RuntimeClass that the pod names and that was not found.
     missing_runtime_class: str | None
 
+    def is_unknown(self, resource: str) -> bool:
+        """Whether some request or limit of this resource cannot be known."""
+        blocks = [self.pod_level, *(container.resources for container in self.containers)]
+        return any(block.is_unknown(resource) for block in blocks if block)
+
 
 class ExplainReport(NamedTuple):
     workloads: tuple[ExplainedWorkload, ...]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from reslint.kube.cgroup import unbounded
 from reslint.kube.cpu_sharing import VERSIONS
-from reslint.kube.fit import needs_of, selects
+from reslint.kube.fit import all_needs_of, selects
 from reslint.kube.resources import COMPUTE
 from reslint.kube.versions import NO_QUOTA_WITH_EXCLUSIVE_CPUS
 from reslint.model.admitted import AdmittedWorkload
@@ -40,7 +40,7 @@ def node_report(
     analysis = project.analysis
     choice = choose_workloads(analysis, names)
     node, notices = choose_node(settings.nodes if node_name else choice.profile.pools or settings.nodes, node_name)
-    wanted = choose_replicas([*choice.workloads, *choice.daemon_sets], replicas)
+    wanted = choose_replicas([*choice.workloads, *choice.daemon_sets], replicas, node)
     placement = NodePlacement(node, wanted, settings.cgroup)
     loads = choose_loads(placement, busy)
     if settings.usage and placement.running and not any(placed.admitted.usage for placed in placement.running):
@@ -66,6 +66,7 @@ def node_report(
         room=placement.room,
         requested=placement.requested,
         limits=placement.limits,
+        requested_at_rest=placement.requests_of(placement.at_rest),
         pods_without_limit={resource: placement.without_limit(resource) for resource in COMPUTE},
         runs_out_first=placement.runs_out_first,
         cgroups=tuple(placement.tree),
@@ -117,11 +118,12 @@ def _pods(placement: NodePlacement, placed: Placed, span: Span, is_from_elsewher
         priority_class=admitted.pod.priority_class,
         requests=admitted.requests,
         limits=admitted.limits,
-        needs=needs_of(admitted.pod),
+        needs=all_needs_of(admitted.pod),
         unbounded=tuple(unbounded(admitted.pod)),
         containers=tuple(container.name for container in admitted.pod.running()),
         wanted=placed.wanted,
         running=placed.running,
+        at_rest=placement.at_rest(placed),
         lacks=placed.lacks,
         copies=placement.copies(placed),
         cgroups=tuple(placed.paths),

@@ -11,7 +11,7 @@ from reslint.kube.pod import Container
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.environment import Environment, one_environment
 from reslint.reports.common import has_name, with_names
-from reslint.reports.node.placement import Load, NodePlacement, Placed
+from reslint.reports.node.placement import Load, NodePlacement, Placed, bound_to
 from reslint.settings import NodeSpec, UsageError
 from reslint.suggestions import nearest
 
@@ -54,8 +54,11 @@ def _number(text: str, least: int, most: int, where: str) -> int:
     return int(text)
 
 
-def choose_replicas(workloads: Sequence[AdmittedWorkload], options: Sequence[str]) -> dict[AdmittedWorkload, int]:
-    replicas = dict.fromkeys(workloads, 1)
+def choose_replicas(
+    workloads: Sequence[AdmittedWorkload], options: Sequence[str], node: NodeSpec
+) -> dict[AdmittedWorkload, int]:
+    """One pod of each workload, or as many as are bound to this node, unless an option says otherwise."""
+    replicas = {admitted: bound_to(node, admitted) or 1 for admitted in workloads}
     for option in options:
         name, _, number = option.partition("=")
         pods = _number(number, 0, _MOST_PODS, f"--replicas {option}")

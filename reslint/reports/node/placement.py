@@ -1,18 +1,19 @@
 """Workloads put on one node, and what follows for its room, its cgroups, its CPU and its memory."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from reslint.kube.cgroup_tree import Group, cgroup_tree, pod_path
+from reslint.kube.constraints import NODE_NAME
 from reslint.kube.cpu_manager import exclusive_cores
 from reslint.kube.cpu_sharing import VERSIONS, Allocation, Version, allocate, busy_fractions
 from reslint.kube.downward import effective_limit
 from reslint.kube.eviction import Badness, Standing, badness, standing
-from reslint.kube.fit import Amounts, Copies, copies, less, needs_of, room_of, selects, tightest, total
+from reslint.kube.fit import PODS, UNLIMITED, Amounts, Copies, all_needs_of, copies, less, room_for, selects, tightest
 from reslint.kube.node import allocatable
 from reslint.kube.pod import Container
 from reslint.kube.quantity import ZERO
@@ -56,18 +57,31 @@ class NodePlacement:
         self.node = node
         self.options = options
         self.allocatable = allocatable(node)
-        self.room = room_of(node)
         reasons = {admitted: _reason_to_leave(admitted, node) for admitted, pods in replicas.items() if pods}
         self.not_placed = {admitted: reason for admitted, reason in reasons.items() if reason}
         queue = [admitted for admitted, reason in reasons.items() if not reason]
         queue.sort(key=_turn)
+        others = sorted({resource for admitted in queue for resource in all_needs_of(admitted.pod)} - {*COMPUTE, PODS})
+        # A disk whose size is not given is left out, and so is whatever else the node is only assumed to have.
+        stated = room_for(node, (*COMPUTE, PODS, *others))
+        self.room = {resource: room for resource, room in stated.items() if room < UNLIMITED}
         self.pods = list(_schedule(queue, replicas, self.room))
         self.running = [placed for placed in self.pods if placed.running]
 
     @cached_property
     def requested(self) -> Amounts:
         """With the pods that stay Pending."""
-        return total((needs_of(placed.admitted.pod), placed.wanted) for placed in self.pods)
+        return self.requests_of(lambda placed: placed.wanted)
+
+    def requests_of(self, count: Callable[[Placed], int]) -> Amounts:
+        """The sum, with this many pods of each workload."""
+        needs = [(_needs(placed.admitted, self.room), count(placed)) for placed in self.pods]
+        return {resource: sum(each[resource] * pods for each, pods in needs) for resource in self.room}
+
+    def at_rest(self, placed: Placed) -> int:
+        """How many pods the workload has, of those that this node could take."""
+        admitted = placed.admitted
+        return bound_to(self.node, admitted) or (1 if admitted.is_daemon_set else admitted.counts.steady)
 
     @property
     def runs_out_first(self) -> str | None:
@@ -86,11 +100,15 @@ class NodePlacement:
 
     @cached_property
     def _after_daemon_sets(self) -> Amounts:
-        return less(self.room, total((needs_of(p.admitted.pod), 1) for p in self.running if p.admitted.is_daemon_set))
+        return less(self.room, self.requests_of(lambda placed: placed.running if placed.admitted.is_daemon_set else 0))
 
     def copies(self, placed: Placed) -> Copies | None:
         """How many of its pods the node would hold with only the DaemonSets beside them. None for a DaemonSet."""
-        return None if placed.admitted.is_daemon_set else copies(needs_of(placed.admitted.pod), self._after_daemon_sets)
+        return (
+            None
+            if placed.admitted.is_daemon_set
+            else copies(_needs(placed.admitted, self.room), self._after_daemon_sets)
+        )
 
     @cached_property
     def tree(self) -> Sequence[Group]:
@@ -150,11 +168,27 @@ class NodePlacement:
         return [(p, c, cores) for p, c in containers if (cores := exclusive_cores(p.admitted.pod, c))]
 
 
+def _needs(admitted: AdmittedWorkload, room: Amounts) -> Amounts:
+    needs = all_needs_of(admitted.pod)
+    return {resource: needs.get(resource, 0) for resource in room}
+
+
+def bound_to(node: NodeSpec, admitted: AdmittedWorkload) -> int | None:
+    """How many of its pods name this node in `spec.nodeName`. None if they name none, or the node has no real name."""
+    names = {labels[NODE_NAME] for labels in node.label_sets if NODE_NAME in labels}
+    bound = admitted.bound_pods
+    if bound is None or not (names or node.name in bound):
+        return None
+    return sum(bound.get(name, 0) for name in names or [node.name])
+
+
 def _reason_to_leave(admitted: AdmittedWorkload, node: NodeSpec) -> WhyNotPlaced | None:
     if not admitted.creates_pods:
         return "refused"
     if admitted.is_unknown:
         return "unknown"
+    if (bound := bound_to(node, admitted)) is not None:
+        return None if bound else "other-node"
     return "node-selector" if selects(admitted.pod, node) is False else None
 
 
@@ -171,7 +205,7 @@ def _schedule(
         lacks: dict[AdmittedWorkload, str] = {}
         # Among peers, each gets a first pod before any gets a second.
         for admitted, wanted in (*((a, 1) for a in running), *((a, replicas[a] - 1) for a in running)):
-            needs = needs_of(admitted.pod)
+            needs = _needs(admitted, left)
             fitting, resource = copies(needs, left)
             if fitting < wanted:
                 lacks.setdefault(admitted, resource)

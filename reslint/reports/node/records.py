@@ -14,8 +14,8 @@ from reslint.reports.records import Coverage, Quantities, WorkloadRef
 from reslint.settings import NodeSpec
 from reslint.span import Span
 
-# An alternative lost to a workload of the same name, which differs.
-WhyNotPlaced = Literal["refused", "unknown", "node-selector", "alternative"]
+# "node-selector" stands for taints and node affinity too. An alternative lost to a workload of the same name.
+WhyNotPlaced = Literal["refused", "unknown", "node-selector", "other-node", "alternative"]
 
 
 class NodePods(NamedTuple):
@@ -43,6 +43,8 @@ class NodePods(NamedTuple):
     # How many pods were to be placed, and how many of them found room.
     wanted: int
     running: int
+    # How many pods the workload has at rest, of those that this node could take.
+    at_rest: int
     # What the node lacks for the rest, which stay Pending.
     lacks: str | None
     # How many pods the node would hold with only the DaemonSets beside them. None for a DaemonSet.
@@ -105,10 +107,12 @@ class NodeReport(NamedTuple):
     other_units: tuple[str, ...]
     pods: tuple[NodePods, ...]
     not_placed: tuple[NotPlaced, ...]
-    # These are in millicores, bytes and pods. The sums include the pods that stay Pending.
+    # These are in millicores, bytes, pods and devices. The sums include the pods that stay Pending.
     room: Amounts
     requested: Amounts
     limits: Amounts
+    # What the workloads would request with all the pods that they have at rest.
+    requested_at_rest: Amounts
     # For CPU and for memory, how many pods keep a container running that has no limit on it.
     pods_without_limit: Mapping[str, int]
     runs_out_first: str | None

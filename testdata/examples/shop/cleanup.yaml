@@ -3,7 +3,7 @@ apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: cleanup
-  namespace: shop
+  namespace: market
 spec:
   schedule: "0 3 * * *"
   concurrencyPolicy: Forbid

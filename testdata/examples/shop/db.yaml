@@ -3,7 +3,7 @@ apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   name: db
-  namespace: shop
+  namespace: market
 spec:
   replicas: 1
   selector:

@@ -2,7 +2,7 @@ apiVersion: v1
 kind: LimitRange
 metadata:
   name: defaults
-  namespace: shop
+  namespace: market
 spec:
   limits:
     - type: Container
@@ -14,7 +14,7 @@ apiVersion: v1
 kind: ResourceQuota
 metadata:
   name: compute
-  namespace: shop
+  namespace: market
 spec:
   hard:
     requests.cpu: "8"

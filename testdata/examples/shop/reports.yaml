@@ -3,7 +3,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: reports
-  namespace: shop
+  namespace: market
 spec:
   replicas: 1
   selector:

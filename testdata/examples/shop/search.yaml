@@ -3,7 +3,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: search
-  namespace: shop
+  namespace: market
 spec:
   replicas: 2
   selector:

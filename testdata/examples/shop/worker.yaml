@@ -3,7 +3,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: worker
-  namespace: shop
+  namespace: market
 spec:
   replicas: 2
   selector:

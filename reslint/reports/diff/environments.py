@@ -1,0 +1,80 @@
+"""What a change does to each environment as a whole: its requests, its nodes and their cost."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reslint.changes.comparison import WorkloadChange, difference
+from reslint.engine.analysis import Analysis
+from reslint.model.admitted import AdmittedWorkload
+from reslint.model.environment import Environment, environments
+from reslint.model.namespaces import charged
+from reslint.phrases import counted
+from reslint.planning.costs import Footprint, footprint
+from reslint.reports.diff.records import Breakage, EnvironmentDiff, NodesChange
+
+
+class _Reached(NamedTuple):
+    environment: Environment
+    changes: list[WorkloadChange]
+
+
+def environment_diffs(
+    changes: Sequence[WorkloadChange], today: Analysis
+) -> tuple[list[EnvironmentDiff], list[Breakage]]:
+    """Also returns a breakage for each environment in which more pods than before find no node."""
+    diffs, breakages = [], []
+    for environment, own in _reached(changes, today):
+        old = [change.before for change in own if change.before]
+        new = [change.after for change in own if change.after]
+        changed = {change.latest for change in own}
+        others = [one for one in (*environment.workloads, *environment.daemon_sets) if one not in changed]
+        pools = environment.profile.pools
+        rest_before, rest_after = (footprint([*others, *side], pools) for side in (old, new))
+        peak_before, peak_after = (footprint([*others, *side], pools, "rollout") for side in (old, new))
+        units = tuple(dict.fromkeys(change.latest.unit.name for change in own))
+        diffs.append(
+            EnvironmentDiff(
+                name=environment.name,
+                units=units,
+                at_rest=difference(charged(old, "steady"), charged(new, "steady")),
+                at_peak=difference(charged(old, "peak"), charged(new, "peak")),
+                nodes_at_rest=_nodes_change(rest_before, rest_after),
+                nodes_at_peak=_nodes_change(peak_before, peak_after),
+            )
+        )
+        if rest_before and rest_after and rest_after.unplaced > rest_before.unplaced:
+            pods = counted(rest_after.unplaced - rest_before.unplaced, "pod")
+            breakages.append(Breakage("unplaced", pods, environment.name or ""))
+    return diffs, breakages
+
+
+def _nodes_change(before: Footprint | None, after: Footprint | None) -> NodesChange | None:
+    return NodesChange(before.nodes, after.nodes, before.cost, after.cost) if before and after else None
+
+
+def _reached(changes: Sequence[WorkloadChange], today: Analysis) -> Iterator[_Reached]:
+    """Enough of today's environments to hold every change. A removed workload goes with the unit that had it."""
+    todays_units = {(admitted.environment, admitted.unit.name) for admitted in today.workloads}
+    removed = [change for change in changes if change.after is None]
+    with_unit_gone = [one.latest for one in removed if _unit_of(one.latest) not in todays_units]
+    has_pools = any(change.latest.profile.pools for change in changes)
+    # Only a count of nodes needs the units in which nothing has changed.
+    changed_units = {_unit_of(change.latest) for change in changes}
+    wanted = [one for one in today.workloads if has_pools or _unit_of(one) in changed_units]
+    candidates = [*wanted, *with_unit_gone]
+    left = set(changes)
+    for environment in environments(candidates, candidates):
+        members = set(environment.workloads)
+        units = set(map(_unit_of, members)) & todays_units
+        own = [
+            change
+            for change in changes
+            if change.latest in members or (change.after is None and _unit_of(change.latest) in units)
+        ]
+        if not left.isdisjoint(own):
+            left.difference_update(own)
+            yield _Reached(environment, own)
+
+
+def _unit_of(admitted: AdmittedWorkload) -> tuple[str | None, str]:
+    return admitted.environment, admitted.unit.name
