@@ -76,7 +76,8 @@ def unrendered_template(manifest: Manifest) -> Iterator[Finding]:
     for flaw in manifest.flaws:
         if isinstance(flaw, Unfilled):
             yield Finding(f"{flaw.problem}, so it was not checked", flaw.span, _RENDER_FIRST, flaw.container)
-    for block in manifest.blocks:
+    # The variables in a Flux Kustomization's patches are judged in what it builds.
+    for block in manifest.blocks if manifest.meta.group != "kustomize.toolkit.fluxcd.io" else ():
         # One note a block: its placeholders are filled in by the same step.
         if written := next((written for written in block.quantities if written.state == "placeholder"), None):
             message = f"{quoted(written.text)} is a placeholder, so its value was not checked"

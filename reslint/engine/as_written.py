@@ -53,12 +53,15 @@ class _Renders:
     def __init__(self, found: list[Found], analysis: Analysis) -> None:
         self._sources = list({source: None for unit in analysis.units for source in unit.sources if source.render})
         self._reported: set[tuple[str, Span]] = set()
+        self._of_pods: set[tuple[str, Span]] = set()
         # Places in rendered text whose finding is at its own line, so that they account for no other line.
         self._placed: set[Span | None] = set()
         for subject, finding in found:
             if subject.source.render:
                 places = (finding.span, *(related.span for related in finding.related))
                 self._reported.update((finding.rule, span) for span in places)
+                if subject.admitted:
+                    self._of_pods.update((finding.rule, span) for span in places)
                 if not finding.span.approximate:
                     self._placed.add(finding.origin)
         self._values: dict[Source, dict[tuple[str, str], list[Span]]] = {}
@@ -67,6 +70,10 @@ class _Renders:
         source, manifest = subject.source, subject.manifest
         if any(isinstance(flaw, SuspectKey) and flaw.span == finding.origin for flaw in manifest.flaws):
             return self._chart_was_rendered(subject, finding.span.path)
+        # The values in a HelmRelease or an Application are judged again in the pods of its chart.
+        is_in_values = any(block.reader == "values" for block in manifest.blocks) and not manifest.workloads
+        if is_in_values and (finding.rule, finding.span) in self._of_pods:
+            return True
         if source.render:
             return False
         places = (finding.origin, *(related.span for related in finding.related))

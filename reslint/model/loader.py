@@ -127,10 +127,13 @@ class Loader:
 
     def result(self) -> Loaded:
         loose = []
+        rendered = {path for render, source in self._renders.items() if not source.failed for path in render.inputs}
         read_in_full = {source.path for source in self._sources()}
         written = [(path, mode) for path, mode in sorted(self._written.items()) if path not in read_in_full]
         for path, source in self._read(written).items():
             source.is_input = True
+            if path in rendered:
+                source.manifests = list(map(_without_placeholders, source.manifests))
             loose.append((folder_of(path), source))
         for path, why in self.repository.gaps.items():
             if any(is_within(path, folder) for folder in self.repository.named_folders):
@@ -151,3 +154,12 @@ def _failure(render: Render, error: RenderError) -> Manifest:
         for block in find_blocks(values.node, values.document, "values", flaws)
     ]
     return failure._replace(blocks=tuple(blocks), flaws=tuple(flaws))
+
+
+def _without_placeholders(manifest: Manifest) -> Manifest:
+    """For a patch or a values file that was rendered. The render either fills a placeholder in, or reports it."""
+    blocks = (
+        block._replace(quantities=tuple(written for written in block.quantities if written.state != "placeholder"))
+        for block in manifest.blocks
+    )
+    return manifest._replace(blocks=tuple(blocks))

@@ -55,13 +55,13 @@ def find_candidates(
 def _targets(texts: Iterable[str]) -> Iterable[str]:
     for path, variable in (found for text in texts for found in _PATH.findall(text)):
         folder = join(folder_of(path) if variable else path or ".")
-        # The root is mostly that of another repository.
-        if folder != ".":
+        # A path that is just the root mostly means another repository.
+        if folder != "." or variable:
             yield folder
 
 
 def outermost(candidates: list[Candidate]) -> list[Candidate]:
-    """Those that no other seems to deploy. Where all are part of cycles, the one that is nearest to the root."""
+    """Those that no other seems to deploy. Where all are part of cycles, one that seems to deploy the most."""
     deployers = [candidate for candidate in candidates if candidate.targets]
     found = [one for one in candidates if not any(other.seems_to_deploy(one) for other in deployers)]
-    return found or candidates[:1]
+    return found or [max(candidates, key=lambda one: sum(map(one.seems_to_deploy, candidates)))]

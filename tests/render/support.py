@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import tarfile
 import textwrap
 
 from tests.support import HEALTHY, deployment
@@ -45,6 +46,13 @@ def merge_patch(resources, *, name="api", container="app"):
         f"apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: {name}}}\nspec:\n  template:\n    spec:\n"
         f"      containers:\n      - name: {container}\n        resources: {resources}\n"
     )
+
+
+def pack(project, folder):
+    """Replaces a folder by an archive of it, named FOLDER.tgz."""
+    with tarfile.open(project.path / f"{folder}.tgz", "w:gz") as archive:
+        archive.add(project.path / folder, folder.rpartition("/")[2])
+    shutil.rmtree(project.path / folder)
 
 
 def place(project, location):

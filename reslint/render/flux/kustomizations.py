@@ -103,13 +103,13 @@ def _has_objects(text: str) -> bool:
 def _substitution(build: Recipe, declaration: Declaration, lookup: Lookup, uses: list[Declaration]) -> Recipe:
     """Adds the ConfigMaps that it reads to `uses`."""
     variables: list[Excerpt] = []
-    is_open = False
+    unseen = []
     for reference in declaration.node.mapping("spec", "postBuild").mappings("substituteFrom"):
         config_map = referred(reference, declaration, lookup) if reference.text("kind") == "ConfigMap" else None
         if config_map:
             uses.append(config_map)
             variables.append(config_map.excerpt.below("data"))
         else:
-            is_open = True
+            unseen.append(f"{reference.text('kind')} {reference.text('name')}")
     inline = declaration.excerpt.below("spec", "postBuild", "substitute")
-    return SubstitutionRecipe(build, (*variables, inline), is_open)
+    return SubstitutionRecipe(build, (*variables, inline), tuple(unseen))

@@ -10,6 +10,7 @@ from reslint.manifest.documents import split_documents
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.manifest.nodes import Scalar
+from reslint.phrases import listing
 from reslint.render.errors import RenderError
 from reslint.render.excerpt import Excerpt, Read
 from reslint.render.flux.variables import substitute
@@ -18,6 +19,7 @@ from reslint.span import RenderedPath, Span
 
 # As a label or an annotation of the object's own, in the layout that Kustomize prints.
 _DISABLED = re.compile(r"^    kustomize\.toolkit\.fluxcd\.io/substitute: disabled$", re.M)
+_SIZE_LINE = re.compile(r"^.*\b(?:cpu|memory|replicas|replicaCount): .*\$\{.*$", re.M)
 _ENCRYPTED = "ENC["
 
 
@@ -25,8 +27,8 @@ class SubstitutionRecipe(NamedTuple):
     build: Recipe
     # Each is a mapping from names to values, and a later one wins.
     variables: tuple[Excerpt, ...]
-    # Whether more may come from a Secret, or from a ConfigMap that is not in the repository.
-    is_open: bool = False
+    # The Secrets that may set more, and the ConfigMaps that are not in the repository, each by its kind and name.
+    unseen: tuple[str, ...] = ()
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> Renderer:
         return _Substitution(self, bench, path)
@@ -34,7 +36,7 @@ class SubstitutionRecipe(NamedTuple):
 
 class _Variables:
     def __init__(self, recipe: SubstitutionRecipe, read: Read) -> None:
-        self._is_open = recipe.is_open
+        self._is_open = bool(recipe.unseen)
         self.nodes: dict[str, Scalar] = {}
         for cursor in filter(None, (excerpt.cursor(read) for excerpt in recipe.variables)):
             values = cursor.node.values if isinstance(cursor.node, MappingNode) else {}
@@ -65,6 +67,21 @@ class _Substitution(Renderer):
     @property
     def applied_files(self) -> Collection[str]:
         return self._build.applied_files
+
+    @property
+    def assumes(self) -> Iterable[str]:
+        """A default is taken for a variable that may be set where reslint cannot look."""
+        if not self._recipe.unseen:
+            return ()
+        variables, defaulted = _Variables(self._recipe, self.bench.text), []
+
+        def note(name: str, has_default: bool) -> str | None:
+            defaulted.extend([name] if has_default and name not in variables.nodes else [])
+            return variables.value_of(name, has_default)
+
+        substitute("\n".join(_SIZE_LINE.findall(self.bench.text(self._build.path))), note)
+        names = listing(list(dict.fromkeys(defaulted)), "or") if defaulted else ""
+        return [f"{source} does not set {names}" for source in self._recipe.unseen if names]
 
     def inputs_of(self, meta: Meta) -> Iterable[str]:
         return self._build.inputs_of(meta)

@@ -71,8 +71,8 @@ class HelmTracer:
             for chart, prefix in reversed(list(self._chart.family()))
             if prefix
         ]
-        layers += ((file_layer(path), (), 0) for path in self._defaults)
-        layers += ((layer, layer.prefix, strength) for strength, layer in enumerate(self._layers, 1))
+        layers += ((file_layer(path), (), strength) for strength, path in enumerate(self._defaults))
+        layers += ((layer, layer.prefix, strength) for strength, layer in enumerate(self._layers, len(self._defaults)))
         roots = ((layer.cursor(self._read), prefix, strength) for layer, prefix, strength in layers)
         return [
             ValuesNode(cursor, prefix, strength)

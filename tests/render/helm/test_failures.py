@@ -132,3 +132,29 @@ def test_links_that_double_at_each_level_are_refused(project, folder):
             (project.path / f"levels/{level}/charts/{name}").symlink_to(f"../../{level + 1}")
     [finding] = project.findings("app")
     assert (finding["rule"], "more than" in finding["message"]) == ("not-checked", True)
+
+
+@needs("helm")
+@pytest.mark.parametrize(
+    ("entry", "off", "on"),
+    [
+        ("condition: db.enabled", "db: {enabled: false}", "db: {enabled: true}"),
+        ("alias: store, condition: store.enabled", "store: {enabled: false}", "{}"),
+        ("tags: [extras]", "tags: {extras: false}", "tags: {extras: true}"),
+    ],
+)
+def test_a_missing_dependency_matters_only_if_it_is_switched_on(project, entry, off, on):
+    chart(project, more=depends_on(f"name: db, {entry}").replace("1.0.0", "~2.1"))
+    project.write("off.yaml", off)
+    project.write("on.yaml", on)
+    summary = project.json("check", "app", "--values", "off.yaml")["summary"]
+    assert (summary["workloads"], summary["not_checked"]) == (1, 0)
+    assert project.found("app", "--values", "on.yaml") == ["not-checked@app/Chart.yaml:5"]
+
+
+@needs("helm")
+def test_values_for_a_missing_dependency_that_is_switched_off_are_not_called_unread(project):
+    values = f"resources: {HEALTHY}\ndb: {{enabled: false, primary: {{resources: {HEALTHY}}}}}"
+    chart(project, values, more=depends_on("name: db, condition: db.enabled"))
+    project.write("app/values-prod.yaml", f"db: {{replica: {{resources: {HEALTHY}}}}}")
+    assert [one for one in project.findings() if one["severity"] != "note"] == []

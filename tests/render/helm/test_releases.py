@@ -192,3 +192,9 @@ def test_a_template_can_read_any_file_of_its_chart(project, name):
     project.commit()
     for named in (".", f"app/{name}"):
         assert "request-exceeds-limit" in project.rules(named)
+
+
+@pytest.mark.parametrize(("hook", "count"), [("test", 0), ("test-success", 0), ("'pre-install,test'", 1)])
+def test_a_test_pod_in_piped_output_is_no_workload(project, hook, count):
+    text = deployment(None).replace("{name: api}", f"{{name: api, annotations: {{helm.sh/hook: {hook}}}}}")
+    assert project.rules("-", stdin=text) == ["missing-requests"] * count
