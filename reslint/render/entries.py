@@ -9,10 +9,11 @@ from reslint.render.layout import Layout
 from reslint.render.renderer import Workbench
 from reslint.render.resolvers import Resolver
 from reslint.render.spec import Render
-from reslint.workspace.paths import folder_of, is_within, join
+from reslint.workspace.paths import folder_of, join
 
 # The folder in a `path`, as far as no variable or template stands in it.
 _PATH = re.compile(r"""\bpath["']?:[ \t]*["']?(?:\./|/)?([\w./@+-]*)([${*]?)""")
+_ANYWHERE = "*"
 
 
 class Candidate(NamedTuple):
@@ -24,9 +25,6 @@ class Candidate(NamedTuple):
     # The folders that they seem to name. This only decides the order in which candidates are tried.
     targets: frozenset[str]
     render: Render | None = None
-
-    def seems_to_deploy(self, other: "Candidate") -> bool:
-        return other is not self and any(is_within(other.folder, target) for target in self.targets)
 
 
 def find_candidates(
@@ -57,11 +55,26 @@ def _targets(texts: Iterable[str]) -> Iterable[str]:
         folder = join(folder_of(path) if variable else path or ".")
         # A path that is just the root mostly means another repository.
         if folder != "." or variable:
-            yield folder
+            yield folder if folder != "." else _ANYWHERE
 
 
 def outermost(candidates: list[Candidate]) -> list[Candidate]:
-    """Those that no other seems to deploy. Where all are part of cycles, one that seems to deploy the most."""
-    deployers = [candidate for candidate in candidates if candidate.targets]
-    found = [one for one in candidates if not any(other.seems_to_deploy(one) for other in deployers)]
-    return found or [max(candidates, key=lambda one: sum(map(one.seems_to_deploy, candidates)))]
+    """Those that no other seems to deploy. Where all are part of cycles, the one that is nearest to the root."""
+    by_target: dict[str, set[int]] = defaultdict(set)
+    for number, candidate in enumerate(candidates):
+        for target in candidate.targets:
+            by_target[target].add(number)
+    deployers = [
+        {other for folder in _folder_and_above(one.folder) for other in by_target.get(folder, ()) if other != number}
+        for number, one in enumerate(candidates)
+    ]
+    found = [number for number, own in enumerate(deployers) if not own]
+    # A path that starts with a variable may lead to any of them, so the ways to such a path are followed first.
+    leading = by_target[_ANYWHERE].union(*deployers) if by_target[_ANYWHERE] else set()
+    return [candidates[number] for number in sorted(leading.intersection(found)) or found or [0]]
+
+
+def _folder_and_above(folder: str) -> Iterable[str]:
+    """With every ending of each, since the repository that the paths start from may lie in a subfolder."""
+    steps = folder.split("/")
+    return ("/".join(steps[start:end]) for end in range(1, len(steps) + 1) for start in range(end))

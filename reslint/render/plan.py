@@ -213,7 +213,8 @@ class Plan:
             for candidate in chosen:
                 self._enter(candidate)
             self._worklist.run(self._is_wanted)
-            candidates = [one for one in candidates if one not in chosen and not self._is_reached(one)]
+            entered = set(chosen)
+            candidates = [one for one in candidates if one not in entered and not self._is_reached(one)]
 
     def _is_reached(self, candidate: Candidate) -> bool:
         return all(map(self._is_deployed, [candidate.render.entry] if candidate.render else candidate.files))

@@ -125,9 +125,10 @@ class Worklist:
 
     def _stop_waiting(self) -> None:
         """No render is left that could make what they look for. What they deploy themselves may still do so."""
-        urgent = [request for request in self._requests if request.resolver.deploys_folders] or self._requests
-        self._requests = [request for request in self._requests if request not in urgent]
-        for request in urgent:
+        urgent = [request for request in self._requests if request.resolver.deploys_folders]
+        others = [request for request in self._requests if not request.resolver.deploys_folders]
+        self._requests = others if urgent else []
+        for request in urgent or others:
             self._resolve(request, may_wait=False)
 
     def _resolve(self, request: _Request, *, may_wait: bool) -> bool:

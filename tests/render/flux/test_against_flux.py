@@ -19,6 +19,7 @@ pytestmark = needs("flux", "kustomize")
 EXEMPT = deployment("{limits: {memory: '${LIMIT}'}}", name="exempt").replace(
     "{name: exempt}", "{name: exempt, annotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}}"
 )
+PATCH_FILE = "patches: [{path: patch.yaml}]"
 FILES = {
     "plain/api.yaml": deployment(replicas="${COUNT:=2}"),
     "plain/more/all.yml": documents(
@@ -27,10 +28,10 @@ FILES = {
     "plain/inner/kustomization.yaml": "resources: [job.yaml]\nnameSuffix: -inner",
     "plain/inner/job.yaml": deployment(name="job"),
     "plain/inner/unlisted.yaml": deployment(name="unlisted"),
-    "overlay/kustomization.yaml": "resources: [api.yaml]\nnamePrefix: own-\nnamespace: own\npatches: [{path: patch.yaml}]",
+    "overlay/kustomization.yaml": f"resources: [api.yaml]\nnamePrefix: own-\nnamespace: own\n{PATCH_FILE}",
     "overlay/api.yaml": deployment(),
     "overlay/patch.yaml": merge_patch("{requests: {cpu: 1, memory: 1Gi}}"),
-    "large/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]",
+    "large/kustomization.yaml": f"apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n{PATCH_FILE}",
     "large/patch.yaml": merge_patch("{requests: {memory: 8Gi}, limits: {memory: 8Gi}}"),
 }
 PATCH = """

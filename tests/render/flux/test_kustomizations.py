@@ -46,9 +46,8 @@ def test_a_bootstrap_names_the_environment_and_counts_nothing_twice(project):
 
 
 def test_a_path_with_a_variable_leads_to_no_second_environment(project):
-    project.write(
-        "clusters/prod/a.yaml", kustomization("./${STAGE}", "postBuild: {substitute: {STAGE: prod}}", name="a")
-    )
+    project.write("clusters/prod/a.yaml", kustomization("./stages", "postBuild: {substitute: {STAGE: prod}}", name="a"))
+    project.write("stages/stage.yaml", kustomization("./${STAGE}", name="stage"))
     project.write("prod/b.yaml", kustomization("./apps", "targetNamespace: shop"))
     base(project, folder="apps")
     assert workloads(project) == ["clusters/prod shop/api"]
@@ -221,7 +220,8 @@ def test_a_source_that_is_a_remote_of_this_repository(project):
 def test_an_artifact_that_copies_a_folder(project, copy, path):
     generator = (
         "apiVersion: source.extensions.fluxcd.io/v1beta1\nkind: ArtifactGenerator\nmetadata: {name: all}\nspec:\n"
-        f"  sources: [{{alias: own, kind: GitRepository, name: flux-system}}]\n  artifacts: [{{name: a, copy: [{copy}]}}]\n"
+        "  sources: [{alias: own, kind: GitRepository, name: flux-system}]\n"
+        f"  artifacts: [{{name: a, copy: [{copy}]}}]\n"
     )
     project.write("clusters/prod/artifacts.yaml", generator)
     project.write("clusters/prod/apps.yaml", kustomization(path, source="{kind: ExternalArtifact, name: a}"))

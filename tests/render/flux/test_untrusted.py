@@ -80,7 +80,7 @@ def test_a_path_out_of_the_repository(project, text, outside):
     "fields",
     [
         "helmCharts: [{name: app, valuesFile: ../../outside/app/values.yaml}]\nhelmGlobals: {chartHome: ../charts}",
-        "helmCharts: [{name: app, additionalValuesFiles: [../link/app/values.yaml]}]\nhelmGlobals: {chartHome: ../charts}",
+        "helmCharts: [{name: ../../charts/app, additionalValuesFiles: [../link/app/values.yaml]}]",
         "helmCharts: [{name: app, valuesFile: 'URL'}]\nhelmGlobals: {chartHome: ../charts}",
         "helmCharts: [{name: app}]\nhelmGlobals: {chartHome: ../../outside}",
         "helmCharts: [{name: ../../link/app}]",
