@@ -11,19 +11,19 @@ from reslint.kube.autoscaler_faults import AutoscalerFault
 from reslint.kube.resources import is_container_resource
 from reslint.manifest.autoscalers.shapes import (
     Amount,
-    Fields,
+    EntriesOf,
     Integer,
     ListOf,
-    MapOf,
-    Section,
+    MappingOf,
     Shape,
+    SpecPart,
     String,
     faults_in,
 )
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.placeholders import is_placeholder
 
-_Rule = Callable[[Section], Iterator[AutoscalerFault]]
+_Rule = Callable[[SpecPart], Iterator[AutoscalerFault]]
 # For each type of metric, the field that describes it.
 SOURCE_FIELDS = {
     "Resource": "resource",
@@ -48,7 +48,7 @@ def _is_dns_label(name: str) -> bool:
 def _target_needs(*keys: str, only_one: bool) -> _Rule:
     """The rule for a metric whose `target` must have one of these keys."""
 
-    def rule(source: Section) -> Iterator[AutoscalerFault]:
+    def rule(source: SpecPart) -> Iterator[AutoscalerFault]:
         target = source.below("target")
         present = [key for key in keys if target.node.get(key)]
         # A key that is unknown is reported as such, and is probably the one that is missing.
@@ -60,7 +60,7 @@ def _target_needs(*keys: str, only_one: bool) -> _Rule:
     return rule
 
 
-def _only_its_own_source(metric: Section) -> Iterator[AutoscalerFault]:
+def _only_its_own_source(metric: SpecPart) -> Iterator[AutoscalerFault]:
     if own := SOURCE_FIELDS.get(metric.node.text("type")):
         others = [key for key in SOURCE_FIELDS.values() if key != own and metric.node.get(key)]
         yield from (metric.against("excludes-other", key, "type") for key in others)
@@ -68,26 +68,26 @@ def _only_its_own_source(metric: Section) -> Iterator[AutoscalerFault]:
             yield metric.fault("required", own)
 
 
-def _api_version_parses(reference: Section) -> Iterator[AutoscalerFault]:
+def _api_version_parses(reference: SpecPart) -> Iterator[AutoscalerFault]:
     if reference.node.text("apiVersion").count("/") > 1:
         fault = reference.fault("bad-name", "apiVersion", "GROUP/VERSION")
         yield fault._replace(since=versions.HPA_TARGET_API_VERSION)
 
 
-def _names_a_group(reference: Section) -> Iterator[AutoscalerFault]:
+def _names_a_group(reference: SpecPart) -> Iterator[AutoscalerFault]:
     written = reference.node.text("apiVersion")
     has_group = bool(written.rpartition("/")[0]) or is_placeholder(written)
     if not has_group and reference.node.text("kind") != "ReplicationController":
         yield reference.fault("no-api-group", "apiVersion")._replace(since=versions.HPA_TARGET_API_VERSION)
 
 
-def _bounds_in_order(spec: Section) -> Iterator[AutoscalerFault]:
+def _bounds_in_order(spec: SpecPart) -> Iterator[AutoscalerFault]:
     least, most = spec.number("minReplicas"), spec.number("maxReplicas")
     if least is not None and most is not None and least > most:
         yield spec.against("above-other", "minReplicas", "maxReplicas")
 
 
-def _may_scale_to_zero(spec: Section) -> Iterator[AutoscalerFault]:
+def _may_scale_to_zero(spec: SpecPart) -> Iterator[AutoscalerFault]:
     if spec.number("minReplicas") != 0:
         return
     types = [metric.text("type") for metric in spec.node.mappings("metrics")]
@@ -97,17 +97,17 @@ def _may_scale_to_zero(spec: Section) -> Iterator[AutoscalerFault]:
         yield spec.fault("zero-without-external-metric", "minReplicas")
 
 
-def _tolerance_is_not_negative(rules: Section) -> Iterator[AutoscalerFault]:
+def _tolerance_is_not_negative(rules: SpecPart) -> Iterator[AutoscalerFault]:
     if (tolerance := rules.quantity("tolerance")) and tolerance.nanos < 0:
         yield rules.fault("too-low", "tolerance", "at least 0")._replace(since=versions.HPA_TOLERANCE)
 
 
 _NAME = String(is_valid=_is_path_segment, form="a name without `/` or `%`")
-_REFERENCE = Fields({"apiVersion": String(), "kind": _NAME, "name": _NAME}, ("kind", "name"), (_api_version_parses,))
-_REQUIREMENT = Fields({"key": String(), "operator": String(), "values": ListOf(String())})
-_SELECTOR = Fields({"matchLabels": MapOf(String()), "matchExpressions": ListOf(_REQUIREMENT)})
-_IDENTIFIER = Fields({"name": _NAME, "selector": _SELECTOR}, ("name",))
-_TARGET = Fields(
+_REFERENCE = MappingOf({"apiVersion": String(), "kind": _NAME, "name": _NAME}, ("kind", "name"), (_api_version_parses,))
+_REQUIREMENT = MappingOf({"key": String(), "operator": String(), "values": ListOf(String())})
+_SELECTOR = MappingOf({"matchLabels": EntriesOf(String()), "matchExpressions": ListOf(_REQUIREMENT)})
+_IDENTIFIER = MappingOf({"name": _NAME, "selector": _SELECTOR}, ("name",))
+_TARGET = MappingOf(
     {
         "type": String(("Utilization", "AverageValue", "Value")),
         "averageUtilization": Integer(1),
@@ -117,11 +117,11 @@ _TARGET = Fields(
     ("type",),
 )
 _SHARE_OR_AMOUNT = _target_needs("averageUtilization", "averageValue", only_one=True)
-_METRIC = Fields(
+_METRIC = MappingOf(
     {
         "type": String(tuple(SOURCE_FIELDS)),
-        "resource": Fields({"name": String(), "target": _TARGET}, ("name", "target"), (_SHARE_OR_AMOUNT,)),
-        "containerResource": Fields(
+        "resource": MappingOf({"name": String(), "target": _TARGET}, ("name", "target"), (_SHARE_OR_AMOUNT,)),
+        "containerResource": MappingOf(
             {
                 "name": String(is_valid=is_container_resource, form="a resource such as `cpu` or `memory`"),
                 "container": String(is_valid=_is_dns_label, form="a container's name"),
@@ -130,17 +130,17 @@ _METRIC = Fields(
             ("name", "container", "target"),
             (_SHARE_OR_AMOUNT,),
         ),
-        "pods": Fields(
+        "pods": MappingOf(
             {"metric": _IDENTIFIER, "target": _TARGET},
             ("metric", "target"),
             (_target_needs("averageValue", only_one=False),),
         ),
-        "object": Fields(
+        "object": MappingOf(
             {"describedObject": _REFERENCE, "metric": _IDENTIFIER, "target": _TARGET},
             ("describedObject", "metric", "target"),
             (_target_needs("value", "averageValue", only_one=False),),
         ),
-        "external": Fields(
+        "external": MappingOf(
             {"metric": _IDENTIFIER, "target": _TARGET},
             ("metric", "target"),
             (_target_needs("value", "averageValue", only_one=True),),
@@ -149,11 +149,11 @@ _METRIC = Fields(
     ("type",),
     (_only_its_own_source,),
 )
-_POLICY = Fields(
+_POLICY = MappingOf(
     {"type": String(("Pods", "Percent")), "value": Integer(1), "periodSeconds": Integer(1, 1800)},
     ("type", "value", "periodSeconds"),
 )
-_SCALING_RULES = Fields(
+_SCALING_RULES = MappingOf(
     {
         "stabilizationWindowSeconds": Integer(0, 3600),
         "selectPolicy": String(("Max", "Min", "Disabled")),
@@ -163,13 +163,13 @@ _SCALING_RULES = Fields(
     rules=(_tolerance_is_not_negative,),
     added={"tolerance": versions.HPA_TOLERANCE_FIELD},
 )
-BEHAVIOR = Fields({"scaleUp": _SCALING_RULES, "scaleDown": _SCALING_RULES})
+BEHAVIOR = MappingOf({"scaleUp": _SCALING_RULES, "scaleDown": _SCALING_RULES})
 _IN_EVERY_VERSION: dict[str, Shape] = {
     "scaleTargetRef": _REFERENCE._replace(rules=(_api_version_parses, _names_a_group)),
     "minReplicas": Integer(0),
     "maxReplicas": Integer(1),
 }
-_V1 = Fields(
+_V1 = MappingOf(
     {**_IN_EVERY_VERSION, "targetCPUUtilizationPercentage": Integer(1)},
     ("scaleTargetRef", "maxReplicas"),
     (_bounds_in_order, _may_scale_to_zero),
@@ -184,7 +184,7 @@ _SPECS = {
 
 
 def hpa_faults(root: Mapping) -> Iterator[AutoscalerFault]:
-    whole = Section(root, "", root.head)
+    whole = SpecPart(root, "", root.head)
     # An item of a list may leave its type to the list.
     api_version = root.text("apiVersion")
     if api_version not in _SPECS:
@@ -199,7 +199,7 @@ def hpa_faults(root: Mapping) -> Iterator[AutoscalerFault]:
     yield from spec_faults(whole, spec, "scaleTargetRef")
 
 
-def spec_faults(whole: Section, shape: Fields, target_key: str) -> Iterator[AutoscalerFault]:
+def spec_faults(whole: SpecPart, shape: MappingOf, target_key: str) -> Iterator[AutoscalerFault]:
     """The faults of an autoscaler's spec. One that names no target may be a patch, which is not judged as a whole."""
     spec = whole.below("spec")
     # Other tools keep keys of their own at the top, so only the spec's own fields are strays there.

@@ -7,7 +7,7 @@ from reslint.kube.autoscaler_faults import AutoscalerFault
 from reslint.kube.autoscaling import KEDA_MAX_REPLICAS
 from reslint.kube.resources import COMPUTE
 from reslint.manifest.autoscalers.hpa_faults import BEHAVIOR, spec_faults
-from reslint.manifest.autoscalers.shapes import Boolean, Fields, Integer, ListOf, MapOf, Section, String
+from reslint.manifest.autoscalers.shapes import Boolean, EntriesOf, Integer, ListOf, MappingOf, SpecPart, String
 from reslint.manifest.nodes import Mapping
 from reslint.manifest.placeholders import is_placeholder
 from reslint.manifest.quantities import read_quantity
@@ -23,11 +23,11 @@ def hpa_name_of(root: Mapping) -> str:
     return chosen or f"keda-hpa-{root.mapping('metadata').text('name')}"
 
 
-def _has_only_resource_triggers(spec: Section) -> bool:
+def _has_only_resource_triggers(spec: SpecPart) -> bool:
     return all(trigger.text("type") in COMPUTE for trigger in spec.node.mappings("triggers"))
 
 
-def _counts_in_order(spec: Section) -> Iterator[AutoscalerFault]:
+def _counts_in_order(spec: SpecPart) -> Iterator[AutoscalerFault]:
     least = spec.number("minReplicaCount") if spec.node.get("minReplicaCount") else 0
     most = spec.number("maxReplicaCount") if spec.node.get("maxReplicaCount") else KEDA_MAX_REPLICAS
     idle = spec.number("idleReplicaCount")
@@ -42,7 +42,7 @@ def _counts_in_order(spec: Section) -> Iterator[AutoscalerFault]:
         yield fault._replace(other=fault.other or Text("0 by default", spec.span))
 
 
-def _can_wake_from_zero(spec: Section) -> Iterator[AutoscalerFault]:
+def _can_wake_from_zero(spec: SpecPart) -> Iterator[AutoscalerFault]:
     # The webhook makes this test only for the two kinds whose pods it looks up.
     is_tested = spec.node.mapping("scaleTargetRef").text("kind") in ("", "Deployment", "StatefulSet")
     is_zero = not spec.node.get("minReplicaCount") or spec.number("minReplicaCount") == 0
@@ -50,13 +50,13 @@ def _can_wake_from_zero(spec: Section) -> Iterator[AutoscalerFault]:
         yield spec.fault("zero-with-resource-triggers", "minReplicaCount")
 
 
-def _fallback_has_a_metric(spec: Section) -> Iterator[AutoscalerFault]:
+def _fallback_has_a_metric(spec: SpecPart) -> Iterator[AutoscalerFault]:
     has_formula = bool(spec.node.mapping("advanced", "scalingModifiers").values)
     if spec.node.get("fallback") and not has_formula and _has_only_resource_triggers(spec):
         yield spec.fault("fallback-without-metric", "fallback")
 
 
-def _trigger_names_differ(spec: Section) -> Iterator[AutoscalerFault]:
+def _trigger_names_differ(spec: SpecPart) -> Iterator[AutoscalerFault]:
     seen: dict[str, Text | None] = {}
     for trigger in spec.items("triggers"):
         if name := trigger.node.text("name"):
@@ -65,12 +65,12 @@ def _trigger_names_differ(spec: Section) -> Iterator[AutoscalerFault]:
             seen[name] = trigger.node.located("name")
 
 
-def _may_be_cached(trigger: Section) -> Iterator[AutoscalerFault]:
+def _may_be_cached(trigger: SpecPart) -> Iterator[AutoscalerFault]:
     if trigger.node.is_true("useCachedMetrics") and trigger.node.text("type") in (*COMPUTE, "cron"):
         yield trigger.against("cached-metrics", "useCachedMetrics", "type")
 
 
-def _has_a_target(trigger: Section) -> Iterator[AutoscalerFault]:
+def _has_a_target(trigger: SpecPart) -> Iterator[AutoscalerFault]:
     settings, metric_type = trigger.below("metadata"), trigger.node.text("metricType")
     if trigger.node.text("type") not in COMPUTE:
         if metric_type == "Utilization":
@@ -89,21 +89,21 @@ def _has_a_target(trigger: Section) -> Iterator[AutoscalerFault]:
         yield settings.fault("wrong-type", "value", "a quantity")
 
 
-_TRIGGER = Fields(
+_TRIGGER = MappingOf(
     {
         "type": String(),
         "name": String(),
         "metricType": String(),
         "useCachedMetrics": Boolean(),
-        "metadata": MapOf(String()),
-        "authenticationRef": Fields({"name": String(), "kind": String()}, ("name",)),
+        "metadata": EntriesOf(String()),
+        "authenticationRef": MappingOf({"name": String(), "kind": String()}, ("name",)),
     },
     ("type", "metadata"),
     (_may_be_cached, _has_a_target),
 )
-_SPEC = Fields(
+_SPEC = MappingOf(
     {
-        "scaleTargetRef": Fields(
+        "scaleTargetRef": MappingOf(
             dict.fromkeys(("name", "apiVersion", "kind", "envSourceContainerName"), String()), ("name",)
         ),
         "minReplicaCount": Integer(0),
@@ -113,13 +113,13 @@ _SPEC = Fields(
         "cooldownPeriod": Integer(),
         "initialCooldownPeriod": Integer(),
         "triggers": ListOf(_TRIGGER, may_be_empty=False),
-        "fallback": Fields(
+        "fallback": MappingOf(
             {"failureThreshold": Integer(0), "replicas": Integer(0), "behavior": String()},
             ("failureThreshold", "replicas"),
         ),
-        "advanced": Fields(
+        "advanced": MappingOf(
             {
-                "horizontalPodAutoscalerConfig": Fields({"name": String(), "behavior": BEHAVIOR}),
+                "horizontalPodAutoscalerConfig": MappingOf({"name": String(), "behavior": BEHAVIOR}),
                 "restoreToOriginalReplicaCount": Boolean(),
                 "scalingModifiers": None,
             },
@@ -131,7 +131,7 @@ _SPEC = Fields(
 
 
 def scaled_object_faults(root: Mapping) -> Iterator[AutoscalerFault]:
-    whole = Section(root, "", root.head)
+    whole = SpecPart(root, "", root.head)
     # The definition that KEDA installs decides which fields there are, whatever the version of Kubernetes.
     yield from (fault for fault in spec_faults(whole, _SPEC, "scaleTargetRef") if not fault.until)
     longest = max(root.mapping("metadata").text("name"), hpa_name_of(root), key=len)

@@ -16,7 +16,7 @@ from reslint.suggestions import closest
 _LARGEST_INT32 = 2**31 - 1
 
 
-class Section(NamedTuple):
+class SpecPart(NamedTuple):
     """A mapping of the document, with its dotted path and the place that stands for it."""
 
     node: Mapping
@@ -27,7 +27,7 @@ class Section(NamedTuple):
         return f"{self.path}.{key}".lstrip(".")
 
     def fault(self, reason: FaultReason, key: str, *expected: str) -> AutoscalerFault:
-        """A fault at the value of this key, or at the section where the key is missing."""
+        """A fault at the value of this key, or at the part where the key is missing."""
         span = self.node.span_of(key) if key in self.node.values else self.span
         return AutoscalerFault(reason, self.field(key), span, self.node.text(key), expected)
 
@@ -35,12 +35,12 @@ class Section(NamedTuple):
         """A fault of one field that only another field makes one."""
         return self.fault(reason, key)._replace(other_field=other, other=self.node.located(other))
 
-    def below(self, key: str) -> "Section":
+    def below(self, key: str) -> "SpecPart":
         span = self.node.keys[key].span if key in self.node.keys else self.span
-        return Section(self.node.mapping(key), self.field(key), span)
+        return SpecPart(self.node.mapping(key), self.field(key), span)
 
-    def items(self, key: str) -> list["Section"]:
-        return [Section(item, self.field(key), item.head) for item in self.node.mappings(key)]
+    def items(self, key: str) -> list["SpecPart"]:
+        return [SpecPart(item, self.field(key), item.head) for item in self.node.mappings(key)]
 
     def number(self, key: str) -> int | None:
         """The value, if it is a whole number and is not quoted."""
@@ -77,21 +77,21 @@ class ListOf(NamedTuple):
     may_be_empty: bool = True
 
 
-class MapOf(NamedTuple):
+class EntriesOf(NamedTuple):
     value: "Shape"
 
 
-class Fields(NamedTuple):
+class MappingOf(NamedTuple):
     known: Table[str, "Shape"]
     required: tuple[str, ...] = ()
     # What must hold between the fields.
-    rules: tuple[Callable[[Section], Iterable[AutoscalerFault]], ...] = ()
+    rules: tuple[Callable[[SpecPart], Iterable[AutoscalerFault]], ...] = ()
     # The fields that older versions of Kubernetes do not know.
     added: Table[str, Feature] = {}
 
 
 # None takes anything.
-Shape: TypeAlias = String | Integer | Amount | Boolean | ListOf | MapOf | Fields | None
+Shape: TypeAlias = String | Integer | Amount | Boolean | ListOf | EntriesOf | MappingOf | None
 
 
 def _whole_number(node: Node | None) -> int | None:
@@ -101,59 +101,59 @@ def _whole_number(node: Node | None) -> int | None:
     return int(data or 0) if is_whole else None
 
 
-def faults_in(section: Section, shape: Fields) -> Iterator[AutoscalerFault]:
-    node = section.node
-    unknown = list(_unknown_fields(section, shape))
+def faults_in(part: SpecPart, shape: MappingOf) -> Iterator[AutoscalerFault]:
+    node = part.node
+    unknown = list(_unknown_fields(part, shape))
     yield from unknown
     for key, feature in shape.added.items():
         if key in node.values:
-            yield AutoscalerFault("unknown-field", section.field(key), node.keys[key].span, key, until=feature)
-    own = [fault for key, inner in shape.known.items() if node.get(key) for fault in _of_field(section, key, inner)]
+            yield AutoscalerFault("unknown-field", part.field(key), node.keys[key].span, key, until=feature)
+    own = [fault for key, inner in shape.known.items() if node.get(key) for fault in _of_field(part, key, inner)]
     yield from own
     # A field that is misspelt or malformed would be reported once more, as missing.
     if unknown:
         return
     missing = [key for key in shape.required if not node.get(key) or _is_empty_text(node.get(key))]
     reported = {fault.field for fault in own}
-    yield from (section.fault("required", key) for key in missing if section.field(key) not in reported)
-    if not missing and reported.isdisjoint(map(section.field, shape.known)):
+    yield from (part.fault("required", key) for key in missing if part.field(key) not in reported)
+    if not missing and reported.isdisjoint(map(part.field, shape.known)):
         for rule in shape.rules:
-            yield from rule(section)
+            yield from rule(part)
 
 
 def _is_empty_text(node: Node | None) -> bool:
     return isinstance(node, Scalar) and not node.text
 
 
-def _unknown_fields(section: Section, shape: Fields) -> Iterator[AutoscalerFault]:
-    for key in section.node.values:
+def _unknown_fields(part: SpecPart, shape: MappingOf) -> Iterator[AutoscalerFault]:
+    for key in part.node.values:
         if key not in shape.known:
             meant = _home_of(key, shape) or closest(key, shape.known, 0.75)
-            span = section.node.keys[key].span
-            yield AutoscalerFault("unknown-field", section.field(key), span, key, (meant,) if meant else ())
+            span = part.node.keys[key].span
+            yield AutoscalerFault("unknown-field", part.field(key), span, key, (meant,) if meant else ())
 
 
-def _home_of(key: str, shape: Fields) -> str | None:
+def _home_of(key: str, shape: MappingOf) -> str | None:
     """The path of a field that belongs further down."""
     for name, inner in shape.known.items():
-        if isinstance(inner, Fields) and (rest := key if key in inner.known else _home_of(key, inner)):
+        if isinstance(inner, MappingOf) and (rest := key if key in inner.known else _home_of(key, inner)):
             return f"{name}.{rest}"
     return None
 
 
-def _of_field(section: Section, key: str, shape: Shape) -> Iterator[AutoscalerFault]:
-    node = section.node.values[key]
+def _of_field(part: SpecPart, key: str, shape: Shape) -> Iterator[AutoscalerFault]:
+    node = part.node.values[key]
     if isinstance(shape, Amount):
-        return _of_amount(section, key, shape)
-    return _of_node(node, shape, section.field(key), section.node.span_of(key))
+        return _of_amount(part, key, shape)
+    return _of_node(node, shape, part.field(key), part.node.span_of(key))
 
 
-def _of_amount(section: Section, key: str, shape: Amount) -> Iterator[AutoscalerFault]:
-    written = read_quantity(section.node, key, key)
+def _of_amount(part: SpecPart, key: str, shape: Amount) -> Iterator[AutoscalerFault]:
+    written = read_quantity(part.node, key, key)
     if written.state == "invalid":
-        yield section.fault("wrong-type", key, "a quantity")
+        yield part.fault("wrong-type", key, "a quantity")
     elif shape.above_zero and written.quantity is not None and written.quantity.nanos <= 0:
-        yield section.fault("too-low", key, "above 0")
+        yield part.fault("too-low", key, "above 0")
 
 
 def _of_node(node: Node, shape: Shape, field: str, span: Span) -> Iterator[AutoscalerFault]:
@@ -191,11 +191,11 @@ def _of_node(node: Node, shape: Shape, field: str, span: Span) -> Iterator[Autos
             yield from _of_items(node, shape, field)
     elif not isinstance(node, Mapping):
         yield fault("wrong-type", "a mapping")
-    elif isinstance(shape, Fields):
-        yield from faults_in(Section(node, field, span), shape)
-    elif isinstance(shape, MapOf):
+    elif isinstance(shape, MappingOf):
+        yield from faults_in(SpecPart(node, field, span), shape)
+    elif isinstance(shape, EntriesOf):
         for key in filter(node.get, node.values):
-            yield from _of_field(Section(node, field, span), key, shape.value)
+            yield from _of_field(SpecPart(node, field, span), key, shape.value)
 
 
 def _of_items(node: Sequence, shape: ListOf, field: str) -> Iterator[AutoscalerFault]:
@@ -204,8 +204,8 @@ def _of_items(node: Sequence, shape: ListOf, field: str) -> Iterator[AutoscalerF
         # The API server reads a null item as an empty one.
         if not item.is_null:
             yield from _of_node(item, shape.item, field, span)
-        elif isinstance(shape.item, Fields):
-            yield from faults_in(Section(EMPTY, field, span), shape.item)
+        elif isinstance(shape.item, MappingOf):
+            yield from faults_in(SpecPart(EMPTY, field, span), shape.item)
 
 
 def _may_be_replaced(node: Node, shape: Shape) -> bool:

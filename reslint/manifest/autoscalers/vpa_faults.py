@@ -9,14 +9,14 @@ from reslint.kube.autoscaler_faults import AutoscalerFault
 from reslint.kube.quantity import NANO
 from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.manifest.autoscalers.hpa_faults import spec_faults
-from reslint.manifest.autoscalers.shapes import Amount, Fields, Integer, ListOf, MapOf, Section, String
+from reslint.manifest.autoscalers.shapes import Amount, EntriesOf, Integer, ListOf, MappingOf, SpecPart, String
 from reslint.manifest.nodes import Mapping
 
 # The smallest step of a bound, in nanos, and its name.
 _STEPS = {CPU: (NANO // 1000, "millicores"), MEMORY: (NANO, "bytes")}
 
 
-def _bounds_are_sound(policy: Section) -> Iterator[AutoscalerFault]:
+def _bounds_are_sound(policy: SpecPart) -> Iterator[AutoscalerFault]:
     lower, upper = policy.below("minAllowed"), policy.below("maxAllowed")
     for resource in lower.node.values:
         least, most = lower.quantity(resource), upper.quantity(resource)
@@ -29,22 +29,22 @@ def _bounds_are_sound(policy: Section) -> Iterator[AutoscalerFault]:
                 yield bounds.fault("too-fine", resource, unit)
 
 
-def _controls_nothing_when_off(policy: Section) -> Iterator[AutoscalerFault]:
+def _controls_nothing_when_off(policy: SpecPart) -> Iterator[AutoscalerFault]:
     if policy.node.text("mode") == "Off" and policy.node.text("controlledValues") == "RequestsAndLimits":
         yield policy.against("excludes-other", "controlledValues", "mode")
 
 
-def _has_one_recommender(spec: Section) -> Iterator[AutoscalerFault]:
+def _has_one_recommender(spec: SpecPart) -> Iterator[AutoscalerFault]:
     if len(spec.node.items("recommenders")) > 1:
         yield spec.fault("too-high", "recommenders", "a list of one")
 
 
-_CONTAINER_POLICY = Fields(
+_CONTAINER_POLICY = MappingOf(
     {
         "containerName": String(),
         "mode": String(("Auto", "Off")),
-        "minAllowed": MapOf(Amount()),
-        "maxAllowed": MapOf(Amount()),
+        "minAllowed": EntriesOf(Amount()),
+        "maxAllowed": EntriesOf(Amount()),
         "controlledResources": ListOf(String(COMPUTE)),
         "controlledValues": String(("RequestsAndLimits", "RequestsOnly")),
         "startupBoost": None,
@@ -58,10 +58,10 @@ _CONTAINER_POLICY = Fields(
     (_bounds_are_sound, _controls_nothing_when_off),
 )
 _UPDATE_MODES = ("Off", "Initial", "Recreate", "InPlaceOrRecreate", "InPlace", "Auto")
-_SPEC = Fields(
+_SPEC = MappingOf(
     {
-        "targetRef": Fields({"apiVersion": String(), "kind": String(), "name": String()}, ("kind", "name")),
-        "updatePolicy": Fields(
+        "targetRef": MappingOf({"apiVersion": String(), "kind": String(), "name": String()}, ("kind", "name")),
+        "updatePolicy": MappingOf(
             {
                 "updateMode": String(_UPDATE_MODES),
                 "minReplicas": Integer(1),
@@ -70,9 +70,9 @@ _SPEC = Fields(
             },
             ("updateMode",),
         ),
-        "resourcePolicy": Fields({"containerPolicies": ListOf(_CONTAINER_POLICY)}),
+        "resourcePolicy": MappingOf({"containerPolicies": ListOf(_CONTAINER_POLICY)}),
         "startupBoost": None,
-        "recommenders": ListOf(Fields({"name": String()}, ("name",))),
+        "recommenders": ListOf(MappingOf({"name": String()}, ("name",))),
     },
     ("targetRef",),
     (_has_one_recommender,),
@@ -80,4 +80,4 @@ _SPEC = Fields(
 
 
 def vpa_faults(root: Mapping) -> Iterator[AutoscalerFault]:
-    return spec_faults(Section(root, "", root.head), _SPEC, "targetRef")
+    return spec_faults(SpecPart(root, "", root.head), _SPEC, "targetRef")
