@@ -103,7 +103,10 @@ class SideEffectFinder(Generic[Proposal]):
         if source.no_longer_renders:
             yield Objection(f"{source.name} would no longer render", source.edited)
             return
-        unintended = self._intent.unintended(proposals, source) if source.differences else ()
+        # An object that comes or goes is never intended, and it shifts the places of the fields that are.
+        unintended: Iterable[Difference] = [difference for difference in source.differences if not difference.names]
+        if source.differences and not unintended:
+            unintended = self._intent.unintended(proposals, source)
         for difference in self._preview.without_noise(source, unintended):
             reason = f"it is shared: {describe(difference)} in {source.name} would change too"
             yield Objection(reason, source.edited, difference)

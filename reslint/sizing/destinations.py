@@ -9,11 +9,13 @@ from reslint.kube.objects import Meta
 from reslint.manifest.cursors import Cursor, root_cursor, root_cursors
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN, Document
 from reslint.manifest.fragments import inner_yaml
-from reslint.manifest.nodes import EMPTY, Mapping, Node, NodePath, Scalar, Sequence, descend
+from reslint.manifest.nodes import EMPTY, Mapping, Node, Scalar, Sequence, descend
 from reslint.render.excerpt import Excerpt
 from reslint.render.kustomize.build import KustomizeRenderer
+from reslint.render.kustomize.patches import as_mapping
 from reslint.render.spec import Render
-from reslint.sizing.patches import FieldPath, ListItem, PatchedField, PatchTarget
+from reslint.sizing.field_paths import FieldPath, item_at, node_path, sources_of
+from reslint.sizing.patches import PatchedField, PatchTarget
 from reslint.sizing.writer import NewPatch, PlacedValue, Unplaced, Writer
 from reslint.workspace.paths import folder_of, join
 
@@ -44,7 +46,7 @@ class WrittenMapping(NamedTuple):
         for step in path:
             if isinstance(step, str):
                 keys += (step,)
-            elif item := _item(descend(holder.node, keys), step):
+            elif item := item_at(descend(holder.node, keys), step):
                 holder, keys = Cursor(item, (), holder, holder.document), ()
             else:
                 raise Unplaced(f"the list near {writer.shown(holder.node.span)} does not hold it")
@@ -74,7 +76,7 @@ class PatchList(NamedTuple):
 
     def place(self, path: FieldPath, text: str, writer: Writer) -> PlacedValue:
         path = (*self.prefix, *path)
-        steps = _steps(path)
+        steps = node_path(path)
         present = next(n for n in reversed(range(len(path))) if _is_collection(descend(self.rendered, steps[:n])))
         patches = writer.new_key(*self.holder.split((*self.options, "patches"), writer))
         return PlacedValue(NewPatch(patches, self.target, PatchedField(path, present)), text)
@@ -118,7 +120,7 @@ class Destinations:
         lists: list[tuple[WrittenMapping, FieldPath]] = [(WrittenMapping(overlay), ())] if overlay else []
         lists += self._patch_lists_of_declaration(render)
         target = self._target(
-            root, [_mapping(descend(holder.root.node, _steps(path))) for holder, path in reversed(lists)]
+            root, [as_mapping(descend(holder.root.node, node_path(path)) or EMPTY) for holder, path in reversed(lists)]
         )
         return ObjectDestinations(
             [WrittenMapping(patch) for patch in self._patches_for(target, overlay)][-1:] if overlay else [],
@@ -154,25 +156,25 @@ class Destinations:
 
     def _originals(self, rendered: Cursor, render: Render) -> list[Cursor]:
         """The object in the file that it comes from. A build may have put a prefix or a suffix on its name."""
-        node = _mapping(rendered.node)
+        node = as_mapping(rendered.node)
         file = render.file_of(_meta_of(rendered))
-        same = [root for root in self._documents(file) if _mapping(root.node).text("kind") == node.text("kind")]
+        same = [root for root in self._documents(file) if as_mapping(root.node).text("kind") == node.text("kind")]
         named = [root for root in same if _object_name(root.node) in _object_name(node)]
         return sorted(named, key=lambda root: len(_object_name(root.node)))[-1:]
 
     def _patch_lists_of_declaration(self, render: Render) -> Iterator[tuple[WrittenMapping, FieldPath]]:
         declared = self.object_at(render.spec.made_from[0]) if render.spec.made_from else None
         for written in self.of_object(declared).original if declared else ():
-            node = _mapping(written.root.node)
+            node = as_mapping(written.root.node)
             if node.text("kind") == "Kustomization":
                 yield written, ("spec",)
             yield from ((written, (*path, "kustomize")) for path, source in sources_of(node) if source.text("path"))
 
     def _target(self, rendered: Cursor, options: list[Mapping]) -> PatchTarget:
         """Patches are applied before their own kustomization renames the object. `options` has the outermost first."""
-        node = _mapping(rendered.node)
+        node = as_mapping(rendered.node)
         kind, name = node.text("kind"), _object_name(node)
-        others = (_mapping(root.node) for root in self._documents(node.span.path))
+        others = (as_mapping(root.node) for root in self._documents(node.span.path))
         has_namesake = sum(other.text("kind") == kind and _object_name(other) == name for other in others) > 1
         for holder in options:
             name = name.removeprefix(holder.text("namePrefix")).removesuffix(holder.text("nameSuffix"))
@@ -181,14 +183,14 @@ class Destinations:
 
     def _patches_for(self, target: PatchTarget, overlay: Cursor) -> Iterator[Cursor]:
         """The overlay's merge patches that are for this object alone."""
-        top = _mapping(overlay.node)
+        top = as_mapping(overlay.node)
         for entry in (*top.items("patchesStrategicMerge"), *top.items("patches")):
-            selector = _mapping(entry).mapping("target")
+            selector = as_mapping(entry).mapping("target")
             written = (
-                entry if isinstance(entry, Scalar) else _mapping(entry).get("patch") or _mapping(entry).get("path")
+                entry if isinstance(entry, Scalar) else as_mapping(entry).get("patch") or as_mapping(entry).get("path")
             )
             for patch in self._patch_documents(written, overlay) if isinstance(written, Scalar) else ():
-                node = _mapping(patch.node)
+                node = as_mapping(patch.node)
                 kind = selector.text("kind") or node.text("kind")
                 name = selector.text("name") if selector.values else _object_name(node)
                 if node.values and (kind, name) == (target.kind, target.name):
@@ -205,53 +207,14 @@ def _build_stage(render: Render) -> KustomizeRenderer | None:
     return next((stage for stage in reversed(render.renderer.stages()) if isinstance(stage, KustomizeRenderer)), None)
 
 
-def _item(items: Node | None, step: ListItem) -> Node | None:
-    """By its name, since a patch lists only some items. One that has no name is found by its position."""
-    if isinstance(items, Sequence) and step.names[-1]:
-        return next((item for item in items.items if _name(item) == step.names[-1]), None)
-    return descend(items, (len(step.names) - 1,))
-
-
-def sources_of(application: Node) -> Iterator[tuple[FieldPath, Mapping]]:
-    """Each source of an Argo CD Application, with the way to it."""
-    spec = _mapping(application).mapping("spec")
-    sources = spec.items("sources")
-    for count, source in enumerate(sources, 1):
-        yield ("spec", "sources", ListItem(tuple(map(_name, sources[:count])))), _mapping(source)
-    if not sources and spec.get("source"):
-        yield ("spec", "source"), spec.mapping("source")
-
-
-def field_path(cursor: Cursor) -> FieldPath:
-    """The way to a node from the root of its document."""
-    if cursor.parent is None:
-        return ()
-    step, holder = cursor.path[-1], cursor.parent.node
-    if isinstance(step, int) and isinstance(holder, Sequence):
-        return (*field_path(cursor.parent), ListItem(tuple(map(_name, holder.items[: step + 1]))))
-    return (*field_path(cursor.parent), str(step))
-
-
 def _meta_of(root: Cursor) -> Meta:
-    node = _mapping(root.node)
+    node = as_mapping(root.node)
     origin = node.mapping("metadata", "annotations").text(KUSTOMIZE_ORIGIN)
     return Meta(node.text("kind"), _object_name(node), source=origin)
 
 
-def _steps(path: FieldPath) -> NodePath:
-    return tuple(len(step.names) - 1 if isinstance(step, ListItem) else step for step in path)
-
-
-def _mapping(node: Node | None) -> Mapping:
-    return node if isinstance(node, Mapping) else EMPTY
-
-
-def _name(node: Node) -> str:
-    return _mapping(node).text("name")
-
-
 def _object_name(node: Node) -> str:
-    return _mapping(node).mapping("metadata").text("name")
+    return as_mapping(node).mapping("metadata").text("name")
 
 
 def _is_collection(node: Node | None) -> bool:

@@ -15,8 +15,8 @@ from reslint.render.helm.release import HelmRenderer
 from reslint.render.kustomize.build import KustomizeRenderer
 from reslint.render.renderer import Renderer
 from reslint.render.spec import Render
-from reslint.sizing.destinations import Destination, Destinations, PatchList, WrittenMapping, field_path, sources_of
-from reslint.sizing.patches import FieldPath
+from reslint.sizing.destinations import Destination, Destinations, PatchList, WrittenMapping
+from reslint.sizing.field_paths import FieldPath, field_path, sources_of
 from reslint.sizing.recommend import Resize
 from reslint.sizing.writer import PlacedValue, Unplaced, Writer
 from reslint.span import Span

@@ -4,18 +4,10 @@ import io
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from reslint.sizing.field_paths import FieldPath, ListItem
+
 # Kustomize merges lists by name only in Kubernetes' own kinds. In any other, a merge patch replaces the whole list.
 _MERGED_BY_NAME = ("v1", "apps/v1", "batch/v1")
-
-
-class ListItem(NamedTuple):
-    """One step into a list, such as that of the containers."""
-
-    # The names of all items up to this one, which is the last. An item that has no name has the empty one.
-    names: tuple[str, ...]
-
-
-FieldPath = tuple[str | ListItem, ...]
 
 
 class PatchTarget(NamedTuple):
