@@ -7,6 +7,7 @@ from reslint.manifest.parse import LimitError, ParseError, parse_file
 from reslint.render.errors import RenderError
 from reslint.render.helm.chart import Chart
 from reslint.render.helm.layers import Layer
+from reslint.render.sources import FETCH
 from reslint.render.tools import shortened
 from reslint.span import Span
 from reslint.workspace.repository import Repository
@@ -70,6 +71,8 @@ def _remedy(cause: str, chart: Chart) -> str:
 def lacking(names: list[str], chart: Chart) -> RenderError:
     span = next((found.span for found in chart.dependencies if found.name in names), Span(chart.manifest))
     cause = f"this chart was not rendered: its charts/ folder lacks {shortened(', '.join(names))}"
+    if chart.repository.is_mounted(chart.folder):
+        return RenderError(span, cause, FETCH, "not-fetched")
     remedy = f"run `helm dependency build {chart.repository.shown(chart.folder)}`"
     if not any(item.text("repository").startswith("file:") for item in chart.declared if item.text("name") in names):
         remedy += ", or `reslint fetch`, or pass --allow-remote"
