@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.workspace import git
 from reslint.workspace.filesystem import Disk, FileSystem, Listing, Unreadable, too_large
-from reslint.workspace.overlay import Overlay, Replacement, VirtualFile
+from reslint.workspace.overlay import Overlay, ReplacedRoot, VirtualFile
 from reslint.workspace.paths import folder_of, is_manifest_name, join
 
 _LINK, _SUBMODULE = "120000", "160000"
@@ -162,4 +162,4 @@ def commit_tree(root: str, commit: str) -> FileSystem:
             gaps[folder] = Unreadable(f"this submodule lacks commit {commit[:12]}", "run `git fetch` in it")
 
     add(".", commit)
-    return Replacement(Disk(root), files, Listing(list(files), gaps))
+    return ReplacedRoot(Disk(root), files, Listing(list(files), gaps))

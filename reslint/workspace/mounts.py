@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 from reslint.settings import Mirror
 from reslint.workspace.filesystem import Disk, FileSystem, FileType, Unreadable
 from reslint.workspace.folders import store_folder
-from reslint.workspace.overlay import Replacement, file_holding
+from reslint.workspace.overlay import ReplacedRoot, file_holding
 from reslint.workspace.paths import is_within, join
 
 FETCHED = "<fetched>"
@@ -71,7 +71,7 @@ class WithMounts(FileSystem):
                 files = files_of_archive(self.read(archive))
             except Unreadable:
                 files = {}  # Whoever names an archive asks `files_of_archive` for the reason.
-        return Replacement(Disk(self.root), {name: file_holding(data) for name, data in files.items()}, None)
+        return ReplacedRoot(Disk(self.root), {name: file_holding(data) for name, data in files.items()}, None)
 
     def type_of(self, path: str) -> FileType | None:
         file_system, inner = self._route(path)

@@ -106,7 +106,7 @@ class Overlay(FileSystem):
         return self._below.lacking(words, [p for p in paths if p not in self._files and self._shows_below(p)])
 
 
-class Replacement(Overlay):
+class ReplacedRoot(Overlay):
     """The given files in place of everything in the root. What lies outside the root is still there."""
 
     def _shows_below(self, path: str) -> bool:

@@ -15,6 +15,7 @@ from reslint.render.helm.chart import ChartShelf, is_any_variant
 from reslint.render.helm.dependencies import Supplied, helm_environment, supplied_dependencies, with_supplied
 from reslint.render.helm.failures import explain_failure, failed_template, lacking, missing_dependencies, staged_layer
 from reslint.render.helm.layers import Layer, file_layer, files_of, merged, values_in_strings
+from reslint.render.helm.secret_values import insisted_values, with_unknown_values
 from reslint.render.helm.switched_off import stand_ins, used_stand_ins
 from reslint.render.helm.trace import HelmTracer
 from reslint.render.process import ChildError
@@ -24,6 +25,7 @@ from reslint.render.tools import Job, Tool, ToolFailed, find_tool, run_job
 from reslint.span import RenderedPath, Span
 
 _RELEASE_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?")
+_MOST_UNKNOWN_VALUES = 30
 _TEST_HOOK = re.compile(r"""helm\.sh/hook["']?:\s*["']?test""")
 
 
@@ -40,6 +42,8 @@ class HelmRecipe(NamedTuple):
     obstacle: RenderError | None = None
     # Files that take the place of the chart's values.yaml, as Flux's `valuesFiles` do.
     defaults: tuple[str, ...] = ()
+    # Some of its values come from secrets that are not here.
+    lacks_secrets: bool = False
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> "HelmRenderer":
         return HelmRenderer(self, bench, path)
@@ -50,6 +54,8 @@ class HelmRenderer(Renderer):
         super().__init__(bench, path)
         self.recipe = recipe
         self.chart = bench.shared(ChartShelf).at(recipe.chart)
+        # Helm names them one at a time, so a later run starts with those that the first has found.
+        self._unknown_values: list[str] = []
 
     @cached_property
     def inputs(self) -> Collection[str]:
@@ -107,12 +113,23 @@ class HelmRenderer(Renderer):
             cause = "this chart was not rendered: helm is not on PATH"
             raise RenderError(Span(self.chart.manifest), cause, "install Helm 3.16 or later", "missing-tool")
         try:
-            return self._run_without_unused_dependencies(self._job(helm, edited, overlay))
+            return self._run_without_secrets(self._job(helm, edited, overlay))
         except ToolFailed as error:
             raise explain_failure(str(error), self.chart, self.recipe.layers) from None
         except ChildError as error:
             cause = f"this chart was not rendered: {error}"
             raise RenderError(Span(self.chart.manifest), cause, error.remedy or BY_HAND) from None
+
+    def _run_without_secrets(self, job: Job) -> str:
+        while True:
+            try:
+                return self._run_without_unused_dependencies(with_unknown_values(job, self._unknown_values))
+            except ToolFailed as error:
+                insisted = insisted_values(str(error), self.chart) if self.recipe.lacks_secrets else []
+                new = [path for path in insisted if path not in self._unknown_values]
+                if not new or len(self._unknown_values) > _MOST_UNKNOWN_VALUES:
+                    raise
+                self._unknown_values += new
 
     def _run_without_unused_dependencies(self, job: Job) -> str:
         try:

@@ -186,7 +186,7 @@ class HelmTracer:
                 yield from text_candidates(token(target), path, text, _TEMPLATE)
 
     def _empty_value(self, span: Span) -> Traced | None:
-        """Nothing cannot be marked. A single empty value under the same two keys is very likely its source."""
+        """Nothing cannot be marked. If one path has an empty value under the same two keys, that is its source."""
         wanted = self._rendered.find(span)
         if (
             wanted is None
@@ -199,7 +199,8 @@ class HelmTracer:
             for v in self._values
             if v.path[-2:] == wanted.cursor.path[-2:] and isinstance(v.cursor.node, Scalar) and not v.cursor.node.data
         ]
-        return Traced(found[0].cursor.place.roughly(), (found[0].strength,)) if len(found) == 1 else None
+        is_single = len({value.path for value in found}) == 1
+        return Traced(found[-1].cursor.place.roughly(), (found[-1].strength,)) if is_single else None
 
     def values_keys(self, spans: Collection[Span], containers: Collection[Span]) -> dict[Span, NodePath]:
         """The keys of the values that set each rendered value, and for each container's name those of its block."""

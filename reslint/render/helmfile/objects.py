@@ -9,7 +9,7 @@ from reslint.manifest.nodes import to_data
 from reslint.render.helmfile.evaluation import Release, ValuesEntry
 from reslint.render.helmfile_names import API_VERSION
 
-Data = dict[str, Any]
+ObjectData = dict[str, Any]
 # From a path in a release to the file that it names and that file's text, which is None if it is not there.
 ReadFile = Callable[[str], tuple[str, str | None]]
 
@@ -22,17 +22,19 @@ PATCH_FIELDS = {
 _BEARS_ON_PODS = ("resources", "replicas", "containers")
 
 
-def as_text(objects: list[Data]) -> str:
+def as_text(objects: list[ObjectData]) -> str:
     return "".join(f"---\n{json.dumps(one, indent=1, ensure_ascii=False, default=str)}\n" for one in objects)
 
 
-def environment_object(name: str, entry: str) -> Data:
+def environment_object(name: str, entry: str) -> ObjectData:
     return {"apiVersion": API_VERSION, "kind": "Environment", "metadata": {"name": name}, "spec": {"helmfile": entry}}
 
 
-def release_object(release: Release, entries: list[ValuesEntry], repositories: dict[str, Data], read: ReadFile) -> Data:
+def release_object(
+    release: Release, entries: list[ValuesEntry], repositories: dict[str, ObjectData], read: ReadFile
+) -> ObjectData:
     fields = release.fields
-    spec: Data = {
+    spec: ObjectData = {
         "helmfile": release.file,
         **_chart(fields, repositories),
         "dependencies": [
@@ -43,6 +45,7 @@ def release_object(release: Release, entries: list[ValuesEntry], repositories: d
         # The other files that it is made from, why it cannot be rendered, and what it cannot know.
         "files": [one.file for one in entries if one.file and one.problem],
         "problems": [],
+        "lacksSecrets": any(one.is_secret and one.problem for one in entries),
         "assumes": [],
     }
     may_be_missing = _missing_file_handler(release) != "Error"
@@ -65,7 +68,7 @@ def _missing_file_handler(release: Release) -> str:
     return str(release.fields.get("missingFileHandler") or "Error")
 
 
-def _chart(fields: Data, repositories: dict[str, Data]) -> Data:
+def _chart(fields: ObjectData, repositories: dict[str, ObjectData]) -> ObjectData:
     """With the URL of its repository, if its first step is the name of one."""
     chart = str(fields.get("chart") or fields.get("directory") or "")
     repository = repositories.get(chart.partition("/")[0], {}) if "/" in chart else {}
@@ -75,7 +78,7 @@ def _chart(fields: Data, repositories: dict[str, Data]) -> Data:
     return {"chart": chart, "version": str(fields.get("version") or ""), "repository": url}
 
 
-def _parameters(fields: Data, read: ReadFile, spec: Data) -> Iterator[Data]:
+def _parameters(fields: ObjectData, read: ReadFile, spec: ObjectData) -> Iterator[ObjectData]:
     """In the form that Argo CD has for `--set`."""
     for key in ("set", "setString"):
         for item in fields.get(key) or ():
@@ -93,7 +96,7 @@ def _parameters(fields: Data, read: ReadFile, spec: Data) -> Iterator[Data]:
                 yield {"name": item.get("name", ""), "value": value, "forceString": is_text}
 
 
-def _patches(item: Any, read: ReadFile, spec: Data, may_be_missing: bool) -> list[Any]:
+def _patches(item: Any, read: ReadFile, spec: ObjectData, may_be_missing: bool) -> list[Any]:
     if not isinstance(item, str):
         return [item]
     path, text = read(item)

@@ -112,7 +112,8 @@ def _recipe(
 ) -> Recipe:
     """Helmfile takes a kustomization or a folder of manifests for a chart too."""
     if bench.repository.is_file(join(folder, "Chart.yaml")):
-        return HelmRecipe(folder, layers, release_name=release.name, namespace=namespace)
+        lacks_secrets = release.node.mapping("spec").is_true("lacksSecrets")
+        return HelmRecipe(folder, layers, release_name=release.name, namespace=namespace, lacks_secrets=lacks_secrets)
     if kustomization_in(bench, folder):
         return KustomizeRecipe(folder)
     files = sorted(filter(is_manifest_name, walk(bench.repository.file_system, folder).files))

@@ -14,7 +14,7 @@ from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.helmfile.copy import Copy
 from reslint.render.helmfile.evaluation import Evaluation, Release, releases_in
-from reslint.render.helmfile.objects import Data, as_text, environment_object, release_object
+from reslint.render.helmfile.objects import ObjectData, as_text, environment_object, release_object
 from reslint.render.helmfile.outline import Outline, outline_of
 from reslint.render.helmfile.reach import files_in_reach, texts_to_copy, with_files_read
 from reslint.render.helmfile.trace import StateTracer, files_of_releases
@@ -124,7 +124,7 @@ class StateRenderer(Renderer):
         has_others = any(map(outline.has_values, outline.environments))
         return self._recipe.environment == DEFAULT and has_others and not outline.has_values(DEFAULT)
 
-    def _objects(self, evaluation: Evaluation, texts: Mapping[str, str]) -> list[Data]:
+    def _objects(self, evaluation: Evaluation, texts: Mapping[str, str]) -> list[ObjectData]:
         states = evaluation.states()
         # Their names may come from a template, so that only a run shows them.
         declared = {name: None for _, state in states for name in state.get("environments") or {}}

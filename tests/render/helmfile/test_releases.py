@@ -258,3 +258,21 @@ def test_a_repeated_key_in_values_stops_nothing_since_helm_takes_the_last(projec
     project.write("plain.yaml", "a: 1\na: 2\n")
     project.write("v.yaml.gotmpl", "b: 1\nb: {{ .Release.Name }}\n" + REQUEST % "1Gi")
     assert places(project, ALLOW) == ["request-exceeds-limit@v.yaml.gotmpl:3:1Gi"]
+
+
+@pytest.mark.parametrize(("release", "rules"), [("secrets: [absent.yaml]", []), ("", ["not-checked"])])
+def test_a_chart_may_insist_on_values_from_secrets_that_are_not_here(project, release, rules):
+    one_release(project, release)
+    data = '  a: {{ .Values.db.login.user }}\n  b: {{ required "no token" .Values.token | b64enc }}\n'
+    project.write(
+        "charts/app/templates/secret.yaml", f"apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\ndata:\n{data}"
+    )
+    assert project.rules(ALLOW) == rules
+
+
+def test_a_null_that_two_layers_have_is_found_in_the_stronger(project):
+    one_release(project, "values: [a.yaml.gotmpl, b.yaml.gotmpl]")
+    for name in "ab":
+        project.write(f"{name}.yaml.gotmpl", "resources:\n  limits:\n    cpu: null\n")
+    [finding] = project.findings(ALLOW)
+    assert "b.yaml.gotmpl" in [one["location"]["path"] for one in (finding, *finding["related"])]
