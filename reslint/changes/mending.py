@@ -12,7 +12,7 @@ from reslint.engine.analysis import Analysis
 from reslint.engine.result import CheckResult
 from reslint.finding import Finding, ObjectRef
 
-Check = Callable[[Analysis], CheckResult]
+Recheck = Callable[[Analysis], CheckResult]
 # One fix can uncover another, as a key that is spelt right brings its values into play.
 _MOST_PASSES = 8
 _NO_OBJECT = ObjectRef("", None, "")
@@ -37,7 +37,7 @@ def _group(finding: Finding) -> FindingGroup:
     return FindingGroup(finding.span.path, finding.object or _NO_OBJECT)
 
 
-def mend(analysis: Analysis, result: CheckResult, check: Check, unsafe: bool) -> Mended:
+def mend(analysis: Analysis, result: CheckResult, check: Recheck, unsafe: bool) -> Mended:
     """Writes nothing. A fix that leads to a new error takes `unsafe`, however plain it looks by itself."""
     known = {finding.identity for finding in _errors(result)}
     held: dict[FindingGroup, Finding] = {}
@@ -58,7 +58,7 @@ def mend(analysis: Analysis, result: CheckResult, check: Check, unsafe: bool) ->
     return Mended(mended.changes, mended.result._replace(occurrences=remaining), notices)
 
 
-def write_fixes(mended: Mended, analysis: Analysis, check: Check) -> Mended:
+def write_fixes(mended: Mended, analysis: Analysis, check: Recheck) -> Mended:
     """Writes each file once. The changes of the answer are those that could be written."""
     written, notices = [], list(mended.notices)
     for change in mended.changes:
@@ -75,7 +75,7 @@ def _errors(result: CheckResult) -> list[Finding]:
 
 
 def _fix_in_passes(
-    original: Analysis, result: CheckResult, check: Check, unsafe: bool, held: Mapping[FindingGroup, Finding]
+    original: Analysis, result: CheckResult, check: Recheck, unsafe: bool, held: Mapping[FindingGroup, Finding]
 ) -> tuple[Mended, list[Finding]]:
     """Also returns the findings whose fixes were made."""
     analysis = original

@@ -30,7 +30,7 @@ class ComparedSource(NamedTuple):
     no_longer_renders: bool = False
 
 
-class Comparison(NamedTuple):
+class PreviewResult(NamedTuple):
     # Of the edited files.
     analysis: Analysis
     sources: Sequence[ComparedSource]
@@ -47,7 +47,7 @@ class Preview:
     def _repository(self) -> Repository:
         return self._analysis.repository.naming(_paths_to_name(self._analysis, self._files))
 
-    def compare(self, contents: Mapping[str, bytes]) -> Comparison:
+    def compare(self, contents: Mapping[str, bytes]) -> PreviewResult:
         """`contents` holds the new content of each edited file."""
         edited = self._repository.with_edits(contents)
         analysis = analyse(edited, self._settings)
@@ -63,7 +63,7 @@ class Preview:
             # What the edit itself does to such a file shows in the renders. An alias may serve one that was not made.
             aliased = [difference for difference in found if difference.is_alias]
             compared.append(ComparedSource(edited.shown(path), frozenset([path]), aliased))
-        return Comparison(analysis, compared)
+        return PreviewResult(analysis, compared)
 
     @cached_property
     def _before(self) -> dict[str, Source]:

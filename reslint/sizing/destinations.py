@@ -16,13 +16,13 @@ from reslint.render.kustomize.patches import as_mapping
 from reslint.render.spec import Render
 from reslint.sizing.field_paths import FieldPath, item_at, node_path, sources_of
 from reslint.sizing.patches import PatchedField, PatchTarget
-from reslint.sizing.writer import NewPatch, PlacedValue, Unplaced, Writer
+from reslint.sizing.writer import NewPatch, NoSafePlace, PlacedValue, Writer
 from reslint.workspace.paths import folder_of, join
 
 
 class Destination(Protocol):
     def place(self, path: FieldPath, text: str, writer: Writer) -> PlacedValue:
-        """Raises `Unplaced`."""
+        """Raises `NoSafePlace`."""
 
 
 class WrittenMapping(NamedTuple):
@@ -40,7 +40,7 @@ class WrittenMapping(NamedTuple):
         return PlacedValue(writer.new_key(holder, keys), text)
 
     def split(self, path: FieldPath, writer: Writer) -> tuple[Cursor, tuple[str, ...]]:
-        """The last item of a list on the way, which has to be there, and the keys below it. Raises `Unplaced`."""
+        """The last item of a list on the way, which has to be there, and the keys below it. Raises `NoSafePlace`."""
         holder = self.root
         keys: tuple[str, ...] = ()
         for step in path:
@@ -49,7 +49,7 @@ class WrittenMapping(NamedTuple):
             elif item := item_at(descend(holder.node, keys), step):
                 holder, keys = Cursor(item, (), holder, holder.document), ()
             else:
-                raise Unplaced(f"the list near {writer.shown(holder.node.span)} does not hold it")
+                raise NoSafePlace(f"the list near {writer.shown(holder.node.span)} does not hold it")
         return holder, keys
 
 

@@ -18,7 +18,7 @@ from reslint.render.spec import Render
 from reslint.sizing.destinations import Destination, Destinations, PatchList, WrittenMapping
 from reslint.sizing.field_paths import FieldPath, field_path, sources_of
 from reslint.sizing.recommend import Resize
-from reslint.sizing.writer import PlacedValue, Unplaced, Writer
+from reslint.sizing.writer import NoSafePlace, PlacedValue, Writer
 from reslint.span import Span
 from reslint.workspace.paths import folder_of, is_within
 
@@ -53,7 +53,7 @@ class Overrides:
         self, resize: Resize, destination: Destination, paths: Mapping[Side, FieldPath]
     ) -> Iterator[list[PlacedValue]]:
         """Nothing if the destination cannot take it."""
-        with suppress(Unplaced):
+        with suppress(NoSafePlace):
             values = [destination.place(paths[side], str(new), self._writer) for side, new in resize.changes]
             yield self._writer.checked(values)
 

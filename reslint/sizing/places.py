@@ -9,7 +9,7 @@ from reslint.kube.quantity import InvalidQuantity, Quantity, QuantityTooLarge, p
 from reslint.kube.resources import SIDES, Value
 from reslint.manifest.cursors import Cursor, cursors_below, root_cursors
 from reslint.sizing.recommend import Resize
-from reslint.sizing.writer import PlacedValue, Unplaced, Writer
+from reslint.sizing.writer import NoSafePlace, PlacedValue, Writer
 from reslint.span import Span
 
 _ACTION = re.compile(r"\{\{.*?\}\}")
@@ -25,7 +25,7 @@ class Places:
         self._cursors = cache(self._index)
 
     def of(self, resize: Resize) -> list[PlacedValue]:
-        """One for each of its changes. Raises `Unplaced`."""
+        """One for each of its changes. Raises `NoSafePlace`."""
         values = []
         for side, quantity in resize.changes:
             if origin := resize.written_span(side):
@@ -39,9 +39,9 @@ class Places:
         span = self._values[origin]
         text, where = self._writer.text_at(span), self._writer.shown(span)
         if text is None:
-            raise Unplaced(f"{value} is not written out as one value in the repository; it comes from near {where}")
+            raise NoSafePlace(f"{value} is not written out as one value in the repository; it comes from near {where}")
         if origin.is_rendered and _parsed(text) != value.quantity:
-            raise Unplaced(f"a template makes {value} out of `{text}` at {where}")
+            raise NoSafePlace(f"a template makes {value} out of `{text}` at {where}")
         return self._writer.replacing(span, str(quantity))
 
     def _block(self, resize: Resize) -> tuple[Cursor, tuple[str, ...]]:
@@ -63,7 +63,7 @@ class Places:
             if resize.admitted.workload.is_made_by_operator and key != "name" and not key.lower().endswith("resources"):
                 return cursor.parent, (key, "resources")
             return cursor.parent, (key,) if cursor.key.span == span and key != "name" else ("resources",)
-        raise Unplaced(f"no block for its resources was found; add one near {self._writer.shown(span)}")
+        raise NoSafePlace(f"no block for its resources was found; add one near {self._writer.shown(span)}")
 
     def _cursor_at(self, span: Span) -> Cursor | None:
         return None if span.approximate else self._cursors(span.path).get(span)

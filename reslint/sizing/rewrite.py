@@ -14,19 +14,19 @@ from reslint.sizing.overrides import Overrides
 from reslint.sizing.places import Places
 from reslint.sizing.problems import ProblemFinder
 from reslint.sizing.recommend import Resize, TiedResizes
-from reslint.sizing.writer import PlacedValue, Unplaced, Writer
+from reslint.sizing.writer import NoSafePlace, PlacedValue, Writer
 
 _MOST_NAMED = 4
 
 
-class Rewrite(NamedTuple):
+class SizingEdits(NamedTuple):
     changes: Sequence[Change]
     made: Sequence[Resize]
     # Each recommendation that is not carried out, with the reason.
     left: Mapping[Resize, str]
 
 
-def rewrite(analysis: Analysis, finder: ProblemFinder, recommended: Iterable[Resize]) -> Rewrite:
+def rewrite(analysis: Analysis, finder: ProblemFinder, recommended: Iterable[Resize]) -> SizingEdits:
     """Each recommendation is tried where its values come from, and if that fails, in one override after another."""
     resizes = [resize for resize in recommended if resize.changes]
     writer = Writer(analysis.repository)
@@ -48,7 +48,7 @@ def rewrite(analysis: Analysis, finder: ProblemFinder, recommended: Iterable[Res
             attempts.try_elsewhere({r: reason for group, reason in refused.items() if group[1:] for r in group})
         else:
             changes = plan((edit for edit, _ in intent.edits(groups)), analysis.repository)
-            return Rewrite(changes, list(placed), {r: attempts.reasons[r] for r in resizes if r not in placed})
+            return SizingEdits(changes, list(placed), {r: attempts.reasons[r] for r in resizes if r not in placed})
 
 
 class _Attempts:
@@ -65,7 +65,7 @@ class _Attempts:
         for resize in resizes:
             try:
                 self.placed[resize] = places.of(resize)
-            except Unplaced as error:
+            except NoSafePlace as error:
                 self.try_elsewhere({resize: str(error)})
 
     def try_elsewhere(self, refused: Mapping[Resize, str]) -> None:

@@ -19,7 +19,7 @@ from reslint.workspace.repository import Repository
 _SCALAR = re.compile(r"""((?:[&!]\S*\s+)*)(["']?)(.*?)\2""")
 
 
-class Unplaced(Exception):
+class NoSafePlace(Exception):
     """Why a value has no place that is safe to write to."""
 
 
@@ -64,36 +64,36 @@ class Writer:
         return scalar[3] if scalar else None
 
     def replacing(self, span: Span, text: str) -> PlacedValue:
-        """Keeps the anchor and the quotes of the old value. Raises `Unplaced`."""
+        """Keeps the anchor and the quotes of the old value. Raises `NoSafePlace`."""
         scalar = self._scalar(span)
         if scalar is None:
-            raise Unplaced(f"the value near {self.shown(span)} is not written on one line")
+            raise NoSafePlace(f"the value near {self.shown(span)} is not written on one line")
         is_json_number = not scalar[2] and re.search(r'":\s*$', scalar.string[: span.column - 1])
         place = self._writable(span)._replace(column=scalar.start(3) + 1, end_column=scalar.end(3) + 1)
         return PlacedValue(place, f'"{text}"' if is_json_number and not text.isdigit() else text)
 
     def new_key(self, holder: Cursor, keys: tuple[str, ...]) -> NewKey:
-        """Raises `Unplaced`."""
+        """Raises `NoSafePlace`."""
         if holder.node.span.approximate:
-            raise Unplaced(f"its block is inside a string at {self.shown(holder.node.span)}")
+            raise NoSafePlace(f"its block is inside a string at {self.shown(holder.node.span)}")
         if not isinstance(holder.node, Mapping):
-            raise Unplaced(f"there is no mapping at {self.shown(holder.node.span)}")
+            raise NoSafePlace(f"there is no mapping at {self.shown(holder.node.span)}")
         span = self._writable(holder.node.span)
         self._holders[span] = holder
         return NewKey(span, keys)
 
     def first_key(self, path: str, keys: tuple[str, ...]) -> NewKey:
-        """For a file that is empty but for comments. Raises `Unplaced`."""
+        """For a file that is empty but for comments. Raises `NoSafePlace`."""
         span = self._writable(Span(path))
         self._holders[span] = None
         return NewKey(span, keys)
 
     def checked(self, values: list[PlacedValue]) -> list[PlacedValue]:
-        """Raises `Unplaced` unless they can be written."""
+        """Raises `NoSafePlace` unless they can be written."""
         try:
             list(self.edits(values))
         except CannotInsert as error:
-            raise Unplaced(f"it cannot be added at {self.shown(values[-1].span)}: {error}") from None
+            raise NoSafePlace(f"it cannot be added at {self.shown(values[-1].span)}: {error}") from None
         return values
 
     def identity(self, value: PlacedValue) -> object:
@@ -132,12 +132,12 @@ class Writer:
         """With the file's real name, so that two links to it are one place."""
         repository, path = self._repository, span.path
         if repository.is_mounted(path):
-            raise Unplaced("it comes from a chart or a base that lies elsewhere")
+            raise NoSafePlace("it comes from a chart or a base that lies elsewhere")
         if os.path.isfile(absolute := repository.absolute(path)):
             if repository.leaves(path) or repository.is_excluded(path):
-                raise Unplaced(f"{repository.shown(path)} is excluded, or lies outside the repository")
+                raise NoSafePlace(f"{repository.shown(path)} is excluded, or lies outside the repository")
             if not os.stat(absolute).st_mode & stat.S_IWUSR:
-                raise Unplaced(f"{repository.shown(path)} is read-only")
+                raise NoSafePlace(f"{repository.shown(path)} is read-only")
         return span._replace(path=repository.real(path))
 
 

@@ -33,7 +33,7 @@ from reslint.settings import UsageError
 from reslint.sizing.effects import effects
 from reslint.sizing.problems import NewProblem, ProblemFinder
 from reslint.sizing.recommend import Recommendation, Resize, recommend
-from reslint.sizing.rewrite import Rewrite, rewrite
+from reslint.sizing.rewrite import SizingEdits, rewrite
 from reslint.span import Span
 from reslint.usage.prometheus_options import PrometheusOptions
 from reslint.usage.series import Unmatched, UsageData
@@ -157,7 +157,9 @@ def _unmatched(left: Unmatched) -> UnmatchedUsage:
     return UnmatchedUsage(left.owner.namespace, kind, left.owner.name, left.container, left.reason)
 
 
-def _changes(rewritten: Rewrite, sized: Mapping[AdmittedWorkload, SizedWorkload], *, is_written: bool) -> FileChanges:
+def _changes(
+    rewritten: SizingEdits, sized: Mapping[AdmittedWorkload, SizedWorkload], *, is_written: bool
+) -> FileChanges:
     files = (ChangedFile(change.path, change.hunks()) for change in rewritten.changes)
     changed = dict.fromkeys(resize.admitted for resize in rewritten.made)
     left = (LeftChange(ref_of(r.admitted), r.container, r.resource, reason) for r, reason in rewritten.left.items())
