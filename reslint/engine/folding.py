@@ -22,9 +22,17 @@ def place_key(finding: Finding) -> object:
 def fold(occurrences: Iterable[Finding]) -> list[Finding]:
     """The findings to show, in a fixed order."""
     folded: dict[object, Finding] = {}
+    stopped: dict[object, dict[Span, str]] = defaultdict(dict)
     for finding in _without_owned_absences(list(occurrences)):
         key = place_key(finding)
         folded[key] = _joined(folded[key], finding) if key in folded else finding
+        if finding.shared_cause:
+            stopped[key][finding.span] = finding.message
+    for key, messages in stopped.items():
+        # The message names one release or source, and the finding stands for all that the cause has stopped.
+        if len(set(messages.values())) > 1:
+            message = f"{folded[key].message}; the same goes for {len(messages) - 1:,} more"
+            folded[key] = folded[key]._replace(message=message)
     return sorted(folded.values(), key=lambda finding: (finding.span, finding.rule, finding.message))
 
 

@@ -1,5 +1,6 @@
 """An ExternalArtifact that an ArtifactGenerator makes by copying folders of other sources."""
 
+import posixpath
 from typing import NamedTuple
 
 from reslint.manifest.nodes import Mapping
@@ -16,23 +17,25 @@ class Original(NamedTuple):
 
 
 def original_of(artifact: str, namespace: str | None, path: str, lookup: Lookup) -> Original | None:
-    """None unless the folder is a plain copy of one folder, with nothing copied into it or left out."""
+    """None unless all that the folder holds is a plain copy of one folder."""
     for generator in lookup.mentioning("ArtifactGenerator", artifact, namespace):
         spec = generator.node.mapping("spec")
-        copies = [
-            copy for one in spec.mappings("artifacts") if one.text("name") == artifact for copy in one.mappings("copy")
-        ]
-        bearing = [
-            copy for copy in copies if is_within(path, _destination(copy)) or is_within(_destination(copy), path)
-        ]
-        if len(bearing) != 1 or bearing[0].get("exclude") or not is_within(path, _destination(bearing[0])):
+        own = (one for one in spec.mappings("artifacts") if one.text("name") == artifact)
+        copies = [copy for one in own for copy in one.mappings("copy") if _overlap(path, _destination(copy))]
+        if len(copies) != 1 or copies[0].get("exclude"):
             continue
-        alias, folder = _source_folder(bearing[0])
-        below = path if _destination(bearing[0]) == "." else path[len(_destination(bearing[0])) + 1 :]
+        alias, folder = _source_folder(copies[0])
+        destination = _destination(copies[0])
+        # A folder that holds nothing but the copy applies what the copy does.
+        below = posixpath.relpath(path, destination) if is_within(path, destination) else "."
         for source in spec.mappings("sources"):
             if source.text("alias") == alias and "*" not in folder:
                 return Original(generator, source, join(folder, below))
     return None
+
+
+def _overlap(one: str, other: str) -> bool:
+    return is_within(one, other) or is_within(other, one)
 
 
 def _source_folder(copy: Mapping) -> tuple[str, str]:

@@ -24,8 +24,9 @@ from reslint.workspace.patterns import is_valid, matches
 _IGNORED = (".git/", ".github/", ".circleci/", ".sops.yaml", ".flux.yaml")
 
 
-def entry_of(folder: str, declarations: Sequence[Declaration], lookup: Lookup) -> Entry:
+def entry_of(folder: str, declarations: Sequence[Declaration], lookup: Lookup) -> Entry | None:
     """An environment is named by its folder. With a bootstrap, that is the folder that the bootstrap applies."""
+    declarations = list(filter(_is_whole, declarations))
     for declaration in declarations:
         try:
             applied = _located(declaration, lookup).folder
@@ -36,13 +37,17 @@ def entry_of(folder: str, declarations: Sequence[Declaration], lookup: Lookup) -
         build = _build(declaration, applied, lookup.bench).prepare(lookup.bench, RenderedPath("<bootstrap>"))
         if declaration.file in build.inputs:
             return Entry(applied, frozenset({declaration.name}))
-    return Entry(folder)
+    return Entry(folder) if declarations else None
+
+
+def _is_whole(declaration: Declaration) -> bool:
+    """One that names no source is a patch for another."""
+    return declaration.node.mapping("spec").get("sourceRef") is not None
 
 
 def resolve(declaration: Declaration, lookup: Lookup) -> Iterator[Spec]:
     spec = declaration.node.mapping("spec")
-    # One that names no source is a patch for another.
-    if not spec.get("sourceRef"):
+    if not _is_whole(declaration):
         return
     located = _located(declaration, lookup)
     recipe: Recipe = _build(declaration, located.folder, lookup.bench, located.root)

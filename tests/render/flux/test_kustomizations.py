@@ -215,6 +215,7 @@ def test_a_source_that_is_a_remote_of_this_repository(project):
     [
         ("{from: '@own/apps/**', to: '@artifact/'}", "./prod"),
         ("{from: '@own/apps/', to: '@artifact/x/'}", "x/apps/prod"),
+        ("{from: '@own/apps/prod/', to: '@artifact/apps/prod/'}", "./apps/prod"),
     ],
 )
 def test_an_artifact_that_copies_a_folder(project, copy, path):
