@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from reslint.model.installations import environment_names
 from reslint.model.units import DeclaredEnvironment, Gap, Source, Unit
 from reslint.render.membership import takes
-from reslint.render.plan import Plan
-from reslint.render.refusal import Refusal
+from reslint.render.plan import RenderPlan
 from reslint.render.spec import Render, ToolName
+from reslint.render.unrenderable import Unrenderable
 from reslint.settings import EnvironmentConfig, Settings
 from reslint.span import STDIN
 from reslint.workspace.paths import folder_of
@@ -23,7 +23,9 @@ def holds(repository: Repository, environment: EnvironmentConfig, member: str | 
 
 
 class Assembly:
-    def __init__(self, repository: Repository, settings: Settings, plan: Plan, failed: Collection[Render] = ()) -> None:
+    def __init__(
+        self, repository: Repository, settings: Settings, plan: RenderPlan, failed: Collection[Render] = ()
+    ) -> None:
         self._repository = repository
         self._settings = settings
         self._plan = plan
@@ -49,7 +51,7 @@ class Assembly:
         # A generator that could not be run may have Applications for any cluster of its tool.
         gaps_of_tool: dict[str, list[Gap]] = defaultdict(list)
         for render in self._plan.declared:
-            is_gap = render in failed or isinstance(render.spec.recipe, Refusal)
+            is_gap = render in failed or isinstance(render.spec.recipe, Unrenderable)
             if is_gap and render.spec.generates:
                 gaps_of_tool[render.spec.tool].append(Gap(render.name, render.namespace))
             for name in self.homes_of(render):

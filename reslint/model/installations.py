@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from reslint.render.plan import Plan
+from reslint.render.plan import RenderPlan
 from reslint.render.spec import Render
 
 
-def environment_names(plan: Plan) -> dict[Render, list[str]]:
+def environment_names(plan: RenderPlan) -> dict[Render, list[str]]:
     """For each render that an object asks for in some environment, the environments that it is part of."""
     by_environment: dict[str, list[Render]] = defaultdict(list)
     for render in plan.declared:
@@ -28,7 +28,7 @@ def environment_names(plan: Plan) -> dict[Render, list[str]]:
     return names
 
 
-def _installations(plan: Plan, renders: Iterable[Render]) -> set[str]:
+def _installations(plan: RenderPlan, renders: Iterable[Render]) -> set[str]:
     """The folders, files or bare renders that each stand for an installation. Empty if there is only one."""
     # For each Application by name, the entry points that lead to it.
     entries: dict[str, set[str]] = defaultdict(set)

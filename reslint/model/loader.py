@@ -9,7 +9,7 @@ from reslint.model.assembly import Assembly, holds
 from reslint.model.files import read_files
 from reslint.model.units import Loaded, Source
 from reslint.render.errors import RenderError
-from reslint.render.plan import Plan
+from reslint.render.plan import RenderPlan
 from reslint.render.renderer import Workbench
 from reslint.render.spec import Render
 from reslint.render.worklist import Progress
@@ -38,7 +38,7 @@ class Loader:
         self.context = list(self._read([(path, "plain") for path in self._context_paths()]).values())
         self._wanted.update(source.path for source in self.context)
         self.bench = Workbench(repository, settings)
-        self.plan = Plan(self.bench, self._take_render, progress)
+        self.plan = RenderPlan(self.bench, self._take_render, progress)
 
     def _context_paths(self) -> list[str]:
         paths = []

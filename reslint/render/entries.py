@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from reslint.render.layout import Layout
+from reslint.render.layout import FolderLayout
 from reslint.render.renderer import Workbench
 from reslint.render.resolvers import Resolver
 from reslint.render.spec import Render
@@ -16,7 +16,7 @@ _PATH = re.compile(r"""\bpath["']?:[ \t]*["']?(?:\./|/)?([\w./@+-]*)([${*]?)""")
 _ANYWHERE = "*"
 
 
-class Candidate(NamedTuple):
+class PossibleEntry(NamedTuple):
     """A folder's plain files, or a bare render, with objects in it that deploy other folders."""
 
     folder: str
@@ -28,8 +28,8 @@ class Candidate(NamedTuple):
 
 
 def find_candidates(
-    bench: Workbench, layout: Layout, resolvers: Sequence[Resolver], among: list[str]
-) -> list[Candidate]:
+    bench: Workbench, layout: FolderLayout, resolvers: Sequence[Resolver], among: list[str]
+) -> list[PossibleEntry]:
     holders: dict[str | Render, list[str]] = defaultdict(list)
     for path in among:
         text = bench.text(path)
@@ -43,10 +43,10 @@ def find_candidates(
     for holder, files in holders.items():
         targets = frozenset(_targets(map(bench.text, files)))
         if isinstance(holder, str):
-            candidates.append(Candidate(holder, tuple(files), targets))
+            candidates.append(PossibleEntry(holder, tuple(files), targets))
         else:
             folder = holder.family if holder.spec.tool == "helm" else folder_of(holder.entry)
-            candidates.append(Candidate(folder, tuple(files), targets, holder))
+            candidates.append(PossibleEntry(folder, tuple(files), targets, holder))
     return sorted(candidates, key=lambda candidate: (candidate.folder.count("/"), candidate.folder))
 
 
@@ -58,7 +58,7 @@ def _targets(texts: Iterable[str]) -> Iterable[str]:
             yield folder if folder != "." else _ANYWHERE
 
 
-def outermost(candidates: list[Candidate]) -> list[Candidate]:
+def outermost(candidates: list[PossibleEntry]) -> list[PossibleEntry]:
     """Those that no other seems to deploy. Where all are part of cycles, the one that is nearest to the root."""
     by_target: dict[str, set[int]] = defaultdict(set)
     for number, candidate in enumerate(candidates):

@@ -11,7 +11,7 @@ from reslint.render.spec import Render, Spec
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, name_of
 
 
-class Layout:
+class FolderLayout:
     def __init__(self, bench: Workbench, prepare: Callable[[Spec], Render]) -> None:
         self._prepare = prepare
         repository = bench.repository

@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
 _MOST_CANDIDATES = 2000
 
 
-class Candidate(NamedTuple):
+class TraceCandidate(NamedTuple):
     """Text in a file that a rendered value may come from."""
 
     span: Span
@@ -75,17 +75,17 @@ def holds_number(text: str, part: str) -> bool:
     return any(map(str.isdigit, part)) and re.search(rf"(?<![0-9.]){re.escape(part)}(?![0-9.])", text) is not None
 
 
-def text_candidates(pattern: str, path: str, text: str, strength: int = 0) -> Iterator[Candidate]:
+def text_candidates(pattern: str, path: str, text: str, strength: int = 0) -> Iterator[TraceCandidate]:
     """Each match outside a comment. The pattern's last group, or else all of it, is the candidate."""
     for found in re.finditer(pattern, text):
         start, matched = found.start(found.lastindex or 0), found[found.lastindex or 0]
         line_start = text.rfind("\n", 0, start) + 1
         if "\n" not in matched and not text[line_start:start].lstrip().startswith("#"):
             line, column = text.count("\n", 0, start) + 1, start - line_start + 1
-            yield Candidate(Span(path, line, column, line, column + len(matched)), matched, strength)
+            yield TraceCandidate(Span(path, line, column, line, column + len(matched)), matched, strength)
 
 
-def resolved(probe: Probe, candidate: Candidate) -> Traced:
+def resolved(probe: Probe, candidate: TraceCandidate) -> Traced:
     """The candidate's place, or for a key, the key that stands as far above the candidate."""
     if not probe.wanted.is_key and probe.cursor is probe.wanted.cursor:
         return Traced(candidate.span, (candidate.strength,))
@@ -104,13 +104,13 @@ def fresh_numbers(text: str) -> Iterator[str]:
 
 
 class _Mark(NamedTuple):
-    candidate: Candidate
+    candidate: TraceCandidate
     span: Span
     # What the marker stands in for, as rendered; empty where it is put in front of a string.
     replaced: str
 
 
-def _mark(candidate: Candidate, lines: list[str]) -> _Mark | None:
+def _mark(candidate: TraceCandidate, lines: list[str]) -> _Mark | None:
     node = candidate.cursor.node if candidate.cursor else None
     written = node.text if isinstance(node, Scalar) else candidate.text
     first_line = written.strip().partition("\n")[0]
@@ -130,14 +130,14 @@ def _mark(candidate: Candidate, lines: list[str]) -> _Mark | None:
 
 
 def trace_by_markers(
-    probes: Mapping[Span, tuple[Probe, Iterable[Candidate]]],
+    probes: Mapping[Span, tuple[Probe, Iterable[TraceCandidate]]],
     first: RenderedText,
     read: Callable[[str], str],
     render: Callable[[Mapping[str, str]], str],
 ) -> dict[Span, Traced]:
     """`render` takes the new text of each changed file. What cannot be traced is left out."""
     candidates = {candidate.span: candidate for _, found in probes.values() for candidate in found}
-    by_path: dict[str, list[Candidate]] = defaultdict(list)
+    by_path: dict[str, list[TraceCandidate]] = defaultdict(list)
     for span in sorted(candidates)[:_MOST_CANDIDATES]:
         by_path[span.path].append(candidates[span])
     numbers = fresh_numbers(first.text)

@@ -11,17 +11,17 @@ from reslint.manifest.documents import sniff_name
 from reslint.manifest.read import mentions_resources
 from reslint.manifest.records import Mode
 from reslint.render import helmfile_names as helmfile
-from reslint.render.entries import Candidate, find_candidates, outermost
-from reslint.render.layout import Layout
+from reslint.render.entries import PossibleEntry, find_candidates, outermost
+from reslint.render.layout import FolderLayout
 from reslint.render.lookup import Surroundings
 from reslint.render.renderer import Workbench
-from reslint.render.resolvers import RESOLVERS, Entry, Resolver
+from reslint.render.resolvers import RESOLVERS, EntryPoint, Resolver
 from reslint.render.spec import Render
 from reslint.render.worklist import OnFinished, Progress, Worklist
 from reslint.workspace.paths import folder_of, name_of
 
 
-class Plan:
+class RenderPlan:
     def __init__(
         self,
         bench: Workbench,
@@ -33,7 +33,7 @@ class Plan:
         # With --values or --set, the user has said how the charts are to be rendered.
         self._resolvers = () if bench.settings.values or bench.settings.set else resolvers
         self._worklist = Worklist(bench, self._resolvers, on_finished, progress)
-        self._layout = Layout(bench, self._worklist.prepare)
+        self._layout = FolderLayout(bench, self._worklist.prepare)
         # The plain files of entry points, each with its environment.
         self.entry_files: dict[str, str] = {}
         self._wanted: set[str] = set()
@@ -193,7 +193,7 @@ class Plan:
             for resolver, text in self._held[render]
         )
 
-    # Entry points.
+    # EntryPoint points.
 
     def _offer_helmfiles(self, mentioning_releases: Iterable[str]) -> None:
         named = filter(helmfile.has_helmfile_name, self._bench.repository.manifests)
@@ -216,10 +216,10 @@ class Plan:
             entered = set(chosen)
             candidates = [one for one in candidates if one not in entered and not self._is_reached(one)]
 
-    def _is_reached(self, candidate: Candidate) -> bool:
+    def _is_reached(self, candidate: PossibleEntry) -> bool:
         return all(map(self._is_deployed, [candidate.render.entry] if candidate.render else candidate.files))
 
-    def _enter(self, candidate: Candidate) -> None:
+    def _enter(self, candidate: PossibleEntry) -> None:
         worklist, entry = self._worklist, self._entry_of(candidate)
         if candidate.render and entry:
             spec = candidate.render.spec._replace(environment=entry.environment, bootstrap=entry.bootstrap)
@@ -245,7 +245,7 @@ class Plan:
         paths = (path for path in self._bench.repository.manifests if folder_of(path) == folder)
         return (path for path in paths if self._layout.mode_of(path) == "plain")
 
-    def _entry_of(self, candidate: Candidate) -> Entry | None:
+    def _entry_of(self, candidate: PossibleEntry) -> EntryPoint | None:
         for resolver in (resolver for resolver in self._resolvers if resolver.names_environments):
             if not any(resolver.may_be_in(self._bench.text(path)) for path in candidate.files):
                 continue

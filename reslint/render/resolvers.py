@@ -10,7 +10,7 @@ from reslint.render.declarations import Declaration, Lookup
 from reslint.render.spec import Spec, ToolName
 
 
-class Entry(NamedTuple):
+class EntryPoint(NamedTuple):
     """What a folder of objects that nothing else deploys stands for."""
 
     environment: str
@@ -23,7 +23,7 @@ class ResolverModule(Protocol):
     def resolve(self, declaration: Declaration, lookup: Lookup) -> Iterable[Spec]:
         """May raise `RenderError`, and may be called more than once."""
 
-    def entry_of(self, folder: str, declarations: Sequence[Declaration], lookup: Lookup) -> Entry | None:
+    def entry_of(self, folder: str, declarations: Sequence[Declaration], lookup: Lookup) -> EntryPoint | None:
         """Needed only where `Resolver.names_environments` is set."""
 
 

@@ -21,7 +21,7 @@ UNNAMED_RELEASE = "release-name"
 ToolName = Literal["helm", "kustomize", "flux", "argocd", "helmfile"]
 
 # How a render stands to the others of its family.
-Standing = Literal[
+FamilyRole = Literal[
     "alone",  # it is judged by itself
     "defaults",  # a chart's own values, which may leave things for every variant to supply
     "variant",  # values that are laid over the defaults
@@ -57,7 +57,7 @@ class Spec(NamedTuple):
     namespace: str | None = None
     # The environment that asks for exactly this render.
     environment: str | None = None
-    standing: Standing = "alone"
+    standing: FamilyRole = "alone"
     # Whether an environment of the config takes it when its paths hold `entry`. Not so a chart's many values files.
     joins_by_path: bool = True
     # What it cannot see, and what could change any finding on what is missing.

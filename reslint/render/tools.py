@@ -130,7 +130,7 @@ def _run_on_a_copy(job: Job) -> bytes:
 
 
 def _without_secrets(text: str) -> str:
-    """Nothing reads them, and they must not reach the cache. CRDs would only fill it."""
+    """No rule reads a Secret, and none may reach the cache. CRDs are left out too, since they would only fill it."""
     dropped = (["Secret"], ["CustomResourceDefinition"])
     return "".join(f"---\n{one.text}" for one in split_documents(text) if sniff_kinds(one.text) not in dropped)
 

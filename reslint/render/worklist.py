@@ -12,10 +12,10 @@ from reslint.render.declarations import Declaration, declarations_in
 from reslint.render.errors import RenderError
 from reslint.render.lookup import Catalog, Surroundings
 from reslint.render.membership import version_for
-from reslint.render.refusal import Refusal
 from reslint.render.renderer import Workbench
 from reslint.render.resolvers import Resolver
 from reslint.render.spec import Render, Spec
+from reslint.render.unrenderable import Unrenderable
 from reslint.span import RenderedPath, Span
 from reslint.workspace.workers import usable_cores
 
@@ -143,9 +143,9 @@ class Worklist:
             if len(specs) > MOST_FROM_ONE_OBJECT:
                 raise _refused(declaration, f"it asks for more than {MOST_FROM_ONE_OBJECT:,} renders")
         except RenderError as error:
-            specs = [declaration.spec(Refusal(error), resolver.tool)]
+            specs = [declaration.spec(Unrenderable(error), resolver.tool)]
         except Exception as error:  # One object must not cost the others their check.
-            specs = [declaration.spec(Refusal(_fault(declaration.span, error)), resolver.tool)]
+            specs = [declaration.spec(Unrenderable(_fault(declaration.span, error)), resolver.tool)]
         if may_wait and surroundings.missed:
             self.start(render for render in self._waiting if _may_make(render, declaration, surroundings.missed))
             return False

@@ -15,12 +15,12 @@ from reslint.render.declarations import Declaration, Lookup
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.helm.release import HelmRecipe
 from reslint.render.kustomize.build import KustomizeRecipe, kustomization_in
-from reslint.render.refusal import Refusal
 from reslint.render.renderer import Recipe, Workbench
 from reslint.render.sources import FETCH, remote_chart
 from reslint.render.spec import ObjectPattern, Spec
 from reslint.render.store.lookup import Store
 from reslint.render.tools import shortened
+from reslint.render.unrenderable import Unrenderable
 from reslint.span import Span
 from reslint.workspace.paths import join
 
@@ -140,7 +140,7 @@ class _Application:
         return Values(self._bench, source, chart, references, variables, self._declaration.file)
 
     def refusal(self, source: ApplicationSource, error: RenderError) -> Spec:
-        return self._made(source, Refusal(error, self._values(source, None).layers), "", ())
+        return self._made(source, Unrenderable(error, self._values(source, None).layers), "", ())
 
     def _number(self, source: ApplicationSource) -> int:
         return next(number for number, other in enumerate(self.sources) if other.node is source.node)

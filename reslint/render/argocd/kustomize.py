@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from reslint.render.argocd.source import ApplicationSource
-from reslint.render.kustomize.options import Option
+from reslint.render.kustomize.options import KustomizeOption
 from reslint.workspace.paths import join
 from reslint.workspace.repository import Repository
 
@@ -12,14 +12,14 @@ from reslint.workspace.repository import Repository
 _AS_WRITTEN = ("namePrefix", "nameSuffix", "namespace", "patches", "replicas", "commonAnnotations")
 
 
-def kustomize_options(repository: Repository, source: ApplicationSource, folder: str) -> Iterator[Option]:
+def kustomize_options(repository: Repository, source: ApplicationSource, folder: str) -> Iterator[KustomizeOption]:
     keys = list(_AS_WRITTEN)
     # Labels matter only if they reach the pods, where a mesh or a policy may go by them.
     if source.is_true("kustomize", "labelIncludeTemplates") or not source.is_true("kustomize", "labelWithoutSelector"):
         keys.append("commonLabels")
     if source.is_true("kustomize", "ignoreMissingComponents"):
         components = [name for name in _texts(source, "components") if "\0" not in name]
-        yield Option(
+        yield KustomizeOption(
             "components", value=json.dumps([one for one in components if repository.exists(join(folder, one))])
         )
     else:
@@ -27,9 +27,9 @@ def kustomize_options(repository: Repository, source: ApplicationSource, folder:
     for key in keys:
         section = source.section_with("kustomize", key)
         if section.node.get(key):
-            yield Option(key, section.excerpt.below(key))
+            yield KustomizeOption(key, section.excerpt.below(key))
     if images := _texts(source, "images"):
-        yield Option("images", value=json.dumps(list(map(_image, images))))
+        yield KustomizeOption("images", value=json.dumps(list(map(_image, images))))
 
 
 def _texts(source: ApplicationSource, key: str) -> list[str]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from reslint.manifest.cursors import Cursor, RenderedText, Wanted, cursors_below, root_cursors
 from reslint.render.excerpt import Read
 from reslint.render.markers import (
-    Candidate,
     Probe,
+    TraceCandidate,
     holds_number,
     is_same,
     probe_for,
@@ -41,7 +41,7 @@ class ApplicationSetTracer:
 
     def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
         traced: dict[Span, Traced] = {}
-        probes: dict[Span, tuple[Probe, list[Candidate]]] = {}
+        probes: dict[Span, tuple[Probe, list[TraceCandidate]]] = {}
         for span in spans:
             wanted = self._rendered.find(span)
             traced[span] = Traced(self._in_template(wanted) if wanted else self._set.place.roughly())
@@ -65,7 +65,7 @@ class ApplicationSetTracer:
         is_alone = not any(cursor.path == ("spec", "templatePatch") for cursor in self._cursors)
         return wanted.is_key or (is_alone and sent_text(written) == sent_text(wanted.cursor))
 
-    def _candidates(self, probe: Probe) -> Iterator[Candidate]:
+    def _candidates(self, probe: Probe) -> Iterator[TraceCandidate]:
         """Parameters that are the value or its number, and the same text within a template."""
         target = probe.word or probe.text
         roots = (root for path in self._files[probe.wanted.document] for root in root_cursors(self._read(path), path))
@@ -76,7 +76,7 @@ class ApplicationSetTracer:
             # A parameter holds for one Application, and so is nearer to it than the template is.
             strength = int(cursor.path[:2] != ("spec", "template"))
             if is_same(text, probe.text) or holds_number(target, text):
-                yield Candidate(span, text, strength, cursor)
+                yield TraceCandidate(span, text, strength, cursor)
             elif target in text:
                 within = text_candidates(token(target), span.path, self._read(span.path), strength)
                 yield from (one for one in within if span.line <= one.span.line <= span.end_line)

@@ -12,9 +12,9 @@ from reslint.render.flux.options import kustomize_options
 from reslint.render.flux.sources import Located, referred, source_folder
 from reslint.render.flux.substitution import SubstitutionRecipe
 from reslint.render.kustomize.build import KustomizeRecipe, kustomization_in
-from reslint.render.kustomize.options import Option
+from reslint.render.kustomize.options import KustomizeOption
 from reslint.render.renderer import Recipe, Workbench
-from reslint.render.resolvers import Entry
+from reslint.render.resolvers import EntryPoint
 from reslint.render.spec import Spec
 from reslint.span import RenderedPath
 from reslint.workspace.paths import is_within, join
@@ -24,7 +24,7 @@ from reslint.workspace.patterns import is_valid, matches
 _IGNORED = (".git/", ".github/", ".circleci/", ".sops.yaml", ".flux.yaml")
 
 
-def entry_of(folder: str, declarations: Sequence[Declaration], lookup: Lookup) -> Entry | None:
+def entry_of(folder: str, declarations: Sequence[Declaration], lookup: Lookup) -> EntryPoint | None:
     """An environment is named by its folder. With a bootstrap, that is the folder that the bootstrap applies."""
     declarations = list(filter(_is_whole, declarations))
     for declaration in declarations:
@@ -36,8 +36,8 @@ def entry_of(folder: str, declarations: Sequence[Declaration], lookup: Lookup) -
             continue
         build = _build(declaration, applied, lookup.bench).prepare(lookup.bench, RenderedPath("<bootstrap>"))
         if declaration.file in build.inputs:
-            return Entry(applied, frozenset({declaration.name}))
-    return Entry(folder) if declarations else None
+            return EntryPoint(applied, frozenset({declaration.name}))
+    return EntryPoint(folder) if declarations else None
 
 
 def _is_whole(declaration: Declaration) -> bool:
@@ -70,9 +70,9 @@ def _build(declaration: Declaration, folder: str, bench: Workbench, root: str = 
     options = list(kustomize_options(spec, here))
     if spec.is_true("ignoreMissingComponents"):
         present = [one.value for one in spec.texts("components") if bench.repository.exists(join(folder, one.value))]
-        options.append(Option("components", value=json.dumps(present)))
+        options.append(KustomizeOption("components", value=json.dumps(present)))
     elif spec.get("components"):
-        options.append(Option("components", here.below("components")))
+        options.append(KustomizeOption("components", here.below("components")))
     resources = None if kustomization_in(bench, folder) else tuple(_resources(bench, folder, root))
     return KustomizeRecipe(folder, tuple(options), resources)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reslint.manifest.nodes import Mapping
 from reslint.render.excerpt import Excerpt
-from reslint.render.kustomize.options import Option
+from reslint.render.kustomize.options import KustomizeOption
 
 # From each of Flux's fields to the field of a kustomization.
 _FIELDS = {
@@ -18,5 +18,5 @@ _FIELDS = {
 }
 
 
-def kustomize_options(fields: Mapping, here: Excerpt) -> Iterator[Option]:
-    return (Option(key, here.below(field)) for field, key in _FIELDS.items() if fields.get(field))
+def kustomize_options(fields: Mapping, here: Excerpt) -> Iterator[KustomizeOption]:
+    return (KustomizeOption(key, here.below(field)) for field, key in _FIELDS.items() if fields.get(field))

@@ -13,10 +13,10 @@ from reslint.render.flux.sources import Located, referred, release_chart
 from reslint.render.helm.layers import Layer
 from reslint.render.helm.release import HelmRecipe
 from reslint.render.kustomize.build import KustomizeRecipe
-from reslint.render.refusal import Refusal
 from reslint.render.renderer import Recipe, Workbench
 from reslint.render.sources import values_file
-from reslint.render.spec import Spec
+from reslint.render.spec import ObjectPattern, Spec
+from reslint.render.unrenderable import Unrenderable
 from reslint.workspace.paths import join
 
 _LONGEST_RELEASE_NAME = 53
@@ -44,12 +44,13 @@ def resolve(release: Declaration, lookup: Lookup) -> Iterator[Spec]:
         chart = HelmRecipe(located.folder, values.layers, release_name=_release_name(release), namespace=namespace)
         recipe = _post_rendered(chart._replace(defaults=_values_files(located, release, lookup.bench)), release)
     except RenderError as error:
-        recipe = Refusal(error, values.layers)
+        recipe = Unrenderable(error, values.layers)
     result = release.spec(recipe, "flux", uses=(*values.uses, *(located.uses if located else ())))
     yield result._replace(
         name=_unit_name(result.name, release, located, lookup.bench),
         namespace=namespace,
         environment=environment_of(release),
+        ignored_replicas=tuple(_ignored_replicas(spec)),
         assumes=(*values.assumes, *(located.assumes if located else ())),
     )
 
@@ -62,6 +63,16 @@ def _unit_name(name: str, release: Declaration, located: Located | None, bench: 
         return f"{release.render.name}:{name}"
     is_local = located is not None and not bench.repository.is_mounted(located.folder)
     return f"{located.folder}:{release.file}" if located and is_local else f"{release.file}:{name}"
+
+
+def _ignored_replicas(spec: Mapping) -> Iterator[ObjectPattern]:
+    """Drift detection leaves such a count to the autoscaler."""
+    for rule in spec.mapping("driftDetection").mappings("ignore"):
+        if any(path.value == "/spec/replicas" for path in rule.texts("paths")):
+            target = rule.mapping("target")
+            yield ObjectPattern(
+                target.text("group") or "*", target.text("kind") or "*", target.text("name"), target.text("namespace")
+            )
 
 
 def _release_name(release: Declaration) -> str:

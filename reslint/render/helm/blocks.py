@@ -27,7 +27,7 @@ def _is_container_by_key(value: ValuesNode) -> bool:
 
 
 def find_blocks(values: list[ValuesNode]) -> dict[NodePath, list[ValuesNode]]:
-    """Each block in each layer that has it. A listed container that has none is stood for by its name."""
+    """Each block, in each layer that has it. Where a container has no block, its name stands in for one."""
     lists = _lists(values)
     blocks: dict[NodePath, list[ValuesNode]] = {}
     for value in values:
@@ -62,7 +62,7 @@ def marked(values: list[ValuesNode], markers: Mapping[str, NodePath]) -> bytes:
 
 
 def place_of_block(layers: list[ValuesNode]) -> Traced:
-    """The strongest layer that changes which values are set; else the chart's own block, which serves all."""
+    """The strongest layer that changes which values are set. If none does, the chart's own block serves all."""
 
     def shape(value: ValuesNode) -> set[object]:
         below = cursors_below(value.cursor._replace(path=()))

@@ -18,8 +18,8 @@ from reslint.render.helm.chart import Chart
 from reslint.render.helm.layers import Layer, ValuesNode, file_layer
 from reslint.render.helm.template_places import place_in_template
 from reslint.render.markers import (
-    Candidate,
     Probe,
+    TraceCandidate,
     fresh_numbers,
     holds_number,
     is_same,
@@ -82,9 +82,9 @@ class HelmTracer:
         ]
 
     @cached_property
-    def _scalars(self) -> list[Candidate]:
+    def _scalars(self) -> list[TraceCandidate]:
         return [
-            Candidate(v.cursor.node.span, text, v.strength, v.cursor)
+            TraceCandidate(v.cursor.node.span, text, v.strength, v.cursor)
             for v in self._values
             if (text := sent_text(v.cursor))
         ]
@@ -146,13 +146,13 @@ class HelmTracer:
         return is_for_runtime and any(_is_in_place(v.path) for v in self._values if v.cursor.node.span == place)
 
     def _near_its_use(self, span: Span, wanted: Wanted) -> Span:
-        """What is indented too little has lost the `resources` above it."""
+        """A block that is indented too little has slipped out of its `resources`, so that key is the place."""
         holder = wanted.cursor.parent.node if wanted.is_key and wanted.cursor.parent else None
         lost = holder.keys.get("resources") if isinstance(holder, MappingNode) else None
         return self._roughly(lost.span if lost else span).span.roughly()
 
-    def _near(self, probe: Probe) -> Iterator[Candidate]:
-        """The same value under the same key. A number such as 1 stands all over a values file."""
+    def _near(self, probe: Probe) -> Iterator[TraceCandidate]:
+        """The same value. A plain number must be under a like key too, since 1 stands all over a values file."""
         is_distinct = not probe.text.isdigit()
         for candidate in self._scalars:
             key = candidate.cursor.key.text if candidate.cursor and candidate.cursor.key else None
@@ -167,7 +167,7 @@ class HelmTracer:
             if (probe.word or probe.text) in text:
                 yield from text_candidates(pattern, path, text, _TEMPLATE)
 
-    def _far(self, probe: Probe) -> Iterator[Candidate]:
+    def _far(self, probe: Probe) -> Iterator[TraceCandidate]:
         """Any value that is a part of it or that holds it, and the same text anywhere in a template."""
         target = probe.word or probe.text
         for candidate in self._scalars:

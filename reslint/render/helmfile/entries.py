@@ -8,11 +8,11 @@ from reslint.render.errors import RenderError
 from reslint.render.helmfile.outline import Outline, WrittenRelease, outline_of
 from reslint.render.helmfile.state import DEFAULT, StateRecipe
 from reslint.render.helmfile_names import FOLDER
-from reslint.render.refusal import Refusal
 from reslint.render.renderer import Renderer, Tracer, Workbench
 from reslint.render.sources import FETCH
 from reslint.render.spec import Spec
 from reslint.render.store.remote import without_secrets
+from reslint.render.unrenderable import Unrenderable
 from reslint.span import RenderedPath, Span
 from reslint.workspace.paths import folder_of, name_of
 
@@ -61,7 +61,7 @@ def _not_fetched(state: Spec, outline: Outline) -> Iterator[Spec]:
         if path is None:
             shown = without_secrets(address)
             error = RenderError(span, f"this was not rendered: {shown} is not here", FETCH, "not-fetched")
-            yield state._replace(name=shown, entry=span.path, recipe=Refusal(error), declared_at=span)
+            yield state._replace(name=shown, entry=span.path, recipe=Unrenderable(error), declared_at=span)
 
 
 def _not_run(entry: str, outline: Outline) -> Iterator[Spec]:

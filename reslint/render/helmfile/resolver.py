@@ -14,14 +14,14 @@ from reslint.render.helmfile.entries import state_spec
 from reslint.render.helmfile.objects import PATCH_FIELDS
 from reslint.render.helmfile.state import StateRecipe
 from reslint.render.kustomize.build import KustomizeRecipe, kustomization_in
-from reslint.render.kustomize.options import Option
-from reslint.render.refusal import Refusal
+from reslint.render.kustomize.options import KustomizeOption
 from reslint.render.renderer import Recipe, Workbench
 from reslint.render.sources import FETCH, remote_chart
 from reslint.render.spec import Spec
 from reslint.render.store.lookup import Found, Store
 from reslint.render.store.remote import without_secrets
 from reslint.render.tools import shortened
+from reslint.render.unrenderable import Unrenderable
 from reslint.span import Span
 from reslint.workspace.discovery import walk
 from reslint.workspace.mounts import ARCHIVE_ENDINGS, inside_archive
@@ -72,7 +72,7 @@ def _spec(release: Declaration, chart: Mapping, layers: tuple[Layer, ...], bench
         assumes += found.assumes
         recipe = _patched(_recipe(found.path, layers, release, namespace, bench), release)
     except RenderError as error:
-        recipe = Refusal(error, layers)
+        recipe = Unrenderable(error, layers)
     context = fields.text("kubeContext")
     environment = f"{release.environment} ({context})" if context else release.environment
     return release.spec(recipe, "helmfile")._replace(namespace=namespace, environment=environment, assumes=(*assumes,))
@@ -122,7 +122,7 @@ def _recipe(
 
 def _patched(recipe: Recipe, release: Declaration) -> Recipe:
     fields, here = release.node.mapping("spec"), release.excerpt.below("spec")
-    options = tuple(Option(key, here.below(key)) for key in PATCH_FIELDS.values() if fields.items(key))
+    options = tuple(KustomizeOption(key, here.below(key)) for key in PATCH_FIELDS.values() if fields.items(key))
     if not options:
         return recipe
     if isinstance(recipe, KustomizeRecipe):

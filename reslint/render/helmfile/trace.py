@@ -13,8 +13,8 @@ from reslint.render.helmfile.outline import Outline
 from reslint.render.helmfile.reach import with_files_read
 from reslint.render.helmfile.templates import ACTION, key_by_indentation, template_roots
 from reslint.render.markers import (
-    Candidate,
     Probe,
+    TraceCandidate,
     holds_number,
     is_same,
     probe_for,
@@ -79,7 +79,7 @@ class StateTracer:
     def trace_absent(self, spans: Collection[Span]) -> dict[Span, Traced]:
         return self.trace(spans, {}, exact=False)
 
-    def _candidates(self, probe: Probe) -> Iterator[Candidate]:
+    def _candidates(self, probe: Probe) -> Iterator[TraceCandidate]:
         """The same value, or the number in it, in any file that the release is made from."""
         root, target = probe.cursor.root.node, probe.word or probe.text
         own = _files_of(root.mapping("spec")) if isinstance(root, MappingNode) else []
@@ -90,7 +90,7 @@ class StateTracer:
                 text = sent_text(cursor)
                 is_part = text is not None and " " not in text and holds_number(target, text) and not target.isdigit()
                 if text and (is_same(text, probe.text) or is_part):
-                    yield Candidate(cursor.node.span, text, 0, cursor)
+                    yield TraceCandidate(cursor.node.span, text, 0, cursor)
             # What does not parse without being run: a string within an action, or one of several branches on a line.
             pattern = rf"""(?:["']|\}}\}}\s*|[:=-]\s+|\bdefault\s+)({token(target)})"""
             written = self._repository.text_or_empty(path)

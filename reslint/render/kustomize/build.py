@@ -16,10 +16,10 @@ from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.excerpt import Read
 from reslint.render.kustomize.failures import explain_failure
 from reslint.render.kustomize.kustomization import names_an_address
-from reslint.render.kustomize.options import Option
+from reslint.render.kustomize.options import KustomizeOption
 from reslint.render.kustomize.output import with_block_strings
 from reslint.render.kustomize.patches import Patches
-from reslint.render.kustomize.rewrite import Rewrite
+from reslint.render.kustomize.rewrite import KustomizationEdit
 from reslint.render.kustomize.schemas import without_schemas
 from reslint.render.kustomize.trace import KustomizeTracer
 from reslint.render.kustomize.tree import WRAPPER, Tree
@@ -38,7 +38,7 @@ _ENCRYPTED_KIND = re.compile(rb"^kind: ENC\[", re.M)
 
 class KustomizeRecipe(NamedTuple):
     folder: str
-    options: tuple[Option, ...] = ()
+    options: tuple[KustomizeOption, ...] = ()
     # If given, a kustomization is generated of these files and folders, which are relative to `folder`.
     resources: tuple[str, ...] | None = None
     # A chart whose output the generated kustomization takes.
@@ -58,7 +58,7 @@ class KustomizeRenderer(Renderer):
     def __init__(self, recipe: KustomizeRecipe, bench: Workbench, path: RenderedPath) -> None:
         self.recipe = recipe
         root = kustomization_in(bench, recipe.folder) if recipe.resources is None else None
-        listing = () if root else (Option("resources", value=json.dumps(recipe.resources or [])),)
+        listing = () if root else (KustomizeOption("resources", value=json.dumps(recipe.resources or [])),)
         self.tree = Tree(
             bench,
             path,
@@ -128,10 +128,10 @@ class KustomizeRenderer(Renderer):
         """The output with further patches in some kustomizations. Raises `RenderError`."""
         rewrites = self.tree.rewrites
         return self._run_with(
-            {}, rewrites | {p: rewrites.get(p, Rewrite())._replace(probes=own) for p, own in probes.items()}
+            {}, rewrites | {p: rewrites.get(p, KustomizationEdit())._replace(probes=own) for p, own in probes.items()}
         )
 
-    def _run_with(self, edited: Mapping[str, str], rewrites: Mapping[str, Rewrite]) -> str:
+    def _run_with(self, edited: Mapping[str, str], rewrites: Mapping[str, KustomizationEdit]) -> str:
         if self.tree.obstacle:
             raise self.tree.obstacle
         try:
@@ -143,7 +143,7 @@ class KustomizeRenderer(Renderer):
             cause = f"this kustomization was not built: {error}"
             raise RenderError(Span(self.tree.root), cause, error.remedy or BY_HAND) from None
 
-    def _content(self, path: str, edited: Mapping[str, str], rewrite: Rewrite | None) -> bytes:
+    def _content(self, path: str, edited: Mapping[str, str], rewrite: KustomizationEdit | None) -> bytes:
         read = self.bench.reader(edited)
         if rewrite is not None:
             return self._rewritten(path, rewrite, read)
@@ -155,7 +155,7 @@ class KustomizeRenderer(Renderer):
             raise RenderError(Span(path), error.cause, error.remedy) from None
         return b"" if self.tree.files[path] == "resource" and _ENCRYPTED_KIND.search(data) else data
 
-    def _rewritten(self, path: str, rewrite: Rewrite, read: Read) -> bytes:
+    def _rewritten(self, path: str, rewrite: KustomizationEdit, read: Read) -> bytes:
         try:
             text = rewrite.apply(read(path) if path in self.tree.real_files else "", read)
             # Kustomize would download whatever address is left, such as one that is spelt with escapes.

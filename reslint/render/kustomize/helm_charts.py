@@ -8,10 +8,10 @@ from reslint.render.excerpt import Excerpt
 from reslint.render.helm.layers import Layer, file_layer
 from reslint.render.helm.release import HelmRecipe
 from reslint.render.kustomize.kustomization import chart_folders
-from reslint.render.refusal import Refusal
 from reslint.render.renderer import Recipe, Workbench
 from reslint.render.sources import remote_chart, values_file
 from reslint.render.store.lookup import Store
+from reslint.render.unrenderable import Unrenderable
 from reslint.span import Text
 from reslint.workspace.paths import folder_of, join
 
@@ -31,7 +31,7 @@ def _recipe(bench: Workbench, root: Mapping, entry: Mapping, here: Excerpt) -> R
         chart = _chart(bench, root, entry, folder_of(here.file))
     except RenderError as error:
         # Nothing else of the kustomization is judged either, so this is more than a note.
-        return Refusal(RenderError(error.span, error.cause, error.remedy), layers)
+        return Unrenderable(RenderError(error.span, error.cause, error.remedy), layers)
     recipe = HelmRecipe(chart, layers, namespace=entry.text("namespace") or root.text("namespace") or None)
     return recipe._replace(release_name=entry.text("releaseName") or recipe.release_name)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from reslint.render.excerpt import Excerpt, Read
 
 
-class Option(NamedTuple):
+class KustomizeOption(NamedTuple):
     """A list is added to the kustomization's own, and anything else takes the place of its own."""
 
     key: str
@@ -30,7 +30,7 @@ def _as_text(patch: Any) -> str:
     return patch if isinstance(patch, str) else json.dumps(patch, ensure_ascii=False)
 
 
-def with_options(kustomization: dict[str, Any], options: Iterable[Option], read: Read) -> dict[str, Any]:
+def with_options(kustomization: dict[str, Any], options: Iterable[KustomizeOption], read: Read) -> dict[str, Any]:
     result = dict(kustomization)
     for option in options:
         if data := option.data(read):

@@ -41,7 +41,7 @@ class Patches:
 
     @cached_property
     def _targets(self) -> dict[str, list[tuple[str, str]]]:
-        """The kind and the name in each `target`, by the patch's file name. None of either, where it has no target."""
+        """The kind and the name in each `target`, by the name of the patch's file."""
         targets: dict[str, list[tuple[str, str]]] = {}
         for path, role in self._files.items():
             for top in (as_mapping(root.node) for root in (self.roots(path) if role in (None, "plugin") else ())):
@@ -78,7 +78,7 @@ class Patches:
         return _fits(targets or [identity(top)], kind, name)
 
     def remover(self, written: Cursor, built: Cursor) -> Traced | None:
-        """For a container that lacks nothing in its base: the patch that took a request or the memory limit away."""
+        """The patch that took a request or the memory limit away, if the container lacks nothing in its base."""
         had, has = _amounts(written.node), _amounts(built.node)
         if ("limits", MEMORY) not in had or not any(resource == CPU for _, resource in had):
             return None

@@ -8,10 +8,10 @@ from reslint.manifest.nodes import to_data
 from reslint.manifest.parse import parse_file
 from reslint.render.excerpt import Read
 from reslint.render.kustomize.kustomization import is_inline
-from reslint.render.kustomize.options import Option, take, with_options
+from reslint.render.kustomize.options import KustomizeOption, take, with_options
 
 
-class Rewrite(NamedTuple):
+class KustomizationEdit(NamedTuple):
     # From an address to the relative path of its local copy.
     addresses: Mapping[str, str] = {}
     # Generators that only decrypt, as the kustomization lists them.
@@ -20,7 +20,7 @@ class Rewrite(NamedTuple):
     rendered: tuple[str, ...] = ()
     # Kustomize 5 refuses `patches` as a list of files, which Kustomize 4 took.
     has_old_patches: bool = False
-    options: Sequence[Option] = ()
+    options: Sequence[KustomizeOption] = ()
     # Each is an entry in a list of patches, and a further patch to put before it.
     probes: Sequence[tuple[Any, Any]] = ()
 

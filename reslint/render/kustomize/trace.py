@@ -10,8 +10,8 @@ from reslint.render.excerpt import Excerpt, Read
 from reslint.render.kustomize.patches import Patches, as_mapping, identity
 from reslint.render.kustomize.tree import Tree
 from reslint.render.markers import (
-    Candidate,
     Probe,
+    TraceCandidate,
     is_same,
     probe_for,
     resolved,
@@ -88,7 +88,7 @@ class KustomizeTracer:
 
     def trace(self, spans: Collection[Span], words: Mapping[Span, str], exact: bool) -> dict[Span, Traced]:
         traced: dict[Span, Traced] = {}
-        probes: dict[Span, tuple[Probe, list[Candidate]]] = {}
+        probes: dict[Span, tuple[Probe, list[TraceCandidate]]] = {}
         for span in spans:
             wanted = self._rendered.find(span)
             if wanted is None:
@@ -129,8 +129,8 @@ class KustomizeTracer:
                     return Traced(cursor.key.span if wanted.is_key and cursor.key else cursor.place, (1,))
         return None
 
-    def _candidates(self, probe: Probe) -> Iterator[Candidate]:
-        """Scalars of the same value, in the same field of the base or in any field that could override it."""
+    def _candidates(self, probe: Probe) -> Iterator[TraceCandidate]:
+        """The scalars with this value: in the same field of the base, and in any field of a patch that could set it."""
         origins, names = self._origin(probe.wanted)[1], probe.cursor.names()
         items = [name for name in names if str(name).startswith("=")]
         cursors = [(cursor, 0) for origin in origins for cursor in cursors_below(origin)]
@@ -150,16 +150,16 @@ class KustomizeTracer:
             elif not strength or key not in ("value", "count"):
                 continue
             seen.add(cursor.node.span)
-            yield Candidate(cursor.node.span, text, strength, cursor)
+            yield TraceCandidate(cursor.node.span, text, strength, cursor)
 
-    def _anywhere(self, probe: Probe) -> Iterator[Candidate]:
-        """For what a generator or a replacement supplies."""
+    def _anywhere(self, probe: Probe) -> Iterator[TraceCandidate]:
+        """The same text in any file, since a generator or a replacement may have supplied it."""
         pattern = token(probe.word or probe.text)
         for strength, (path, role) in enumerate(self._tree.files.items(), 1):
             yield from text_candidates(pattern, path, self._read(path), strength * (role != "resource"))
 
     def _by_structure(self, wanted: Wanted, *, is_sure: bool) -> Traced:
-        """The same path in the base, else in a patch; or else as far down that path as the base goes."""
+        """The node with the same path in the base or in a patch. Failing that, the nearest node in the base."""
         path, origins = self._origin(wanted)
         is_sure &= len(origins) < 2
         names = wanted.cursor.names()

@@ -12,8 +12,8 @@ from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.kustomize.graph import Edge, Graph
 from reslint.render.kustomize.helm_charts import chart_recipes
 from reslint.render.kustomize.kustomization import FileRole, Kustomization, read_kustomization
-from reslint.render.kustomize.options import Option
-from reslint.render.kustomize.rewrite import Rewrite
+from reslint.render.kustomize.options import KustomizeOption
+from reslint.render.kustomize.rewrite import KustomizationEdit
 from reslint.render.renderer import Recipe, Renderer, Workbench
 from reslint.render.store.lookup import Store
 from reslint.render.store.remote import without_secrets
@@ -35,7 +35,7 @@ class Tree:
         bench: Workbench,
         output: RenderedPath,
         root: str,
-        options: Sequence[Option] = (),
+        options: Sequence[KustomizeOption] = (),
         *,
         is_generated: bool = False,
         chart: Recipe | None = None,
@@ -51,7 +51,7 @@ class Tree:
         # Each file, in the order that Kustomize applies them: a later one overrides an earlier. A kustomization has
         # no role. The output of a chart is a resource here.
         self.files: dict[str, FileRole | None] = {}
-        self.rewrites: dict[str, Rewrite] = {}
+        self.rewrites: dict[str, KustomizationEdit] = {}
         self.charts: list[Renderer] = []
         # From a folder as a kustomization names it to the folder that the link leads to.
         self.links: dict[str, str] = {}
@@ -65,7 +65,7 @@ class Tree:
         self._entered: set[str] = set()
         self._visit(root, options, [chart] if chart else [])
 
-    def _visit(self, path: str, options: Sequence[Option] = (), charts: Iterable[Recipe] = ()) -> None:
+    def _visit(self, path: str, options: Sequence[KustomizeOption] = (), charts: Iterable[Recipe] = ()) -> None:
         self._entered.add(path)
         is_file = path != self.root or not self.is_generated
         kustomization = (self._graph.kustomization(path) if is_file else None) or Kustomization(path)
@@ -81,13 +81,13 @@ class Tree:
                 addresses[edge.reference.target.value] = self._relative(edge.path, folder_of(path))
             self._follow(edge, folder_of(path))
         decryptors = frozenset(edge.reference.target.value for edge in edges if edge.reference.role == "decryptor")
-        rewrite = Rewrite(addresses, decryptors, rendered, kustomization.has_old_patches, options)
+        rewrite = KustomizationEdit(addresses, decryptors, rendered, kustomization.has_old_patches, options)
         if any(rewrite) or not is_file:
             self.rewrites[path] = rewrite
         # What a plugin's configuration names is relative to the kustomization too.
         for edge in edges if addresses else ():
             if edge.reference.is_remote and self.files.get(edge.reference.target.span.path) in ("plugin", "resource"):
-                self.rewrites[edge.reference.target.span.path] = Rewrite(addresses)
+                self.rewrites[edge.reference.target.span.path] = KustomizationEdit(addresses)
         self.files[path] = None
 
     def _inspect(self, kustomization: Kustomization) -> None:
@@ -99,7 +99,7 @@ class Tree:
         if span := keys.get("helmchartinflationgenerator"):
             self._refuse(span, NEEDS_HELM, f"use `helmCharts`, or {BY_HAND}")
 
-    def _edges_of_options(self, options: Iterable[Option]) -> Iterable[Edge]:
+    def _edges_of_options(self, options: Iterable[KustomizeOption]) -> Iterable[Edge]:
         for option in options:
             text = json.dumps({option.key: option.data(self._bench.text)}, ensure_ascii=False)
             fields = read_kustomization(text, self.root) or Kustomization(self.root)

@@ -202,3 +202,13 @@ def test_a_named_release_renders_no_other(local, programs):
     programs.watch("helm")
     assert workloads(local, "apps/b.yaml") == ["clusters/prod team-b/app"]
     assert len(programs.renders()) == 1
+
+
+def test_a_count_that_drift_detection_ignores_is_left_to_the_autoscaler(local):
+    target = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: app}"
+    head = "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: app}"
+    local.write("charts/app/templates/hpa.yaml", f"{head}\nspec: {{{target}, minReplicas: 2, maxReplicas: 4}}")
+    local.write("apps/shop.yaml", helm_release())
+    assert local.rules() == ["replicas-with-autoscaler"]
+    local.write("apps/shop.yaml", helm_release("driftDetection: {ignore: [{paths: [/spec/replicas]}]}"))
+    assert local.rules() == []

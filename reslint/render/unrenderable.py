@@ -11,36 +11,36 @@ from reslint.render.renderer import Renderer, Tracer, Workbench
 from reslint.span import RenderedPath
 
 
-class Refusal(NamedTuple):
+class Unrenderable(NamedTuple):
     error: RenderError
     # The values of a release, which are then checked as they are written.
     layers: tuple[Layer, ...] = ()
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> Renderer:
-        return _Refused(self, bench, path)
+        return _Failing(self, bench, path)
 
 
-class _Refused(Renderer):
-    def __init__(self, refusal: Refusal, bench: Workbench, path: RenderedPath) -> None:
+class _Failing(Renderer):
+    def __init__(self, recipe: Unrenderable, bench: Workbench, path: RenderedPath) -> None:
         super().__init__(bench, path)
-        self._refusal = refusal
+        self._recipe = recipe
 
     @property
     def inputs(self) -> Collection[str]:
-        return files_of(self._refusal.layers)
+        return files_of(self._recipe.layers)
 
     @property
     def applied_files(self) -> Collection[str]:
-        return [layer.file for layer in self._refusal.layers if layer.is_values_file]
+        return [layer.file for layer in self._recipe.layers if layer.is_values_file]
 
     def written_files(self, *, failed: bool) -> Iterable[tuple[str, Mode]]:
         return ((path, "values") for path in self.applied_files)
 
     def written_values(self) -> Iterable[Cursor]:
-        return values_in_strings(self._refusal.layers, self.bench.text)
+        return values_in_strings(self._recipe.layers, self.bench.text)
 
     def rerun(self, edited: Mapping[str, str]) -> str:
-        raise self._refusal.error
+        raise self._recipe.error
 
     def tracer(self) -> Tracer:
         raise LookupError(f"{self.path} has no text to trace")
