@@ -90,6 +90,8 @@ class Finding(NamedTuple):
     severity: Level = "warning"
     object: ObjectRef | None = None
     units: tuple[str, ...] = ()
+    # The environments that those units are in. A unit's name may be the same in several.
+    environments: tuple[str, ...] = ()
     # Where the check found it, before it was traced from rendered text to a file.
     origin: Span | None = None
     provenance: Provenance | None = None

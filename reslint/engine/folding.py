@@ -45,7 +45,8 @@ def _joined(first: Finding, second: Finding) -> Finding:
         related += (Related(f"in {', '.join(other.units)}: {other.message}", other.span),)
     elif shown.absent and other.severity == shown.severity != "error":
         related += tuple(one for one in other.related if one not in related)
-    return shown._replace(units=tuple(sorted({*first.units, *second.units})), related=related)
+    units, environments = {*first.units, *second.units}, {*first.environments, *second.environments}
+    return shown._replace(units=tuple(sorted(units)), environments=tuple(sorted(environments)), related=related)
 
 
 def _without_owned_absences(occurrences: list[Finding]) -> list[Finding]:

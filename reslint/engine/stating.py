@@ -59,6 +59,7 @@ def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Ite
             severity=lowest(level, finding.at_most, "warning" if finding.assumes else "error"),
             object=ref if meta.kind or finding.container else None,
             units=(unit.name,),
+            environments=(unit.environment.name,) if unit.environment else (),
             anchors=tuple(anchors),
             origin=finding.span,
             template=None if source.render else meta.source,
