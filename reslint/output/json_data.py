@@ -47,6 +47,7 @@ def finding_data(finding: Finding, fingerprint: str) -> JsonObject:
         "related": [{"message": one.message, "location": location(one.span)} for one in finding.related],
         "object": finding.object._asdict() if finding.object else None,
         "units": finding.units,
+        "environments": finding.environments,
         "assumes": finding.assumes,
         "template": finding.template,
         "fix": finding.fix._asdict() if finding.fix else None,

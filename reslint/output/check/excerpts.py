@@ -1,6 +1,6 @@
 """One finding with its source, as a compiler would show it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reslint.finding import Finding
 from reslint.output.check.formats import Presentation
@@ -65,8 +65,12 @@ class FindingPrinter:
         units = finding.units
         if units in ((), ("-",), (finding.span.path.rpartition("/")[0] or ".",)):
             return ""
-        named = units[: self._most_units]
-        return ", ".join(named) + (f" and {len(units) - len(named)} more" if len(named) < len(units) else "")
+        environments = [name for name in finding.environments if name not in units]
+        return self._some(units) + (f", in {self._some(environments)}" if environments else "")
+
+    def _some(self, names: Sequence[str]) -> str:
+        named = names[: self._most_units]
+        return ", ".join(named) + (f" and {len(names) - len(named)} more" if len(named) < len(names) else "")
 
     def _excerpt(self, span: Span, margin: str, mark: str, style: str, label: str) -> Iterator[str]:
         line = self._report.source_lines[span.path, span.line]
