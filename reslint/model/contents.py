@@ -9,9 +9,10 @@ from reslint.model.borrowed import Templates
 from reslint.model.claims import AdmittedClaim
 from reslint.model.cluster import profile_of
 from reslint.model.links import POLICIES
+from reslint.model.matcher import Matcher
 from reslint.model.owners import Ownership
 from reslint.model.pools import repository_pools
-from reslint.model.scope import Matcher, Scope
+from reslint.model.scope import Scope
 from reslint.model.units import Loaded, Source, Unit
 from reslint.settings import Settings
 

@@ -1,6 +1,6 @@
 """By which names each kind of supporting object meets a workload.
 
-Matching (`scope`) and loading (`search`) both read `LINKS`, so a further kind needs only a row here and a reader
+Matching (`matcher`) and loading (`search`) both read `LINKS`, so a further kind needs only a row here and a reader
 in `manifest`. An object meets a workload if it is known by a name that the workload asks for.
 """
 

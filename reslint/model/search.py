@@ -2,7 +2,7 @@
 
 A run on one file must find what a full run finds, without reading the whole repository. Objects meet only by
 folder or by the names in `links`, so a search of the text for those names finds every file that could matter.
-It may find too many: whether an object does apply is for `scope` to say.
+It may find too many: whether an object does apply is for `matcher` to say.
 """
 
 from collections import defaultdict

@@ -9,7 +9,7 @@ from reslint.manifest.parse import ParseError
 from reslint.render.argocd.clusters import Clusters
 from reslint.render.argocd.data import as_yaml, mapping_at, mappings_at, merged, parsed, text_at, without_empty
 from reslint.render.argocd.generators import Generated, Generators, Invalid, Unanswered, kind_of
-from reslint.render.argocd.templates import HelmIsMissing, TemplateFailed, Templates
+from reslint.render.argocd.templates import HelmIsMissing, TemplateEngine, TemplateFailed
 from reslint.render.argocd.trace import ApplicationSetTracer
 from reslint.render.declarations import Declaration, Lookup
 from reslint.render.errors import BY_HAND, RenderError
@@ -49,7 +49,7 @@ class GeneratorRecipe(NamedTuple):
         return _GeneratorRenderer(self, bench, path)
 
 
-class _Application(NamedTuple):
+class _GeneratedApplication(NamedTuple):
     data: dict[str, Any]
     # The files that its parameters are read from.
     files: tuple[str, ...]
@@ -83,7 +83,7 @@ class _GeneratorRenderer(Renderer):
         rendered = RenderedText(self.bench.text(self.path), self.path)
         return ApplicationSetTracer(application_set, list(self._files.values()), rendered, self.bench.text, self.rerun)
 
-    def _applications(self, edited: Mapping[str, str]) -> dict[str, _Application]:
+    def _applications(self, edited: Mapping[str, str]) -> dict[str, _GeneratedApplication]:
         """By name. Argo CD makes only the first of those that share one."""
         span = self._recipe.span
         try:
@@ -97,22 +97,22 @@ class _GeneratorRenderer(Renderer):
         except ParseError as error:
             place = error.span if error.span.path else span
             raise RenderError(place, f"{_REFUSED}: {error.problem}", "mend the YAML") from None
-        by_name: dict[str, _Application] = {}
+        by_name: dict[str, _GeneratedApplication] = {}
         for application in found:
             by_name.setdefault(text_at(application.data["metadata"], "name"), application)
         return by_name
 
-    def _generate(self, read: Read) -> list[_Application]:
+    def _generate(self, read: Read) -> list[_GeneratedApplication]:
         spec = mapping_at(self._recipe.application_set.data(read), "spec")
         generator = mappings_at(spec, "generators")[self._recipe.number]
-        templates = Templates(spec.get("goTemplate") is True, self.bench.settings.cache)
+        templates = TemplateEngine(spec.get("goTemplate") is True, self.bench.settings.cache)
         generated = Generators(self.bench, read, templates, self._recipe.file).generate(generator)
         own_template = without_empty(mapping_at(generator, kind_of(generator), "template"))
         template = merged(mapping_at(spec, "template"), own_template)
         filled = templates.fill([([template, text_at(spec, "templatePatch")], one.parameters) for one in generated])
         return [self._application(own, patch, one) for (own, patch), one in zip(filled, generated, strict=True)]
 
-    def _application(self, template: dict[str, Any], patch: str, generated: Generated) -> _Application:
+    def _application(self, template: dict[str, Any], patch: str, generated: Generated) -> _GeneratedApplication:
         patched = merged(template, mapping_at(parsed(patch, "")))
         metadata = {"name": text_at(patched.get("metadata"), "name"), "namespace": self._recipe.namespace}
         data = {
@@ -121,8 +121,8 @@ class _GeneratorRenderer(Renderer):
             "metadata": without_empty(metadata),
             "spec": mapping_at(patched, "spec"),
         }
-        return _Application(data, generated.files)
+        return _GeneratedApplication(data, generated.files)
 
 
-def _text_of(applications: Iterable[_Application]) -> str:
+def _text_of(applications: Iterable[_GeneratedApplication]) -> str:
     return "".join(f"---\n{as_yaml(application.data)}" for application in applications)

@@ -11,7 +11,7 @@ from reslint.render.argocd import globs
 from reslint.render.argocd.clusters import IN_CLUSTER, Clusters
 from reslint.render.argocd.data import flattened, mapping_at, mappings_at, merged, parsed, text_at
 from reslint.render.argocd.repositories import files_below, locate, title_of
-from reslint.render.argocd.templates import Parameters, Templates, normalized
+from reslint.render.argocd.templates import Parameters, TemplateEngine, normalized
 from reslint.render.excerpt import Read
 from reslint.render.renderer import Workbench
 from reslint.render.sources import FETCH
@@ -51,7 +51,7 @@ def kind_of(generator: dict[str, Any]) -> str:
 
 
 class Generators:
-    def __init__(self, bench: Workbench, read: Read, templates: Templates, file: str) -> None:
+    def __init__(self, bench: Workbench, read: Read, templates: TemplateEngine, file: str) -> None:
         """`file` is the one that the ApplicationSet is written in."""
         self._file = file
         self._bench = bench

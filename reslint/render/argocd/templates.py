@@ -60,7 +60,7 @@ def normalized(name: str) -> str:
     return re.sub(r"[^-a-z0-9.]", "-", name.lower())[:253].strip("-.")
 
 
-class Templates(NamedTuple):
+class TemplateEngine(NamedTuple):
     is_go: bool
     cached: bool
 

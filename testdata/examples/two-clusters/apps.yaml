@@ -17,5 +17,5 @@ spec:
       name: '{{app}}-{{cluster}}'
     spec:
       project: default
-      destination: {name: '{{cluster}}', namespace: store}
+      destination: {name: '{{cluster}}', namespace: sales}
       source: {repoURL: 'https://git.example.com/shop/deploy.git', path: '{{path}}'}
