@@ -62,7 +62,7 @@ def from_comments(text: str, path: str) -> list[Suppression]:
 
 
 def _strings(text: str, path: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
-    """Where strings hold the marker: there it is the user's data, and no comment. Inline YAML is the exception."""
+    """The start and end of each string that holds the marker. There it is no comment, unless the string is YAML."""
     from reslint.manifest.fragments import holds_yaml
 
     for document in split_documents(text):
@@ -93,7 +93,7 @@ def _parts(line: str) -> tuple[int, int, str]:
 
 
 def _covered(lines: list[str], index: int) -> tuple[int, int]:
-    """The lines, from 0 and the end left out, that a comment at this place covers."""
+    """The first line that a comment on this line covers, and the one after the last. Both count from 0."""
     target = index
     if lines[index].lstrip().startswith("#"):
         target = next((n for n in range(index, len(lines)) if _is_content(lines[n])), len(lines) - 1)
@@ -103,7 +103,7 @@ def _covered(lines: list[str], index: int) -> tuple[int, int]:
             return 0, len(lines)
     indent, key_column, key = _parts(lines[target])
     if key in ("name", *_OBJECT_KEYS) and indent == key_column > 0:
-        # These name the mapping that they are in.
+        # A comment on one of these keys covers the whole container or object that the key names.
         above = (n for n in range(target - 1, -1, -1) if _is_content(lines[n]) and _parts(lines[n])[0] < indent)
         parent = next(above, target)
         if _parts(lines[parent])[1] == indent or (key == "name" and _parts(lines[parent])[2] == "metadata"):
@@ -111,7 +111,7 @@ def _covered(lines: list[str], index: int) -> tuple[int, int]:
     if _is_separator(lines[target]) or (key_column == 0 and key in _OBJECT_KEYS):
         first = next((n for n in range(target, -1, -1) if _is_separator(lines[n])), 0)
         last = next((n for n in range(target + 1, len(lines)) if _is_separator(lines[n])), len(lines))
-        # A values file may have a `kind` too.
+        # Only an object has an `apiVersion`. In a values file, `kind` is a key like any other.
         if _is_separator(lines[target]) or any(_parts(line) == (0, 0, "apiVersion") for line in lines[first:last]):
             return first, last
     for number in range(target + 1, len(lines)):

@@ -43,7 +43,7 @@ def _above(resource: str, request: Value, limit: Value) -> tuple[str, str]:
 
 
 def _advice_in_namespace(admitted: AdmittedWorkload, refusal: Refusal, request: Value, limit: Value) -> str | None:
-    """Where raising the limit, or lowering the request, is not for the workload to do as it stands."""
+    """Other advice than the usual, for when a policy or an injector supplies or bounds one of the two values."""
     resource, allowed = refusal.resource, shown(refusal.resource, limit)
     container = admitted.pod.container(refusal.container)
     if container and container.injected_by:
@@ -154,7 +154,7 @@ def _dropped_restart_policies(admitted: AdmittedWorkload) -> Iterator[Finding]:
 
 
 def _rename(admitted: AdmittedWorkload, refusal: Refusal) -> Fix | None:
-    """None where the right name is written too: a second key would discard the first."""
+    """The fix for a misspelt resource. There is none if the right name is there too, since one key would be lost."""
     pod, meant = admitted.workload.pod, likely_resource(refusal.resource)
     container = pod.container(refusal.container)
     written = container.resources if container else pod.pod_level()

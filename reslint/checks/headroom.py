@@ -15,7 +15,7 @@ Rollout = Literal["free", "slower", "blocked"]
 
 
 def finishes(admitted: AdmittedWorkload) -> bool:
-    """Its pods end by themselves, and give their share of the quota back."""
+    """Whether its pods end by themselves, and give their share of the quota back."""
     kind = admitted.meta.kind
     runs_once = kind == "Job" or (kind == "Pod" and admitted.pod.restart_policy != "Always")
     return runs_once or admitted.workload.scale.intermittent
@@ -26,14 +26,14 @@ def lasting(charges: QuotaCharges) -> QuotaCharges:
 
 
 def with_one_run(charges: QuotaCharges) -> Charges:
-    """What starts when it is applied, and for each key the largest of what runs now and then: those can take turns."""
+    """What is charged at rest, plus the largest CronJob or hook. Those need not all run at the same time."""
     runs = [charges.of([a], "steady") for a in charges.members if a.workload.scale.intermittent]
     return {key: used + max((run[key] for run in runs), default=ZERO) for key, used in charges.always_used.items()}
 
 
 @lru_cache(maxsize=1)  # Each rule on quotas asks in turn.
 def without_slips(charges: QuotaCharges, is_reported: IsReported) -> QuotaCharges:
-    """Without what `wrong-unit` owns: a workload that asks for millions of cores, or all under a quota of bytes."""
+    """Without workloads whose CPU `wrong-unit` reports, and with none at all if it reports the quota itself."""
     if any(follows_from_wrong_unit(is_reported, key, charges.quota.hard[key]) for key in charges.keys):
         return QuotaCharges(charges.match, charges.quota, [])
 

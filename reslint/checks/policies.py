@@ -109,7 +109,7 @@ def limit_range_violation(admitted: AdmittedWorkload, *, is_reported: IsReported
         # A pod's total has no place of its own: the largest part of it is the one to change.
         is_total = refusal.container is None and value is not None and value.span is None
         part = largest(admitted, refusal.field) if is_total else None
-        # A ratio has no unit, and a minimum of one byte is no slip.
+        # Only these bounds can have a wrong unit: a ratio has none, and a minimum of one byte means "anything".
         is_amount = refusal.reason == "above-max" or (refusal.reason == "below-min" and resource == CPU)
         if follows_from_wrong_unit(
             is_reported, resource, bound if is_amount else None, None if is_own(value) else part or value
@@ -173,7 +173,7 @@ def conflicting_limit_ranges(subject: PolicyAmongPeers) -> Iterator[Finding]:
         other = match.object
         if not isinstance(other, LimitRange) or match.refused or other is this:
             continue
-        # A LimitRange that cannot see this one from its own place will not report the pair.
+        # The other one reports the pair only if it is checked, and is matched with this one in its turn.
         sees_this = not match.is_context and (match.source.render is not None or not this.meta.span.is_rendered)
         if sees_this and other.meta.name > this.meta.name:
             continue

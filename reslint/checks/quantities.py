@@ -16,7 +16,7 @@ from reslint.phrases import amount, decimal, field_name, quoted, size
 _SMALLEST_CPU_LIMIT = MIN_QUOTA * 1000 // DEFAULTS.period  # millicores
 # Real nodes have a gigabyte or more for each core.
 _LEAST_MEMORY_PER_CORE = 64 * MIB
-# A larger number was not meant as mebibytes.
+# No number above this is taken for mebibytes that lack their suffix.
 _MOST_MEBIBYTES = 99_999
 _ASSUMES = {"guess": ("this block is passed to Kubernetes as resources",), "mesh": ("the container is injected",)}
 
@@ -139,7 +139,7 @@ def _meant_size(number: str, suffix: str) -> str | None:
     value = float(number)
     if not 0.1 <= value <= _MOST_MEBIBYTES:
         return None
-    # Small numbers are gigabytes. With a suffix, only those that are too small to be megabytes.
+    # A bare number up to 16 was most likely meant as gibibytes, and so was one up to 3 with a wrong suffix.
     return f"{number}{'Gi' if value <= (16 if suffix == '' else 3) else 'Mi'}"
 
 

@@ -129,7 +129,7 @@ def _shares(charges: QuotaCharges, key: str) -> list[_Share]:
 
 
 def _is_held_up(admitted: AdmittedWorkload) -> bool:
-    """Its autoscaler's minimum, and not its own count, says how many pods it runs at rest."""
+    """Whether its autoscaler's minimum is above its own count, and so decides how many pods it runs at rest."""
     return admitted.autoscaler is not None and admitted.counts.steady > admitted.workload.scale.replicas
 
 
@@ -140,7 +140,7 @@ def _count_span(admitted: AdmittedWorkload) -> Span:
 
 
 def _culprit_span(admitted: AdmittedWorkload, charges: QuotaCharges, key: str) -> Span:
-    """The count of pods, unless even one is too many."""
+    """The line to change: the count of pods, or the largest value if even one pod exceeds the quota."""
     if is_storage_key(key):
         sizes = (claim.size for claim in admitted.workload.claims_of_a_pod() if claim.size)
         value = max(sizes, key=lambda size: size.quantity, default=None)

@@ -31,7 +31,7 @@ def own_running(admitted: AdmittedWorkload) -> Iterator[Container]:
 
 
 def is_left_unset(admitted: AdmittedWorkload, container: Container, side: Side, resource: str) -> bool:
-    """After defaults, with nothing at pod level, and not as the result of another problem."""
+    """Whether the value is absent after defaults and at pod level, and no other problem explains that."""
     if container.resources.states(side, resource) or container.operator_sizing:
         return False
     if any(
@@ -42,12 +42,12 @@ def is_left_unset(admitted: AdmittedWorkload, container: Container, side: Side, 
         value = pod.pod_level().side(side).get(resource)
         if (value and value.origin != FROM_CONTAINERS) or f"{side}.{resource}" in pod.pod_level().unknown:
             return False
-    # A LimitRange that is refused, or that has rivals, was meant to supply it.
+    # A LimitRange may supply it, although it was not applied here because it is invalid or has alternatives.
     return not no_rival_default(admitted) and not has_refused_limit_range(admitted)
 
 
 def has_refused_limit_range(admitted: AdmittedWorkload) -> bool:
-    """One that is itself at fault, and whose defaults would fill what the pod leaves out."""
+    """Whether its namespace has an invalid LimitRange. Once mended, that may fill in what the pod leaves out."""
     return any(match.refused and isinstance(match.object, LimitRange) for match in admitted.scope.matches)
 
 
@@ -57,7 +57,7 @@ def no_rival_default(admitted: AdmittedWorkload) -> tuple[str, ...]:
 
 
 def lacks_limit(admitted: AdmittedWorkload, container: Container, resource: str) -> bool:
-    """It is left unset, or is zero, which limits nothing."""
+    """Whether the limit is left unset, or is zero, which limits nothing."""
     limit = container.resources.limits.get(resource)
     if limit:
         return not limit.quantity and not admitted.pod.pod_level().states("limits", resource)
@@ -148,7 +148,7 @@ def title(container: Container | None) -> str:
 
 
 def _aims_at_guaranteed(admitted: AdmittedWorkload) -> bool:
-    """Every app container has the shape. Where a LimitRange alone gives it, nobody asked for the class."""
+    """Whether every app container has requests equal to its limits, and not merely by a LimitRange's defaults."""
     apps = [c.resources for c in own_running(admitted) if c.role == "app" and not c.operator_sizing]
     has_shape = all(is_guaranteed_shape(app, resource) for app in apps for resource in COMPUTE)
     return has_shape and any(all(is_own(app.limits[resource]) for resource in COMPUTE) for app in apps)

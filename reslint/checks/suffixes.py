@@ -28,5 +28,5 @@ def has_wrong_unit(resource: str, value: Value | None) -> bool:
 
 
 def follows_from_wrong_unit(is_reported: IsReported, resource: str, *values: Value | None) -> bool:
-    """Whether `wrong-unit` reports one of these values. Where it does not, the consequence is all that is heard."""
+    """Whether `wrong-unit` reports one of these values. If it is turned off, the consequence has to be reported."""
     return any(value and value.span and has_wrong_unit(resource, value) and is_reported(value.span) for value in values)

@@ -88,7 +88,7 @@ def under_provisioned(admitted: AdmittedWorkload, *, limit_percent: float, reque
             share = used.nanos * 100 // limit.quantity.nanos
             message = f"{use}: {share}% of the limit of {shown(MEMORY, limit)}, at which it is OOM-killed"
             yield finding_on_value(admitted, container, "limits.memory", limit, message, _advice(use, "limits"))
-        # A request of 0 says that none is wanted, and an absent one is another rule's.
+        # A request of 0 says that none is wanted, and `missing-requests` reports an absent one.
         elif (
             request
             and request.quantity

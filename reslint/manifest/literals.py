@@ -14,14 +14,14 @@ from reslint.manifest.parse import ParseError, parse
 from reslint.manifest.records import Block
 
 _COMMENT = re.compile(r"\{\{-?\s*/\*.*?(?:\*/\s*-?\}\}|\Z)|(?<!\$)\{#.*?(?:#\}|\Z)|<%#.*?(?:%>|\Z)", re.S)
-_ACTION = re.compile(r"\{\{.{0,2000}?\}\}|\{%.{0,2000}?%\}|<%.{0,2000}?%>|[$%]\{[^{}\n]{0,200}\}", re.S)
+# An action ends before the next one of its kind starts, which keeps the search quick where none is closed.
+_ACTION = re.compile(r"\{\{(?:(?!\{\{).)*?\}\}|\{%(?:(?!\{%).)*?%\}|<%(?:(?!<%).)*?%>|[$%]\{[^{}\n]*\}", re.S)
 # What stands for each character of an action. A value that holds it is no literal.
 _MASK = "\ue000"
 _SIDE = re.compile(r"""(?<![\w./-])["']?(requests|limits)["']?[ \t]*:[ \t]*(?:&[\w-]+[ \t]*)?(\{[^{}]{0,2000}\})?""")
 _LEADING_KEY = re.compile(r"""[ -]*["']?([\w./-]+)["']?[ \t]*:""")
-_OPENING_KEY = re.compile(r"""([\w./-]+)["']?[ \t]*:[ \t]*\{(?:[^{}]|\{[^{}]*\})*\Z""")
-# How far the search for the keys above a block goes back, in lines.
-_FURTHEST = 400
+_OPENING_KEY = re.compile(r"""(?<![\w./-])([\w./-]+)["']?[ \t]*:[ \t]*\{(?:[^{}]|\{[^{}]*\})*\Z""")
+_DEEPEST = 30
 _LONGEST_LIST = 30
 
 
@@ -46,6 +46,21 @@ def _is_content(line: str) -> bool:
     return bool(line.strip(f" \t\r{_MASK}")) and not line.lstrip().startswith("#")
 
 
+def _parents(lines: list[str]) -> dict[int, int]:
+    """For each line, the nearest one above it that is indented less."""
+    parents = {}
+    above: list[tuple[int, int]] = []
+    for row, line in enumerate(lines):
+        if _is_content(line):
+            indent = _indent(line)
+            while above and above[-1][1] >= indent:
+                above.pop()
+            if above:
+                parents[row] = above[-1][0]
+            above.append((row, indent))
+    return parents
+
+
 class _Template:
     def __init__(self, text: str, path: str, first_line: int) -> None:
         self._text = _ACTION.sub(_mask, _COMMENT.sub(_blank, text))
@@ -54,6 +69,7 @@ class _Template:
         # An action on a line of its own may be an `if` or an `else`, so what lies on either side of one may never
         # be rendered together. This counts such lines above each line.
         self._branch = list(accumulate(map(_is_action, self._lines)))
+        self._parents = _parents(self._lines)
         self._place = Place(path, first_line)
 
     def blocks(self) -> Iterator[tuple[NodePath, Mapping]]:
@@ -64,8 +80,11 @@ class _Template:
             before = self._text[max(self._starts[row], side.start() - 500) : side.start()]
             if before.lstrip().startswith("#") or " #" in before:
                 continue
+            pieces = [(branch, amounts) for branch, amounts in self._amounts(side, row) if amounts.values]
+            if not pieces:
+                continue
             holder, path = self._above(row, before, side.start())
-            for branch, amounts in self._amounts(side, row):
+            for branch, amounts in pieces:
                 _, block = found.setdefault((holder, branch), (path, Mapping(amounts.start, amounts.place)))
                 merged = block.values.setdefault(side[1], amounts)
                 if isinstance(merged, Mapping) and merged is not amounts:
@@ -75,23 +94,15 @@ class _Template:
 
     def _above(self, row: int, before: str, offset: int) -> tuple[int, NodePath]:
         """Where the mapping that holds the key at this offset starts, and the keys that lead to it."""
-        keys: list[str] = []
-        holder = None
+        rows = [row]
+        while rows[-1] in self._parents and len(rows) < _DEEPEST:
+            rows.append(self._parents[rows[-1]])
+        keys = tuple(key[1] for above in reversed(rows[1:]) if (key := _LEADING_KEY.match(self._lines[above])))
         if opening := _OPENING_KEY.search(before):
-            keys.append(opening[1])
-            holder = offset - len(before) + opening.start()
-        indent = _indent(self._lines[row])
-        starts_an_item = self._lines[row].lstrip().startswith("- ")
-        for number in range(row - 1, max(row - _FURTHEST, -1), -1):
-            line = self._lines[number]
-            if not indent:
-                break
-            if _is_content(line) and _indent(line) < indent:
-                indent = _indent(line)
-                holder = self._starts[row if starts_an_item else number] if holder is None else holder
-                if key := _LEADING_KEY.match(line):
-                    keys.append(key[1])
-        return holder or 0, tuple(reversed(keys))
+            return offset - len(before) + opening.start(), (*keys, opening[1])
+        if self._lines[row].lstrip().startswith("- "):
+            return self._starts[row], keys
+        return (self._starts[rows[1]] if rows[1:] else 0), keys
 
     def _amounts(self, side: re.Match[str], row: int) -> Iterator[tuple[int, Mapping]]:
         """What stands under the key, in pieces, each with the branch of the template that it is in."""

@@ -75,7 +75,7 @@ class ManifestReader:
             return
         if _is_bulk(found, text) or (mode == "context" and SUPPORTING_KINDS.isdisjoint(found)):
             return
-        # After a `kind` with no value, the next key passes for it.
+        # If `kind` has no value, the next key is found in its place, colon and all.
         is_relevant = self._objects.matters(found, text) or found[0].endswith(("List", ":"))
         is_relevant = is_relevant or mentions_resources(text) or ("alues" in text and may_hold_amounts(text))
         manifests: list[Manifest] = []
@@ -132,7 +132,7 @@ def _is_bulk(found: list[str], text: str) -> bool:
 
 
 def _has_lost_its_type(text: str) -> bool:
-    """A workload or a policy in all but its `apiVersion` or its `kind`."""
+    """Whether it looks like a workload or a policy in all but its `apiVersion` or its `kind`."""
     padded = "\n" + text
     return "\nspec:" in padded and "\nmetadata:" in padded and bool(_CONTENT.search(text) and _TYPE_KEY.search(text))
 

@@ -40,7 +40,7 @@ def marks(project):
         ("values.yaml.gotmpl", "{{ if .Values.big }}\nreplicas: {{ .Values.count }}\n{{ end }}\n" + BLOCK),
         ("api.gotmpl", "name: {{ .Release.Name }}\n" + FLOW),
         ("vars.json.j2", '{\n  "size": {{ size }},\n  "resources": {\n    "limits": {\n      "memory": "512m",\n'),
-        ("helmfile.yaml", "releases:\n- name: api\n  set:\n  - {name: resources.limits.memory, value: 512m}"),
+        ("install.yaml", "steps:\n- chart: api\n  set:\n  - {name: resources.limits.memory, value: 512m}"),
         ("skaffold.yaml", "deploy:\n  setValues:\n    api.resources.requests.memory: 512m"),
         ("map.yaml", CONFIG_MAP + "  values.yaml: |\n" + indented(BLOCK, 4)),
         ("map.yaml", CONFIG_MAP + f"  pod.json: '{json.dumps(DATA)}'"),
@@ -188,3 +188,9 @@ def test_a_repeated_key_in_values_that_are_a_string(project):
     project.write("release.yaml", head + indented(values, 4))
     project.write("map.yaml", CONFIG_MAP + "  values.yaml: |\n" + indented(values, 4))
     assert project.found() == ["duplicate-key@map.yaml:7", "duplicate-key@release.yaml:7"]
+
+
+@pytest.mark.parametrize("noise", ["{{", "{% ", "  limits:\n", "limits: {a: {", "x" * 400 + " limits: "])
+def test_a_long_template_of_unclosed_parts(project, noise):
+    project.write("a.yaml.j2", "{{ x }}: y\n" + BLOCK + noise * (200_000 // len(noise)))
+    assert project.found() == ["wrong-unit@a.yaml.j2:5"]
