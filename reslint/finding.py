@@ -38,7 +38,7 @@ class ObjectRef(NamedTuple):
         return ", ".join(filter(None, (title.strip(), self.container and f"container {self.container}")))
 
 
-class Bound(NamedTuple):
+class SumBound(NamedTuple):
     """The object that bounds a sum, such as a ResourceQuota, and the place of the bound."""
 
     kind: str
@@ -77,7 +77,7 @@ class Finding(NamedTuple):
     # For a milder case of what the rule finds: the finding is no graver than this, whatever the rule's level.
     at_most: Level = "error"
     # The finding is on a sum over many workloads. It is this object's problem, whichever of them it points at.
-    sum_of: Bound | None = None
+    sum_of: SumBound | None = None
     # Findings of one rule that share a cause, such as a missing tool, are shown as one, wherever they are.
     shared_cause: str = ""
     # reslint itself failed here.

@@ -6,7 +6,7 @@ from reslint.changes.merge_base import merge_base
 from reslint.changes.moves import as_of_today
 from reslint.engine.analysis import Analysis
 from reslint.engine.baseline import subtract
-from reslint.engine.baseline_entry import Entry, entries_of
+from reslint.engine.baseline_entry import BaselineEntry, entries_of
 from reslint.engine.check import check
 from reslint.engine.folding import fold
 from reslint.engine.known import without_baseline
@@ -15,7 +15,10 @@ from reslint.render.worklist import Progress
 
 
 def new_findings(
-    analysis: Analysis, baseline: Sequence[Entry] = (), since: str | None = None, progress: Progress | None = None
+    analysis: Analysis,
+    baseline: Sequence[BaselineEntry] = (),
+    since: str | None = None,
+    progress: Progress | None = None,
 ) -> CheckResult:
     """The check, without what a baseline lists, and without what the merge base with `since` had."""
     whole = check(analysis)
@@ -29,7 +32,9 @@ def new_findings(
     return result._replace(occurrences=new, baselined=len(whole.findings) - len(fold(new)))
 
 
-def _earlier_entries(result: CheckResult, analysis: Analysis, ref: str, progress: Progress | None) -> list[Entry]:
+def _earlier_entries(
+    result: CheckResult, analysis: Analysis, ref: str, progress: Progress | None
+) -> list[BaselineEntry]:
     repository, settings = analysis.repository, analysis.settings
     base = merge_base(repository, settings, ref)
     if not result.occurrences:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reslint.checks.quantities import decimal_memory_unit
 from reslint.checks.requests import lacks_limit, own_running, shortfalls, title
-from reslint.checks.rule import REFUSED, UNSET, Option, Rule, RuleGroup
+from reslint.checks.rule import REFUSED, UNSET, Rule, RuleGroup, RuleOption
 from reslint.checks.runtimes import jvm_default_heap
 from reslint.checks.wording import is_own, place_of, source_of
 from reslint.finding import Finding
@@ -128,7 +128,7 @@ RULES = (
         "high-overcommit",
         "warning",
         on_workload=high_overcommit,
-        options=(Option("cpu-ratio", 10), Option("memory-ratio", 4)),
+        options=(RuleOption("cpu-ratio", 10), RuleOption("memory-ratio", 4)),
         opt_in=True,
         yields_to=REFUSED,
     ),

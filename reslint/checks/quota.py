@@ -9,7 +9,7 @@ from reslint.checks.headroom import at_rest, rollout_state, with_first_step, wit
 from reslint.checks.requests import has_refused_limit_range, how_to_set, no_rival_default, title
 from reslint.checks.rule import REFUSED, Attributed, IsReported, Rule, RuleGroup
 from reslint.checks.wording import is_own, largest, refuses
-from reslint.finding import Bound, Finding, Related
+from reslint.finding import Finding, Related, SumBound
 from reslint.kube.quantity import ZERO, Quantity
 from reslint.kube.quota import ResourceQuota, canonical_key, unspecified
 from reslint.kube.storage import is_claim_key, is_storage_key
@@ -90,7 +90,7 @@ def quota_exceeded(charges: QuotaCharges, *, is_reported: IsReported) -> Iterato
         fields=(f"quota.{quota.meta.name}",),
         related=tuple(share.related for share in shares[:3]),
         assumes=assumes,
-        sum_of=Bound(quota.meta.kind, quota.meta.name, _line(quota, key)),
+        sum_of=SumBound(quota.meta.kind, quota.meta.name, _line(quota, key)),
     )
     most = shares[0]
     if most.amount > quota.hard[key].quantity or charges.match.is_context:

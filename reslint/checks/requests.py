@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from reslint.checks.rule import UNSET, Option, Rule
+from reslint.checks.rule import UNSET, Rule, RuleOption
 from reslint.checks.spelling import likely_resource
 from reslint.checks.stray_values import stray_advice
 from reslint.checks.wording import is_own, place_of
@@ -238,7 +238,7 @@ RULES = (
         "init-container-dominates",
         "note",
         on_workload=init_container_dominates,
-        options=(Option("ratio", 2), Option("min-millicores", 500), Option("min-mebibytes", 512)),
+        options=(RuleOption("ratio", 2), RuleOption("min-millicores", 500), RuleOption("min-mebibytes", 512)),
         yields_to=(*UNSET, "hpa-missing-request"),
     ),
 )

@@ -31,7 +31,7 @@ Need = Literal["usage", "nodes"]
 OptionValue = float | Quantity | None
 
 
-class Option(NamedTuple):
+class RuleOption(NamedTuple):
     """A setting of a rule in the config. The rule's checks get it as a keyword argument, with `_` for `-`."""
 
     name: str
@@ -41,7 +41,7 @@ class Option(NamedTuple):
 
 
 # A check takes one subject, and the rule's options as keyword arguments.
-Check = Callable[..., Iterable[Finding]]
+RuleCheck = Callable[..., Iterable[Finding]]
 # A finding of a check on many workloads, and the one that it is about. None stands for the subject as a whole.
 Attributed = tuple[AdmittedWorkload | None, Finding]
 CheckOnMany = Callable[..., Iterable[Attributed]]
@@ -54,17 +54,17 @@ class Rule(NamedTuple):
     level: Level
 
     # Its checks, by their subject. The subjects without a home in the model are in `subjects.py`.
-    on_manifest: Check | None = None  # a Manifest: any object, as it is written
-    on_workload: Check | None = None  # an AdmittedWorkload
-    on_claim: Check | None = None  # an AdmittedClaim
-    on_policy: Check | None = None  # a PolicyAmongPeers
-    on_autoscaler: Check | None = None  # an AutoscalerAmongTargets
-    on_render: Check | None = None  # a RenderedSource
-    on_suppression: Check | None = None  # a SuppressionInUse
+    on_manifest: RuleCheck | None = None  # a Manifest: any object, as it is written
+    on_workload: RuleCheck | None = None  # an AdmittedWorkload
+    on_claim: RuleCheck | None = None  # an AdmittedClaim
+    on_policy: RuleCheck | None = None  # a PolicyAmongPeers
+    on_autoscaler: RuleCheck | None = None  # an AutoscalerAmongTargets
+    on_render: RuleCheck | None = None  # a RenderedSource
+    on_suppression: RuleCheck | None = None  # a SuppressionInUse
     on_quota: CheckOnMany | None = None  # a QuotaCharges
     on_environment: CheckOnMany | None = None  # an Environment
 
-    options: tuple[Option, ...] = ()
+    options: tuple[RuleOption, ...] = ()
     opt_in: bool = False
     # A rule that gives the opposite advice. Choosing either turns the other off.
     excludes: str | None = None

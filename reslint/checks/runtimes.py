@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from reslint.checks.rule import Option, Rule, RuleGroup
+from reslint.checks.rule import Rule, RuleGroup, RuleOption
 from reslint.checks.runtime_facts import ContainerFacts, fragment_facts, runtime_facts
 from reslint.checks.wording import is_own, source_of
 from reslint.finding import Finding, Related
@@ -211,7 +211,7 @@ RULES = (
         "warning",
         on_manifest=heap_too_large_in_fragment,
         on_workload=heap_too_large,
-        options=(Option("heap-percent", 90), Option("headroom-mib", 1024)),
+        options=(RuleOption("heap-percent", 90), RuleOption("headroom-mib", 1024)),
         yields_to=(RuleGroup.BAD_VALUE,),
         in_sizing="blocks",
     ),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reslint.checks.node import ALL_POOLS
 from reslint.checks.rule import REFUSED, Attributed, Rule
-from reslint.finding import Bound, Finding, Related
+from reslint.finding import Finding, Related, SumBound
 from reslint.kube.constraints import Constraints
 from reslint.kube.node_filters import label_of, label_sets, match_pool
 from reslint.model.admitted import AdmittedWorkload
@@ -99,7 +99,7 @@ def _of_shortage(shortage: Shortage) -> Finding:
         "raise the pool's limit, or ask for less; `reslint plan` shows the packing",
         fields=("nodes",),
         related=tuple(_related(others)),
-        sum_of=Bound("Pool", ",".join(shortage.needed), _count_span(first)),
+        sum_of=SumBound("Pool", ",".join(shortage.needed), _count_span(first)),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.rule import Option, Rule, RuleGroup
+from reslint.checks.rule import Rule, RuleGroup, RuleOption
 from reslint.checks.runtimes import stated_throttling
 from reslint.checks.usage import THROTTLED_PERCENT, basis_of, finding_on_value, is_held_back
 from reslint.finding import Finding
@@ -35,7 +35,7 @@ RULES = (
         "cpu-throttling",
         "warning",
         on_workload=cpu_throttling,
-        options=(Option("threads-per-core", 4), Option("throttled-percent", THROTTLED_PERCENT)),
+        options=(RuleOption("threads-per-core", 4), RuleOption("throttled-percent", THROTTLED_PERCENT)),
         finds_more_with="usage",
         yields_to=(RuleGroup.BAD_VALUE, "surprising-quantity"),
     ),

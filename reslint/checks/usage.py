@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reslint.checks.rule import REFUSED, Option, Rule
+from reslint.checks.rule import REFUSED, Rule, RuleOption
 from reslint.checks.runtimes import heaps
 from reslint.checks.wording import place_of, source_of
 from reslint.finding import Finding
@@ -129,7 +129,7 @@ RULES = (
         "under-provisioned",
         "warning",
         on_workload=under_provisioned,
-        options=(Option("limit-percent", 90), Option("request-percent", 120)),
+        options=(RuleOption("limit-percent", 90), RuleOption("request-percent", 120)),
         needs="usage",
         yields_to=REFUSED,
         in_sizing="ignored",
@@ -138,7 +138,7 @@ RULES = (
         "over-provisioned",
         "note",
         on_workload=over_provisioned,
-        options=(Option("times", 2),),
+        options=(RuleOption("times", 2),),
         needs="usage",
         yields_to=REFUSED,
         in_sizing="ignored",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from reslint.checks.registry import RULES
-from reslint.checks.rule import Option
+from reslint.checks.rule import RuleOption
 from reslint.kube.node import PLATFORMS
 from reslint.pools.described import MOST_NODES, TAINT_EFFECTS
 from reslint.settings import FAIL_ON
@@ -34,7 +34,7 @@ def _record(properties: Schema, *required: str) -> Schema:
     return record | {"required": list(required)} if required else record
 
 
-def _option(option: Option) -> Schema:
+def _option(option: RuleOption) -> Schema:
     values: Schema = _QUANTITY if option.type == "quantity" else {"type": "number", "minimum": 0, "maximum": 10**9}
     return values if option.default is None else {**values, "default": option.default}
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reslint.engine.analysis import Analysis
-from reslint.engine.subjects import Found, Subject
+from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.finding import Finding
 from reslint.manifest.flaws import SuspectKey
 from reslint.manifest.read import ManifestReader
@@ -43,14 +43,14 @@ def loose_subjects(analysis: Analysis) -> Iterator[Subject]:
         yield from (Subject(unit, source, manifest) for manifest in source.manifests)
 
 
-def without_repeats_of_renders(found: list[Found], analysis: Analysis) -> list[Found]:
+def without_repeats_of_renders(found: list[SubjectFinding], analysis: Analysis) -> list[SubjectFinding]:
     """`found` has been traced to the files."""
     renders = _Renders(found, analysis)
     return [(subject, finding) for subject, finding in found if not renders.have_judged(subject, finding)]
 
 
 class _Renders:
-    def __init__(self, found: list[Found], analysis: Analysis) -> None:
+    def __init__(self, found: list[SubjectFinding], analysis: Analysis) -> None:
         self._sources = list({source: None for unit in analysis.units for source in unit.sources if source.render})
         self._reported: set[tuple[str, Span]] = set()
         self._of_pods: set[tuple[str, Span]] = set()

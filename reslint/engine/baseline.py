@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from reslint.engine.baseline_entry import Entry, covers, entry_of, unit_of
+from reslint.engine.baseline_entry import BaselineEntry, covers, entry_of, unit_of
 from reslint.engine.baseline_kin import Kinship, kinship, possible_paths
 from reslint.engine.folding import fold, place_key
 from reslint.engine.result import CheckResult
 from reslint.finding import RANK, Finding
 
 
-def subtract(result: CheckResult, entries: Iterable[Entry]) -> tuple[CheckResult, list[Entry]]:
+def subtract(result: CheckResult, entries: Iterable[BaselineEntry]) -> tuple[CheckResult, list[BaselineEntry]]:
     """The result without what the entries list, and the entries that matched nothing or too little."""
     matching = _Matching(list(entries), result.occurrences)
     matching.match_exactly()
@@ -22,18 +22,18 @@ def subtract(result: CheckResult, entries: Iterable[Entry]) -> tuple[CheckResult
 
 
 class _Matching:
-    def __init__(self, entries: list[Entry], findings: Sequence[Finding]) -> None:
+    def __init__(self, entries: list[BaselineEntry], findings: Sequence[Finding]) -> None:
         self._findings = findings
         # The places that each entry has been matched with, in all and in each unit.
-        self._places: dict[Entry, set[object]] = {entry: set() for entry in entries}
-        self._places_in_unit: dict[tuple[Entry, str], set[object]] = defaultdict(set)
+        self._places: dict[BaselineEntry, set[object]] = {entry: set() for entry in entries}
+        self._places_in_unit: dict[tuple[BaselineEntry, str], set[object]] = defaultdict(set)
         # The positions of the findings that have an entry.
         self.known: set[int] = set()
 
-    def spare_entries(self) -> list[Entry]:
+    def spare_entries(self) -> list[BaselineEntry]:
         return [entry for entry, places in self._places.items() if len(places) < entry.places]
 
-    def _take(self, entry: Entry, index: int, *, for_each_unit: bool = False) -> bool:
+    def _take(self, entry: BaselineEntry, index: int, *, for_each_unit: bool = False) -> bool:
         """Matches the two, unless the entry has all the places that it lists."""
         finding = self._findings[index]
         place, in_unit = place_key(finding), self._places_in_unit[entry, unit_of(finding)]
@@ -46,7 +46,7 @@ class _Matching:
         return True
 
     def match_exactly(self) -> None:
-        by_subject: dict[object, list[Entry]] = defaultdict(list)
+        by_subject: dict[object, list[BaselineEntry]] = defaultdict(list)
         # The narrowest entry that covers a finding is taken, so that a wider one is left for a worse finding.
         for entry in sorted(self._places, key=lambda entry: (len(entry.fields), RANK[entry.level])):
             by_subject[entry.about].append(entry)
@@ -64,8 +64,8 @@ class _Matching:
                 if index not in self.known and (entry in spare or not kin.needs_spare_entry):
                     self._take(entry, index, for_each_unit=kin.is_for_each_unit)
 
-    def _kin(self) -> Iterator[tuple[Kinship, Entry, int]]:
-        by_rule: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    def _kin(self) -> Iterator[tuple[Kinship, BaselineEntry, int]]:
+        by_rule: dict[str, dict[str, list[BaselineEntry]]] = defaultdict(lambda: defaultdict(list))
         for entry in self._places:
             by_rule[entry.rule][entry.path].append(entry)
         for index, finding in enumerate(self._findings):

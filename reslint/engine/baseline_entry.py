@@ -9,7 +9,7 @@ from reslint.finding import RANK, Finding, ObjectRef
 from reslint.workspace.paths import folder_of
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     """A known finding. It holds no line, message or value, so it outlives edits around the finding."""
 
     path: str
@@ -44,13 +44,13 @@ def unit_of(finding: Finding) -> str:
     return f"{units} of {environment}" if environment and environment != units else units
 
 
-def entry_of(finding: Finding) -> Entry:
+def entry_of(finding: Finding) -> BaselineEntry:
     kind, namespace, name, container = finding.object or ObjectRef("", None, "")
     path = finding.span.path
     if finding.sum_of:
         kind, name, path = finding.sum_of.kind, finding.sum_of.name, finding.sum_of.span.path
     is_own_to_unit = finding.severity == "error" and finding.related and unit_of(finding) != folder_of(path)
-    return Entry(
+    return BaselineEntry(
         path,
         finding.rule,
         kind,
@@ -64,8 +64,8 @@ def entry_of(finding: Finding) -> Entry:
     )
 
 
-def entries_of(findings: Iterable[Finding]) -> list[Entry]:
-    places: dict[Entry, set[object]] = defaultdict(set)
+def entries_of(findings: Iterable[Finding]) -> list[BaselineEntry]:
+    places: dict[BaselineEntry, set[object]] = defaultdict(set)
     for finding in findings:
         places[entry_of(finding)].add(place_key(finding))
     return sorted(entry._replace(places=len(found)) for entry, found in places.items())
@@ -76,7 +76,7 @@ def has_fields(listed: Iterable[str], found: Iterable[str], *, absent: bool) -> 
     return set(found) <= set(listed) if absent else tuple(found) == tuple(listed)
 
 
-def covers(entry: Entry, finding: Finding) -> bool:
+def covers(entry: BaselineEntry, finding: Finding) -> bool:
     """For an entry on the same object. A finding that has got worse is new."""
     return (
         has_fields(entry.fields, finding.fields, absent=finding.absent)

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 
-from reslint.engine.baseline_entry import Entry
+from reslint.engine.baseline_entry import BaselineEntry
 from reslint.finding import RANK
 from reslint.settings import UsageError
 from reslint.workspace.user_files import is_user_file, read_user_file
@@ -14,18 +14,18 @@ VERSION = 1
 _HEADER = '"tool": "reslint"'
 
 
-def _line(entry: Entry) -> str:
+def _line(entry: BaselineEntry) -> str:
     stated = {key: value for key, value in entry._asdict().items() if value and (key, value) != ("places", 1)}
     return f"\n    {json.dumps(stated)}"
 
 
-def dump(entries: Iterable[Entry]) -> str:
+def dump(entries: Iterable[BaselineEntry]) -> str:
     """One sorted line for each entry, so that a review shows what came and went."""
     lines = map(_line, sorted(entries))
     return f'{{\n  {_HEADER},\n  "version": {VERSION},\n  "findings": [{",".join(lines)}\n  ]\n}}\n'
 
 
-def read(path: str) -> list[Entry]:
+def read(path: str) -> list[BaselineEntry]:
     if not os.path.exists(path) and not is_user_file(path):
         raise UsageError(f"{path}: no such file; `reslint check --write-baseline {path}` makes it")
     try:
@@ -45,9 +45,9 @@ def read(path: str) -> list[Entry]:
     return [_parse(item, f"{path}: entry {number}") for number, item in enumerate(data["findings"], 1)]
 
 
-def _parse(item: object, where: str) -> Entry:
-    if isinstance(item, dict) and {"path", "rule"} <= item.keys() <= set(Entry._fields):
-        entry = Entry(**item)
+def _parse(item: object, where: str) -> BaselineEntry:
+    if isinstance(item, dict) and {"path", "rule"} <= item.keys() <= set(BaselineEntry._fields):
+        entry = BaselineEntry(**item)
         names = [value for key, value in item.items() if key not in ("fields", "places")]
         texts = [*names, *(entry.fields if isinstance(entry.fields, list | tuple) else [None])]
         is_counted = type(entry.places) is int and entry.places > 0
@@ -56,7 +56,7 @@ def _parse(item: object, where: str) -> Entry:
     raise UsageError(f"{where} is not a valid entry of a baseline")
 
 
-def read_for_update(path: str) -> list[Entry]:
+def read_for_update(path: str) -> list[BaselineEntry]:
     """What is there already. A baseline with a merge conflict is written anew; any other file is protected."""
     text = read_user_file(path) if os.path.isfile(path) and not names_stream(path) else ""
     return [] if not text.strip() or (_HEADER in text and "\n<<<<<<< " in text) else read(path)

@@ -7,7 +7,7 @@ or Helmfile. The same fault then has a namespace, a release's name, another unit
 from typing import NamedTuple
 
 from reslint.checks.registry import RULES
-from reslint.engine.baseline_entry import Entry, covers, has_fields
+from reslint.engine.baseline_entry import BaselineEntry, covers, has_fields
 from reslint.finding import RANK, Finding, Provenance
 from reslint.kube.resources import SIDES
 from reslint.manifest.kinds import BUILT_IN, WORKLOAD_KINDS
@@ -36,7 +36,7 @@ def _near_paths(finding: Finding) -> set[str]:
     return {span.path for span in (finding.span, *finding.anchors, *(related.span for related in finding.related))}
 
 
-def kinship(entry: Entry, finding: Finding, own: Entry) -> Kinship | None:
+def kinship(entry: BaselineEntry, finding: Finding, own: BaselineEntry) -> Kinship | None:
     """`own` is the entry that would be written for the finding today. The rule is the same."""
     if not has_fields(map(_short, entry.fields), map(_short, own.fields), absent=finding.absent):
         return None
@@ -60,14 +60,14 @@ def _short(field: str) -> str:
     return ".".join(steps[-2:]) if steps[-2:-1] and steps[-2] in (*SIDES, "resources") else field
 
 
-def _has_path(entry: Entry) -> bool:
+def _has_path(entry: BaselineEntry) -> bool:
     return any(_short(field) != field for field in entry.fields)
 
 
-def _is_other_view(entry: Entry, own: Entry) -> bool:
+def _is_other_view(entry: BaselineEntry, own: BaselineEntry) -> bool:
     """One of the two is on values as they are written, and the other on the pods that are made from them."""
 
-    def is_as_written(one: Entry) -> bool:
+    def is_as_written(one: BaselineEntry) -> bool:
         return not one.kind or _has_path(one) or (one.kind not in _BUILT_IN_KINDS and bool(one.container))
 
     if not entry.fields:
@@ -85,13 +85,13 @@ def _is_on_one_value(finding: Finding) -> bool:
     return bool(finding.fields) and not finding.absent and not finding.related
 
 
-def _has_level(entry: Entry, own: Entry) -> bool:
+def _has_level(entry: BaselineEntry, own: BaselineEntry) -> bool:
     """An error is listed as a warning while it rests on an assumption."""
     was_assumed = entry.level == "warning" and RULES[own.rule].level == "error"
     return was_assumed or RANK[own.level] <= RANK[entry.level]
 
 
-def _as_deployed(entry: Entry, finding: Finding, own: Entry, provenance: Provenance) -> Kinship | None:
+def _as_deployed(entry: BaselineEntry, finding: Finding, own: BaselineEntry, provenance: Provenance) -> Kinship | None:
     name, container = _name_distance(entry.name, own.name), _name_distance(entry.container, own.container)
     if name is None or container is None or not _has_level(entry, own) or not _has_unit(entry, finding, provenance):
         return None
@@ -119,7 +119,7 @@ def _name_distance(listed: str, found: str) -> int | None:
     return _ALIKE if found.endswith(core) else _ALIKE + 1 if core in found else _OTHER
 
 
-def _has_unit(entry: Entry, finding: Finding, provenance: Provenance) -> bool:
+def _has_unit(entry: BaselineEntry, finding: Finding, provenance: Provenance) -> bool:
     """The listed unit is a folder, an environment, or a chart with its values, as in `charts/api:values-prod.yaml`."""
     if entry.unit in ("", provenance.environment, *finding.units):
         return True

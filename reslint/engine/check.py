@@ -14,10 +14,10 @@ from reslint.engine.provenance import with_provenance
 from reslint.engine.result import CheckResult
 from reslint.engine.rules import Runner
 from reslint.engine.selection import Selection
-from reslint.engine.subjects import Found, Subject
+from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.engine.suppress import Suppressor
 from reslint.finding import Finding
-from reslint.manifest.flaws import NOT_RENDERED, NotRead, Reason, Unfilled
+from reslint.manifest.flaws import NOT_RENDERED, NotRead, NotReadReason, Unfilled
 from reslint.model.units import Source
 from reslint.span import STDIN
 
@@ -49,7 +49,7 @@ def check(analysis: Analysis) -> CheckResult:
     )
 
 
-def _in_reported_files(found: list[Found], analysis: Analysis) -> list[Found]:
+def _in_reported_files(found: list[SubjectFinding], analysis: Analysis) -> list[SubjectFinding]:
     """Nothing is reported in a file that is excluded, or that is the config's `context`."""
     context = {source.path for source in analysis.context}
     return [
@@ -84,7 +84,7 @@ def _count_unchecked(subjects: Sequence[Subject]) -> int:
     return len(places)
 
 
-def _count_not_rendered(subjects: Sequence[Subject]) -> Counter[Reason]:
+def _count_not_rendered(subjects: Sequence[Subject]) -> Counter[NotReadReason]:
     """A release counts once for each environment that has it."""
     releases = {
         (subject.unit, subject.source, flaw.span): flaw.reason

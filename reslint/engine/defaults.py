@@ -1,7 +1,7 @@
 """A chart's default values are like a base: they need not be complete if every use of the chart completes them."""
 
 from reslint.engine.analysis import Analysis
-from reslint.engine.subjects import Found
+from reslint.engine.subjects import SubjectFinding
 from reslint.finding import Finding
 from reslint.model.units import Source
 
@@ -12,7 +12,7 @@ def is_excused(source: Source, analysis: Analysis) -> bool:
     return bool(variants) and not any(variant.failed for variant in variants)
 
 
-def without_gaps_of_defaults(found: list[Found], analysis: Analysis) -> list[Found]:
+def without_gaps_of_defaults(found: list[SubjectFinding], analysis: Analysis) -> list[SubjectFinding]:
     """Default values are like a base: what they lack is not reported if every variant supplies it."""
 
     def key(source: Source, finding: Finding) -> object:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reslint.engine import baseline_file
 from reslint.engine.analysis import Analysis
 from reslint.engine.baseline import subtract
-from reslint.engine.baseline_entry import Entry, entries_of
+from reslint.engine.baseline_entry import BaselineEntry, entries_of
 from reslint.engine.result import CheckResult
 from reslint.engine.selection import Selection
 from reslint.span import STDIN
@@ -23,7 +23,7 @@ class BaselineUpdate(NamedTuple):
     result: CheckResult
 
 
-def without_baseline(result: CheckResult, analysis: Analysis, listed: Sequence[Entry]) -> CheckResult:
+def without_baseline(result: CheckResult, analysis: Analysis, listed: Sequence[BaselineEntry]) -> CheckResult:
     entries = _rebased(list(listed), _home(analysis), analysis.repository.root)
     result, unmatched = subtract(result, entries)
     stale = filter(_was_judged(result, analysis), unmatched)
@@ -42,13 +42,13 @@ def updated_baseline(result: CheckResult, analysis: Analysis, path: str) -> Base
     return BaselineUpdate(text, len(result.findings), len(kept), subtract(result, current)[0])
 
 
-def _was_judged(result: CheckResult, analysis: Analysis) -> Callable[[Entry], bool]:
+def _was_judged(result: CheckResult, analysis: Analysis) -> Callable[[BaselineEntry], bool]:
     """Tells whether this run would have found an entry's finding, if it were still there."""
     repository = analysis.repository
     selection = Selection(analysis)
     rules = selection.conclusive(selection.anywhere())
 
-    def was_judged(entry: Entry) -> bool:
+    def was_judged(entry: BaselineEntry) -> bool:
         if not (repository.has_stdin if entry.path == STDIN else repository.is_named(entry.path)):
             return False
         if not repository.exists(entry.path):
@@ -64,7 +64,7 @@ def _home(analysis: Analysis) -> str:
     return repository.root if repository.is_git else analysis.settings.config_folder or repository.root
 
 
-def _rebased(entries: list[Entry], old: str, new: str) -> list[Entry]:
+def _rebased(entries: list[BaselineEntry], old: str, new: str) -> list[BaselineEntry]:
     def move(path: str) -> str:
         return path if path == STDIN else os.path.relpath(os.path.join(old, path), new).replace(os.sep, "/")
 

@@ -4,13 +4,13 @@ from functools import cache
 
 from reslint.engine.analysis import Analysis
 from reslint.engine.fixes import FixFitter
-from reslint.engine.subjects import Found
+from reslint.engine.subjects import SubjectFinding
 from reslint.finding import Finding, Related
 from reslint.render.renderer import Traced
 from reslint.span import Span
 
 
-def relocate(found: list[Found], analysis: Analysis) -> list[Found]:
+def relocate(found: list[SubjectFinding], analysis: Analysis) -> list[SubjectFinding]:
     findings = [finding for _, finding in found]
     written = [finding.span for finding in findings if not finding.absent]
     written += (related.span for finding in findings for related in finding.related)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from reslint.checks.registry import RULES, owners_of
-from reslint.engine.subjects import Found, Subject
+from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.finding import RANK, Finding
 from reslint.span import Span
 
 
-def without_consequences(found: list[Found]) -> list[Found]:
+def without_consequences(found: list[SubjectFinding]) -> list[SubjectFinding]:
     """`found` holds the findings on one object."""
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for _, finding in found:
@@ -39,7 +39,7 @@ def _places(finding: Finding) -> tuple[Span, ...]:
     return finding.span, *(related.span for related in finding.related)
 
 
-def without_repeats_of(of_object: list[Found], of_pods: list[Found]) -> list[Found]:
+def without_repeats_of(of_object: list[SubjectFinding], of_pods: list[SubjectFinding]) -> list[SubjectFinding]:
     """The values of a custom resource are judged as written, and again in the pods made from them. The first stands."""
     reported = {(finding.rule, finding.span) for _, finding in of_object}
     if not reported:
@@ -47,7 +47,7 @@ def without_repeats_of(of_object: list[Found], of_pods: list[Found]) -> list[Fou
     return [(s, f) for s, f in of_pods if reported.isdisjoint((f.rule, span) for span in _places(f) if not f.absent)]
 
 
-def without_repeats_of_lenders(found: list[Found]) -> list[Found]:
+def without_repeats_of_lenders(found: list[SubjectFinding]) -> list[SubjectFinding]:
     """Where one workload runs another's pod template, a fault in the template is reported on the one that holds it."""
 
     def borrows(subject: Subject) -> bool:
@@ -57,7 +57,7 @@ def without_repeats_of_lenders(found: list[Found]) -> list[Found]:
     return [(s, finding) for s, finding in found if not borrows(s) or (finding.rule, finding.span) not in reported]
 
 
-def without_named_causes(found: list[Found]) -> list[Found]:
+def without_named_causes(found: list[SubjectFinding]) -> list[SubjectFinding]:
     """A finding on a render is about no object. It yields to one that points at its place as related."""
     named = {(finding.rule, related.span) for _, finding in found for related in finding.related}
     return [

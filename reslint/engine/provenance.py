@@ -1,10 +1,10 @@
 """Noting on each finding which GitOps object, if any, deploys what it is about."""
 
-from reslint.engine.subjects import Found, Subject
+from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.finding import Provenance
 
 
-def with_provenance(found: list[Found]) -> list[Found]:
+def with_provenance(found: list[SubjectFinding]) -> list[SubjectFinding]:
     """Before tracing, since the object that asks for a render becomes one more place for a suppression."""
     known: dict[tuple[object, int], Provenance | None] = {}
     noted = []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reslint.engine.folding import fold
 from reslint.finding import Finding
-from reslint.manifest.flaws import Reason
+from reslint.manifest.flaws import NotReadReason
 
 
 class CheckResult(NamedTuple):
@@ -17,7 +17,7 @@ class CheckResult(NamedTuple):
     partial: int = 0
     not_checked: int = 0
     # How many of those were not rendered though nothing is wrong with them, by the reason.
-    not_rendered: Mapping[Reason, int] = {}
+    not_rendered: Mapping[NotReadReason, int] = {}
     suppressed: int = 0
     # Known from a baseline or from an earlier commit.
     baselined: int = 0

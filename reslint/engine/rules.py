@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from reslint.checks.reading import fault_in_rule
-from reslint.checks.rule import Attributed, Check, CheckOnMany, Rule
+from reslint.checks.rule import Attributed, CheckOnMany, Rule, RuleCheck
 from reslint.checks.subjects import AutoscalerAmongTargets, PolicyAmongPeers, RenderedSource
 from reslint.engine.analysis import Analysis
 from reslint.engine.as_written import loose_subjects
 from reslint.engine.precedence import without_consequences, without_repeats_of, without_repeats_of_lenders
 from reslint.engine.selection import Chosen, Selection
 from reslint.engine.stating import Doubt, stated, with_assumptions
-from reslint.engine.subjects import Found, Subject
+from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.finding import Finding
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
@@ -37,14 +37,14 @@ class Runner:
         # Every object that rules were run on, whatever they found.
         self.subjects: list[Subject] = []
 
-    def run(self) -> list[Found]:
+    def run(self) -> list[SubjectFinding]:
         found = [*self._on_renders(), *without_repeats_of_lenders(list(self._on_objects()))]
         found += [*self._on_quotas(), *self._on_environments()]
         for subject in loose_subjects(self._analysis):
             found += without_consequences(list(self._on_manifest(subject)))
         return found
 
-    def _on_objects(self) -> Iterator[Found]:
+    def _on_objects(self) -> Iterator[SubjectFinding]:
         analysis = self._analysis
         workloads: dict[tuple[Unit, int], list[AdmittedWorkload]] = defaultdict(list)
         for admitted in analysis.workloads:
@@ -65,13 +65,13 @@ class Runner:
                 found += without_repeats_of(found, of_pods)
                 yield from without_consequences(found) if found else ()
 
-    def _on_manifest(self, subject: Subject) -> Iterator[Found]:
+    def _on_manifest(self, subject: Subject) -> Iterator[SubjectFinding]:
         for chosen in self._selection.for_subject(subject).values():
             check = chosen.rule.on_manifest
             if check and (findings := _guarded(subject, chosen, check, chosen.options, subject.manifest)):
                 yield from stated(subject, chosen, findings)
 
-    def _on_workload(self, admitted: AdmittedWorkload) -> Iterator[Found]:
+    def _on_workload(self, admitted: AdmittedWorkload) -> Iterator[SubjectFinding]:
         subject = Subject.of(admitted)
         doubts: list[Doubt] | None = None
         for chosen in self._selection.for_subject(subject).values():
@@ -82,7 +82,7 @@ class Runner:
                     doubts = list(admitted.doubts()) if doubts is None else doubts
                     yield from stated(subject, chosen, with_assumptions(findings, admitted, doubts, run))
 
-    def _on_supporting(self, subject: Subject) -> Iterator[Found]:
+    def _on_supporting(self, subject: Subject) -> Iterator[SubjectFinding]:
         unit, source, manifest, _ = subject
         supporting = manifest.supporting
         if isinstance(supporting, LimitRange | ResourceQuota):
@@ -128,7 +128,7 @@ class Runner:
             ]
         return self._by_namespace[key]
 
-    def _on_renders(self) -> list[Found]:
+    def _on_renders(self) -> list[SubjectFinding]:
         """In parallel, since a check may render again."""
         repository, units = self._analysis.repository, self._analysis.units
         renders = list({source: None for unit in units for source in unit.sources if source.render})
@@ -145,20 +145,22 @@ class Runner:
 
         from reslint.render.process import stopping_children
 
-        def check(subject: Subject) -> list[Found]:
+        def check(subject: Subject) -> list[SubjectFinding]:
             given = RenderedSource(subject.source, repository, renders, self._analysis.locate)
             return list(self._on_one(subject, lambda rule: rule.on_render, given))
 
         with ThreadPoolExecutor(self._analysis.settings.workers or usable_cores()) as pool, stopping_children():
             return [found for own in pool.map(check, subjects) for found in own]
 
-    def _on_one(self, subject: Subject, check_of: Callable[[Rule], Check | None], given: object) -> Iterator[Found]:
+    def _on_one(
+        self, subject: Subject, check_of: Callable[[Rule], RuleCheck | None], given: object
+    ) -> Iterator[SubjectFinding]:
         for chosen in self._selection.for_subject(subject).values():
             if check := check_of(chosen.rule):
                 findings = _guarded(subject, chosen, check, self._selection.arguments(chosen), given)
                 yield from stated(subject, chosen, findings)
 
-    def _on_quotas(self) -> Iterator[Found]:
+    def _on_quotas(self) -> Iterator[SubjectFinding]:
         if not self._analysis.claims and not any(a.scope.first(ResourceQuota) for a in self._analysis.all_workloads):
             return
         for deployed in self._analysis.deployed_namespaces:
@@ -175,7 +177,7 @@ class Runner:
         manifest = next(manifests, Manifest(charges.quota.meta, supporting=charges.quota))
         return Subject(next(units, charged_unit), source, manifest)
 
-    def _on_environments(self) -> Iterator[Found]:
+    def _on_environments(self) -> Iterator[SubjectFinding]:
         for environment in self._analysis.whole_environments if self._analysis.has_pools else ():
             first = environment.workloads[0]
             whole = Subject(first.unit, first.source, Manifest(Meta("", "", span=first.meta.span)))
@@ -187,7 +189,7 @@ class Runner:
         members: Sequence[AdmittedWorkload | AdmittedClaim],
         check_of: Callable[[Rule], CheckOnMany | None],
         given: object,
-    ) -> Iterator[Found]:
+    ) -> Iterator[SubjectFinding]:
         """The rule is chosen for the subject of each finding, and takes its options from the whole."""
         selection = self._selection
         for chosen in (selection.anywhere() | selection.for_subject(whole)).values():
@@ -209,7 +211,7 @@ class Runner:
 
 
 def _guarded(
-    subject: Subject, chosen: Chosen, check: Check, arguments: Mapping[str, object], given: object
+    subject: Subject, chosen: Chosen, check: RuleCheck, arguments: Mapping[str, object], given: object
 ) -> list[Finding]:
     try:
         return list(check(given, **arguments))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from reslint.engine.selection import Chosen
-from reslint.engine.subjects import Found, Subject
+from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.finding import Finding, ObjectRef, lowest
 from reslint.model.admitted import AdmittedWorkload
 
@@ -36,7 +36,7 @@ def with_assumptions(
     return qualified
 
 
-def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Iterator[Found]:
+def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Iterator[SubjectFinding]:
     unit, source, manifest, admitted = subject
     meta = admitted.meta if admitted else manifest.meta
     for finding in findings:

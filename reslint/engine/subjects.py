@@ -23,4 +23,4 @@ class Subject(NamedTuple):
         return self.unit.namespace_of(self.source, self.manifest.meta)
 
 
-Found = tuple[Subject, Finding]
+SubjectFinding = tuple[Subject, Finding]

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from reslint.span import Span
 
 # Why something was not read.
-Reason = Literal[
+NotReadReason = Literal[
     "input",  # something is wrong with it
     "fetched-input",  # something is wrong with a chart or a base from elsewhere, which many releases may share
     "missing-tool",  # the machine lacks a program
@@ -15,7 +15,7 @@ Reason = Literal[
     "not-allowed",  # only a program that the repository controls could render it, and no flag has allowed that
 ]
 # Nothing is wrong with what was left out for these reasons. It is `not-rendered`, and the rest is `not-checked`.
-NOT_RENDERED: tuple[Reason, ...] = ("not-fetched", "elsewhere", "not-allowed")
+NOT_RENDERED: tuple[NotReadReason, ...] = ("not-fetched", "elsewhere", "not-allowed")
 
 
 class NotRead(NamedTuple):
@@ -24,7 +24,7 @@ class NotRead(NamedTuple):
     span: Span
     problem: str
     remedy: str = ""
-    reason: Reason = "input"
+    reason: NotReadReason = "input"
 
 
 class BadSyntax(NamedTuple):

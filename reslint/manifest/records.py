@@ -17,8 +17,8 @@ from reslint.manifest.flaws import (
     Flaw,
     MisplacedField,
     NotRead,
+    NotReadReason,
     Omission,
-    Reason,
     Unfilled,
     UnmergedContainer,
     WrongShape,
@@ -133,5 +133,5 @@ def flawed(flaw: Flaw) -> Manifest:
     return Manifest(Meta("", "", span=flaw.span), flaws=(flaw,))
 
 
-def unreadable(span: Span, cause: str, remedy: str = "", reason: Reason = "input") -> Manifest:
+def unreadable(span: Span, cause: str, remedy: str = "", reason: NotReadReason = "input") -> Manifest:
     return flawed(NotRead(span, cause, remedy, reason))

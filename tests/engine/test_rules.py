@@ -3,7 +3,7 @@
 import pytest
 
 from reslint.checks.registry import RULES
-from reslint.checks.rule import Option, Rule, RuleGroup
+from reslint.checks.rule import Rule, RuleGroup, RuleOption
 from reslint.engine.selection import choose
 from reslint.engine.trial import Trial
 from reslint.finding import Finding
@@ -52,7 +52,11 @@ def test_a_finding_may_be_milder_than_its_rule(project, monkeypatch):
 
 def test_options_reach_a_check_by_their_type(project, monkeypatch):
     given = []
-    options = (Option("times", 2), Option("max-memory", type="quantity"), Option("min-cpu", type="quantity"))
+    options = (
+        RuleOption("times", 2),
+        RuleOption("max-memory", type="quantity"),
+        RuleOption("min-cpu", type="quantity"),
+    )
     register(
         monkeypatch, Rule("made-up", "note", on_workload=lambda _, **rest: given.append(rest) or (), options=options)
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reslint.manifest.flaws import Reason
+from reslint.manifest.flaws import NotReadReason
 from reslint.manifest.nodes import Mapping
 from reslint.render.argocd.clusters import Clusters
 from reslint.render.argocd.directory import JSONNET, DirectoryRecipe, files_of
@@ -157,7 +157,9 @@ class _Application:
             part=self._number(source),
         )
 
-    def _error(self, source: ApplicationSource, cause: str, remedy: str, reason: Reason = "input") -> RenderError:
+    def _error(
+        self, source: ApplicationSource, cause: str, remedy: str, reason: NotReadReason = "input"
+    ) -> RenderError:
         return RenderError(_place(source), f"{_NOT_RENDERED}: {cause}", remedy, reason)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from reslint.kube.labels import Requirement, meets
-from reslint.manifest.flaws import Reason
+from reslint.manifest.flaws import NotReadReason
 from reslint.render.argocd import globs
 from reslint.render.argocd.clusters import IN_CLUSTER, Clusters
 from reslint.render.argocd.data import flattened, mapping_at, mappings_at, merged, parsed, text_at
@@ -40,7 +40,7 @@ class Invalid(Exception):
 class Unanswered(Exception):
     """The answer is not in the repository."""
 
-    def __init__(self, why: str, remedy: str, reason: Reason = "elsewhere") -> None:
+    def __init__(self, why: str, remedy: str, reason: NotReadReason = "elsewhere") -> None:
         super().__init__(why)
         self.remedy = remedy
         self.reason = reason

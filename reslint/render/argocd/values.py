@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from reslint.manifest.flaws import Reason
+from reslint.manifest.flaws import NotReadReason
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.render.argocd.globs import fixed_start, is_pattern, matches_values_file
 from reslint.render.argocd.repositories import Checkout, files_below, locate, title_of
@@ -123,5 +123,5 @@ class Values:
         inner = path.lstrip("/") if path.startswith("/") else f"{self._chart.folder}/{path}"
         return self._chart.checkout, posixpath.normpath(inner)
 
-    def _refuse(self, written: Text, cause: str, remedy: str, reason: Reason = "input") -> None:
+    def _refuse(self, written: Text, cause: str, remedy: str, reason: NotReadReason = "input") -> None:
         self.obstacles.append(RenderError(written.span, f"{_NOT_RENDERED}: {cause}", remedy, reason))

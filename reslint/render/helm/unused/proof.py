@@ -14,7 +14,7 @@ from reslint.render.errors import RenderError
 from reslint.render.helm.release import HelmRenderer
 from reslint.render.helm.unused.landings import has_marker, is_same_render, landings, value_at
 from reslint.render.helm.unused.records import Leaf, ReadBlock, Stray, ValuesUse, is_resources
-from reslint.render.helm.unused.references import Reference, references, references_in
+from reslint.render.helm.unused.references import ValuesReference, references, references_in
 from reslint.render.helm.unused.written import ReleaseValues
 from reslint.render.markers import fresh_numbers
 from reslint.span import Span
@@ -85,7 +85,7 @@ class _Proof:
                 yield from blocks[path]
 
     @cached_property
-    def _references(self) -> list[Reference]:
+    def _references(self) -> list[ValuesReference]:
         found = references(self._values.family)
         # A string in the release's values may be a template too.
         for layer in self._renderer.recipe.layers:

@@ -16,7 +16,7 @@ _DEFINE = re.compile(r"""\{\{-?\s*(?:define|block)\s+["`]([^"`\n]*)["`]""")
 _INCLUDE = re.compile(r"""\b(?:include|template)\s+(?:["`]([^"`\n]*)["`]|[($.](?![^\n]{0,40}BasePath))""")
 
 
-class Reference(NamedTuple):
+class ValuesReference(NamedTuple):
     """`.Values.a.b` in a template. Whatever lies below that path may be read through it."""
 
     path: NodePath
@@ -31,7 +31,7 @@ class _Piece(NamedTuple):
     text: str
 
 
-def references(family: Sequence[Member]) -> list[Reference]:
+def references(family: Sequence[Member]) -> list[ValuesReference]:
     # A named template can be called from any chart of the family, and then reads that chart's values.
     named: dict[str, list[_Piece]] = defaultdict(list)
     own: dict[Member, list[_Piece]] = defaultdict(list)
@@ -42,7 +42,7 @@ def references(family: Sequence[Member]) -> list[Reference]:
             # Files that start with `_`, and all those of a library, are never rendered by themselves.
             if not piece.file.rpartition("/")[2].startswith("_") and not member.chart.is_library:
                 own[member].append(piece)
-    found: list[Reference] = []
+    found: list[ValuesReference] = []
     for member in family:
         for piece in _with_included(own[member], named):
             found += references_in(piece.text, piece.file, piece.line, member.prefix)
@@ -75,14 +75,14 @@ def _with_included(pieces: list[_Piece], named: dict[str, list[_Piece]]) -> list
     return reached
 
 
-def references_in(text: str, file: str, first_line: int, prefix: tuple[str, ...]) -> Iterator[Reference]:
+def references_in(text: str, file: str, first_line: int, prefix: tuple[str, ...]) -> Iterator[ValuesReference]:
     line, position = first_line, 0
     for found in _VALUES.finditer(text):
         line += text.count("\n", position, found.start())
         position = found.start()
         steps = tuple((found[1] or "").split(".")[1:])
         span = Span(file, line, 1, line, 1)
-        yield Reference((*prefix, *steps), span)
+        yield ValuesReference((*prefix, *steps), span)
         # Helm hands `global` down to every subchart.
         if prefix and steps[:1] in ((), ("global",)):
-            yield from (Reference((*prefix[:depth], "global", *steps[1:]), span) for depth in range(len(prefix)))
+            yield from (ValuesReference((*prefix[:depth], "global", *steps[1:]), span) for depth in range(len(prefix)))
