@@ -45,6 +45,6 @@ def _earlier_entries(
     return entries_of_past(past, result, analysis)
 
 
-def entries_of_past(past: Analysis, result: CheckResult, analysis: Analysis) -> list[Entry]:
+def entries_of_past(past: Analysis, result: CheckResult, analysis: Analysis) -> list[BaselineEntry]:
     """The findings of an earlier commit, as a baseline for today's result."""
     return entries_of(as_of_today(check(past).occurrences, result.occurrences, past, analysis))
