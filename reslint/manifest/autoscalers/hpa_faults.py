@@ -12,10 +12,10 @@ from reslint.kube.resources import is_container_resource
 from reslint.manifest.autoscalers.shapes import (
     Amount,
     EntriesOf,
+    FieldShape,
     Integer,
     ListOf,
     MappingOf,
-    Shape,
     SpecPart,
     String,
     faults_in,
@@ -164,7 +164,7 @@ _SCALING_RULES = MappingOf(
     added={"tolerance": versions.HPA_TOLERANCE_FIELD},
 )
 BEHAVIOR = MappingOf({"scaleUp": _SCALING_RULES, "scaleDown": _SCALING_RULES})
-_IN_EVERY_VERSION: dict[str, Shape] = {
+_IN_EVERY_VERSION: dict[str, FieldShape] = {
     "scaleTargetRef": _REFERENCE._replace(rules=(_api_version_parses, _names_a_group)),
     "minReplicas": Integer(0),
     "maxReplicas": Integer(1),

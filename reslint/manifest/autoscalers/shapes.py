@@ -73,16 +73,16 @@ class Boolean(NamedTuple):
 
 
 class ListOf(NamedTuple):
-    item: "Shape"
+    item: "FieldShape"
     may_be_empty: bool = True
 
 
 class EntriesOf(NamedTuple):
-    value: "Shape"
+    value: "FieldShape"
 
 
 class MappingOf(NamedTuple):
-    known: Table[str, "Shape"]
+    known: Table[str, "FieldShape"]
     required: tuple[str, ...] = ()
     # What must hold between the fields.
     rules: tuple[Callable[[SpecPart], Iterable[AutoscalerFault]], ...] = ()
@@ -91,7 +91,7 @@ class MappingOf(NamedTuple):
 
 
 # None takes anything.
-Shape: TypeAlias = String | Integer | Amount | Boolean | ListOf | EntriesOf | MappingOf | None
+FieldShape: TypeAlias = String | Integer | Amount | Boolean | ListOf | EntriesOf | MappingOf | None
 
 
 def _whole_number(node: Node | None) -> int | None:
@@ -141,7 +141,7 @@ def _home_of(key: str, shape: MappingOf) -> str | None:
     return None
 
 
-def _of_field(part: SpecPart, key: str, shape: Shape) -> Iterator[AutoscalerFault]:
+def _of_field(part: SpecPart, key: str, shape: FieldShape) -> Iterator[AutoscalerFault]:
     node = part.node.values[key]
     if isinstance(shape, Amount):
         return _of_amount(part, key, shape)
@@ -156,7 +156,7 @@ def _of_amount(part: SpecPart, key: str, shape: Amount) -> Iterator[AutoscalerFa
         yield part.fault("too-low", key, "above 0")
 
 
-def _of_node(node: Node, shape: Shape, field: str, span: Span) -> Iterator[AutoscalerFault]:
+def _of_node(node: Node, shape: FieldShape, field: str, span: Span) -> Iterator[AutoscalerFault]:
     text = node.text if isinstance(node, Scalar) else ""
     data = node.data if isinstance(node, Scalar) else None
 
@@ -208,7 +208,7 @@ def _of_items(node: Sequence, shape: ListOf, field: str) -> Iterator[AutoscalerF
             yield from faults_in(SpecPart(EMPTY, field, span), shape.item)
 
 
-def _may_be_replaced(node: Node, shape: Shape) -> bool:
+def _may_be_replaced(node: Node, shape: FieldShape) -> bool:
     """Whether some tool fills this in later. A word in capitals, such as `CPU`, is taken as written."""
     if isinstance(node, Scalar):
         return is_placeholder(node.text) and not (isinstance(shape, String) and node.text.isalpha())
