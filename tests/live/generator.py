@@ -110,6 +110,9 @@ class Generator(random.Random):
         others = [AutoscalerGenerator(self).autoscaler(self.namespace)] if self.chance(0.6) else []
         if has_storage:
             policies.append(self.storage_quota())
+            if self.chance(0.2):
+                item = {"type": "PersistentVolumeClaim", self.choice(["min", "max"]): {"storage": self.choice(SIZES)}}
+                policies.append(document("v1", "LimitRange", "claims", self.namespace, spec={"limits": [item]}))
             others += (self.claim(f"claim{index}") for index in range(self.choice([0, 1, 2])))
             if kind == "StatefulSet":
                 sent["spec"]["volumeClaimTemplates"] = [
