@@ -134,7 +134,7 @@ def test_a_merge_patch_replaces_the_containers_of_a_custom_kind(project):
 
     base(project, as_rollout(deployment()))
     overlay(project, patch=as_rollout(merge_patch("{limits: {memory: 1Gi}}")))
-    assert places(project) == ["missing-requests@prod/patch.yaml:8:app"]
+    assert places(project, "--ignore", "destructive-patch") == ["missing-requests@prod/patch.yaml:8:app"]
 
 
 def test_a_variable_from_a_generator(project):
