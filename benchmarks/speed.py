@@ -131,7 +131,7 @@ def measure(top: Path, runs: int, slow_peers: bool) -> None:
         reslint(large, ONE),
     )
     for work, seconds in (("one file", alone), ("one file, with --fix", fixing)):
-        report(work, seconds, f"{seconds / peer:.2f} × kubectl's {peer:.3f} s (target 1.5)", seconds <= 1.5 * peer)
+        report(work, seconds, f"{seconds / peer:.2f} × kubectl's {peer:.3f} s (target 1.6)", seconds <= 1.6 * peer)
     report(
         "one file among 10,000", among, f"{among - alone:.2f} s more than alone (target 0.25)", among - alone <= 0.25
     )

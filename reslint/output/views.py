@@ -11,7 +11,7 @@ from reslint.output.printout import Printout
 from reslint.output.wrapping import view_width
 from reslint.phrases import counted
 
-Section = Iterator[ViewPart]
+ViewSection = Iterator[ViewPart]
 _MOST_CAVEATS = 3
 
 
@@ -48,7 +48,7 @@ def bar(part: float, whole: float, width: int = 20, style: str = "green") -> Tex
     return Text.assemble(("█" * filled, "red" if share > 1 else style), ("░" * (width - filled), "dim"))
 
 
-def titled(title: str, parts: Iterable[ViewPart]) -> Section:
+def titled(title: str, parts: Iterable[ViewPart]) -> ViewSection:
     """A blank line, the title and the parts under it; or nothing, if there are no parts."""
     if body := list(parts):
         yield ""
@@ -56,13 +56,13 @@ def titled(title: str, parts: Iterable[ViewPart]) -> Section:
         yield from (part if isinstance(part, str) and not part else indented(part) for part in body)
 
 
-def more(hidden: int, thing: str) -> Section:
+def more(hidden: int, thing: str) -> ViewSection:
     """The line under a list that was cut short."""
     if hidden > 0:
         yield text(f"… and {counted(hidden, f'more {thing}')}; --verbose shows all.", "dim")
 
 
-def caveats(sentences: Iterable[str], verbose: bool) -> Section:
+def caveats(sentences: Iterable[str], verbose: bool) -> ViewSection:
     """The end of a view: what its answer leaves out or assumes, counted. Give the weightiest first."""
     distinct = list(dict.fromkeys(sentences))
     if not distinct:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from reslint.runtimes import jvm_sources
 from reslint.runtimes.jvm_flags import MAX_HEAP, THREADS, malformed, miscased, read_flag, size
 from reslint.runtimes.jvm_heap import POOL, RUNTIME, heap, last, too_small, touched_heap
-from reslint.runtimes.jvm_sources import Options
+from reslint.runtimes.jvm_sources import JvmOptions
 from reslint.runtimes.phrase import UNKNOWN, Phrase
 from reslint.runtimes.process import Launch, Process
 from reslint.runtimes.records import Fact, Facts, Mistake, Setting, Size, Threads, advised, if_in_bulk
@@ -74,7 +74,7 @@ def _heap_size(facts: list[Fact]) -> int:
     return max((fact.bytes for fact in facts if isinstance(fact, Size)), default=0)
 
 
-def _outcome(options: Options, process: Process, program: Phrase | None) -> Facts:
+def _outcome(options: JvmOptions, process: Process, program: Phrase | None) -> Facts:
     flags, words = _flags(options), [word.text for word, _ in options]
     is_whole = program and not any(map(_HIDDEN.match, words))
     java = Setting("java", program, program) if program and is_whole else None
@@ -88,7 +88,7 @@ def _outcome(options: Options, process: Process, program: Phrase | None) -> Fact
             yield Threads(flag, number)
 
 
-def _touches_heap(options: Options) -> bool:
+def _touches_heap(options: JvmOptions) -> bool:
     """Elasticsearch's launcher adds -XX:+AlwaysPreTouch itself (its SystemJvmOptions.java)."""
     for word, _ in reversed(options):
         if word.text in ("-XX:+AlwaysPreTouch", "-XX:-AlwaysPreTouch"):
@@ -100,8 +100,8 @@ def _flags(options: Iterable[tuple[Phrase, tuple[str, ...]]]) -> list[Setting]:
     return [flag for word, assumes in options if (flag := read_flag(word, assumes))]
 
 
-def _variables(launch: Launch, names: Iterable[str]) -> Options:
-    options: Options = []
+def _variables(launch: Launch, names: Iterable[str]) -> JvmOptions:
+    options: JvmOptions = []
     for name in names:
         if value := launch.variables.get(name):
             passed = (f"a start script passes {name} to the JVM",)
@@ -110,7 +110,7 @@ def _variables(launch: Launch, names: Iterable[str]) -> Options:
     return options
 
 
-def _command_line(process: Process, launch: Launch) -> tuple[Options, tuple[Phrase, ...]]:
+def _command_line(process: Process, launch: Launch) -> tuple[JvmOptions, tuple[Phrase, ...]]:
     """The JVM's own words, and those from the jar or the main class on."""
     words = launch.arguments
     if not launch.program:

@@ -8,7 +8,7 @@ from reslint.runtimes.spelling import split_options
 from reslint.span import Text
 
 # Each word, and what has to be true for the JVM to get it.
-Options = list[tuple[Phrase, tuple[str, ...]]]
+JvmOptions = list[tuple[Phrase, tuple[str, ...]]]
 
 # Trino's and Druid's jvm.config; the jvm.options of Elasticsearch, Logstash and Cassandra.
 _OPTIONS_FILE = re.compile(r".*/(?:jvm\.config|jvm(?:[0-9]*-server)?\.options|jvm\.options\.d/[^/]+\.options)")
@@ -18,9 +18,9 @@ _UNCOMMENTED = re.compile(r"^[^\n#]+", re.M)
 _KAFKA_IMAGES = ("kafka", "cp-kafka", "cp-server")
 
 
-def in_files(process: Process) -> Options:
+def in_files(process: Process) -> JvmOptions:
     """In the order of their paths, which puts jvm.options before the files of jvm.options.d that override it."""
-    options: Options = []
+    options: JvmOptions = []
     for path in sorted(filter(_OPTIONS_FILE.fullmatch, process.files)) if not process.is_init else ():
         assumes = (f"a start script passes {path.rpartition('/')[2]} to the JVM",)
         lines = process.files[path].matches(_OPTION_LINE)
@@ -34,9 +34,9 @@ def in_argument_file(process: Process, word: Phrase) -> list[Phrase]:
     return [part for line in file.matches(_UNCOMMENTED) for part in split_options(line)] if file else [word]
 
 
-def in_fields(process: Process) -> Options:
+def in_fields(process: Process) -> JvmOptions:
     """A field holds options, as a chart's `javaOpts` does, or is named for one, as Strimzi's `-Xmx` is."""
-    options: Options = []
+    options: JvmOptions = []
     for value in process.passed:
         name = value.origin.name
         if name in ("-Xmx", "-Xms"):

@@ -9,7 +9,7 @@ from reslint.kube.quantity import ZERO
 from reslint.output.budget import tables
 from reslint.output.budget.words import heading, origin, percent
 from reslint.output.printout import Printout
-from reslint.output.views import Section, ViewPart, bar, bullet, caveats, indented, more, show, table, text, titled
+from reslint.output.views import ViewPart, ViewSection, bar, bullet, caveats, indented, more, show, table, text, titled
 from reslint.phrases import amount, counted
 from reslint.reports.budget.records import BudgetReport, BudgetTotal, NamespaceBudget, QuotaBudget
 
@@ -72,7 +72,7 @@ def _labelled(sentences: Sequence[Sequence[str]], labels: Sequence[str]) -> list
     ]
 
 
-def _totals(totals: Sequence[BudgetTotal], verbose: bool) -> Section:
+def _totals(totals: Sequence[BudgetTotal], verbose: bool) -> ViewSection:
     if len(totals) <= 1:
         yield text(tables.total_sentence(totals[0]) if totals else tables.NOTHING, "bold")
         return
@@ -91,7 +91,7 @@ def _totals(totals: Sequence[BudgetTotal], verbose: bool) -> Section:
     yield from map(indented, more(len(totals) - len(shown), "environment"))
 
 
-def _quotas(report: BudgetReport, labels: Sequence[str], verbose: bool) -> Section:
+def _quotas(report: BudgetReport, labels: Sequence[str], verbose: bool) -> ViewSection:
     troubles = _labelled([namespace.troubles for namespace in report.namespaces], labels)
     if verdict := tables.verdict(report):
         is_over = any(namespace.fullest("steady") > 1 for namespace in report.namespaces)
@@ -101,13 +101,13 @@ def _quotas(report: BudgetReport, labels: Sequence[str], verbose: bool) -> Secti
     yield from map(indented, more(len(troubles) - len(shown), "trouble"))
 
 
-def _largest_consumers(total: BudgetTotal) -> Section:
+def _largest_consumers(total: BudgetTotal) -> ViewSection:
     if total.workloads > len(total.largest) > 1:
         title = f"Largest consumers in {total.environment}" if total.environment else "Largest consumers"
         yield from titled(title, [table(tables.CONSUMER_HEADINGS, tables.consumer_rows(total), right=range(1, 6))])
 
 
-def _namespace_table(namespaces: Sequence[NamespaceBudget], labels: Sequence[str], verbose: bool) -> Section:
+def _namespace_table(namespaces: Sequence[NamespaceBudget], labels: Sequence[str], verbose: bool) -> ViewSection:
     """Those over their quota first, and then the largest."""
 
     def weight(pair: tuple[NamespaceBudget, str]) -> tuple[bool, bool, int]:
@@ -138,7 +138,7 @@ def _fullness(part: float) -> Text:
     return text(f"{max(part, 1.01):.0%}" if part < 1000 else "over", "red")
 
 
-def _namespace(namespace: NamespaceBudget, verbose: bool) -> Section:
+def _namespace(namespace: NamespaceBudget, verbose: bool) -> ViewSection:
     yield ""
     yield text(heading(namespace.ref), "bold") + text(f"  from {origin(namespace.ref)}", "dim")
     # It may hold only a quota and claims.
@@ -156,7 +156,7 @@ def _namespace(namespace: NamespaceBudget, verbose: bool) -> Section:
         yield from map(bullet, remarks)
 
 
-def _workloads(namespace: NamespaceBudget, verbose: bool) -> Section:
+def _workloads(namespace: NamespaceBudget, verbose: bool) -> ViewSection:
     shown = namespace.workloads
     if not verbose and len(shown) > _MOST_ROWS:
         by_size = sorted(shown, key=lambda one: tables.requested(one.charges.steady, "memory"), reverse=True)

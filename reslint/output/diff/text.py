@@ -9,7 +9,7 @@ from reslint.output.diff import tables
 from reslint.output.diff.summary import what_breaks, what_changes
 from reslint.output.paths import place, shown
 from reslint.output.printout import Printout
-from reslint.output.views import Section, ViewPart, indented, more, show, table, text, titled
+from reslint.output.views import ViewPart, ViewSection, indented, more, show, table, text, titled
 from reslint.phrases import counted
 from reslint.reports.diff.records import DiffReport
 
@@ -34,19 +34,19 @@ def _first(items: Sequence[T], most: int, verbose: bool) -> Sequence[T]:
     return items if verbose else items[:most]
 
 
-def _findings(report: DiffReport, verbose: bool) -> Section:
+def _findings(report: DiffReport, verbose: bool) -> ViewSection:
     listed = _first(tables.gravest_first(report.new_findings), _MOST_FINDINGS, verbose)
     for finding in listed:
         yield from _finding(finding, report.coverage.root)
     yield from more(len(report.new_findings) - len(listed), "finding")
 
 
-def _finding(finding: Finding, root: str) -> Section:
+def _finding(finding: Finding, root: str) -> ViewSection:
     yield text(f"{finding.severity}[{finding.rule}]", _STYLES[finding.severity]) + text(f" {place(root, finding.span)}")
     yield indented(text(f"{finding.object}: {finding.full_message}" if finding.object else finding.full_message))
 
 
-def _unrendered(report: DiffReport, verbose: bool) -> Section:
+def _unrendered(report: DiffReport, verbose: bool) -> ViewSection:
     listed = _first(report.unrendered, _MOST_ROWS, verbose)
     for (path, about), changes in groupby(listed, lambda change: (change.span.path, change.object)):
         yield text(shown(report.coverage.root, path)) + text(f"  {about}", "dim")
@@ -54,7 +54,7 @@ def _unrendered(report: DiffReport, verbose: bool) -> Section:
     yield from more(len(report.unrendered) - len(listed), "value")
 
 
-def _workloads(report: DiffReport, verbose: bool) -> Section:
+def _workloads(report: DiffReport, verbose: bool) -> ViewSection:
     rows = tables.workload_rows(report)
     listed = _first(rows, _MOST_WORKLOADS, verbose)
     for row in listed:
@@ -65,7 +65,7 @@ def _workloads(report: DiffReport, verbose: bool) -> Section:
     yield from more(len(rows) - len(listed), "workload")
 
 
-def _namespaces(report: DiffReport, verbose: bool) -> Section:
+def _namespaces(report: DiffReport, verbose: bool) -> ViewSection:
     rows = tables.namespace_rows(report)
     listed = _first(rows, _MOST_WORKLOADS, verbose)
     for row in listed:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from reslint.kube.resources import COMPUTE, FROM_CONTAINERS, FROM_LIMIT, MANIFEST, SIDES, Resources, Value
 from reslint.output import paths
-from reslint.output.views import Section, bar, indented, table, text, titled
+from reslint.output.views import ViewSection, bar, indented, table, text, titled
 from reslint.phrases import amount, counted, decimal, listing, noun, short_kind, shown, size
 from reslint.reports.explain.records import ExplainedWorkload, ExplainReport, PodTotal, ScalingTarget
 from reslint.reports.records import resource_names
@@ -17,7 +17,7 @@ from reslint.span import Span
 _ROLES = {"app": "", "init": " (init)", "sidecar": " (sidecar)"}
 
 
-def details(workload: ExplainedWorkload, report: ExplainReport) -> Section:
+def details(workload: ExplainedWorkload, report: ExplainReport) -> ViewSection:
     places = _Places(workload, report.coverage.root)
     sections = [(f"Containers{places.heading}", _containers(workload, places))]
     if workload.qos:
@@ -61,7 +61,7 @@ def _origin(value: Value, places: _Places) -> str:
     return f"{value.origin}, {where}" if where else f"{value.origin}'s default (assumed)"
 
 
-def _containers(workload: ExplainedWorkload, places: _Places) -> Section:
+def _containers(workload: ExplainedWorkload, places: _Places) -> ViewSection:
     def rows(name: str, resources: Resources) -> Iterator[tuple[str, str, str, str]]:
         if not (resources.requests or resources.limits or resources.unknown):
             yield name, "nothing is set", "", ""
@@ -93,7 +93,7 @@ def _arithmetic(total: PodTotal) -> str:
     )
 
 
-def _totals(workload: ExplainedWorkload) -> Section:
+def _totals(workload: ExplainedWorkload) -> ViewSection:
     rows = []
     for total in workload.totals:
         how = _arithmetic(total) if total.amount else ""
@@ -104,7 +104,7 @@ def _totals(workload: ExplainedWorkload) -> Section:
     yield table(("",) * 3, rows, right=[1], whole=[0])
 
 
-def _qos(workload: ExplainedWorkload) -> Section:
+def _qos(workload: ExplainedWorkload) -> ViewSection:
     if workload.pod_level is not None:
         yield text("The pod-level block alone decides the class.")
     if workload.qos == "Guaranteed":
@@ -116,7 +116,7 @@ def _qos(workload: ExplainedWorkload) -> Section:
         yield from (indented(text(obstacle)) for obstacle in workload.obstacles)
 
 
-def _cgroups(workload: ExplainedWorkload) -> Section:
+def _cgroups(workload: ExplainedWorkload) -> ViewSection:
     groups = [("(pod)", workload.cgroup, "")]
     for container in workload.containers:
         score = "needs --node" if container.oom_score_adj is None else str(container.oom_score_adj)
@@ -131,7 +131,7 @@ def _cgroups(workload: ExplainedWorkload) -> Section:
     yield table(("v1", *files), v1, right=range(1, 4))
 
 
-def _periods(workload: ExplainedWorkload, threads: int) -> Section:
+def _periods(workload: ExplainedWorkload, threads: int) -> ViewSection:
     for container in workload.containers:
         cgroup = container.cgroup
         if container.role != "init" and container.throttling and cgroup.quota:
@@ -145,7 +145,7 @@ def _periods(workload: ExplainedWorkload, threads: int) -> Section:
             yield Text.assemble(bar(running, cgroup.period, 32), " ", outcome)
 
 
-def _heaps(workload: ExplainedWorkload) -> Section:
+def _heaps(workload: ExplainedWorkload) -> ViewSection:
     for container in workload.containers:
         for heap in container.heaps:
             yield text(f"{container.name}: {heap.runtime}, {heap.setting}")
@@ -171,7 +171,7 @@ def _target(target: ScalingTarget) -> str:
     return f"{scaler} scales up when {user} averages over {threshold}: {aim}, plus {tolerance}."
 
 
-def _scaling(workload: ExplainedWorkload) -> Section:
+def _scaling(workload: ExplainedWorkload) -> ViewSection:
     yield from (text(_target(target)) for target in workload.targets)
     for vertical in workload.vertical:
         replaced = [f"{listing(map(noun, resources))} of {name}" for name, resources in vertical.replaces.items()]

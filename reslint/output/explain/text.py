@@ -11,7 +11,7 @@ from reslint.kube.resources import COMPUTE
 from reslint.output.explain.details import details
 from reslint.output.paths import place
 from reslint.output.printout import Printout
-from reslint.output.views import Section, ViewPart, caveats, indented, more, show, table, text
+from reslint.output.views import ViewPart, ViewSection, caveats, indented, more, show, table, text
 from reslint.phrases import amount, amount_of, counted, listing, listing_of_some, noun
 from reslint.reports.explain.records import ExplainedWorkload, ExplainReport
 
@@ -38,7 +38,7 @@ def _verdict(workload: ExplainedWorkload) -> str:
     return "refused" if workload.is_refused or workload.refusals else workload.qos or "unknown"
 
 
-def _overview(workloads: Sequence[ExplainedWorkload], verbose: bool) -> Section:
+def _overview(workloads: Sequence[ExplainedWorkload], verbose: bool) -> ViewSection:
     verdicts = Counter(map(_verdict, workloads))
     counts = (f"{verdicts[name]:,} {name}" for name in ("refused", *CLASSES, "unknown") if verdicts[name])
     yield text(f"{counted(len(workloads), 'workload')}: {listing(counts)}.", "bold")
@@ -72,7 +72,7 @@ def _row(workload: ExplainedWorkload, indent: str) -> list[str | Text]:
     return cells
 
 
-def _workload(workload: ExplainedWorkload, report: ExplainReport) -> Section:
+def _workload(workload: ExplainedWorkload, report: ExplainReport) -> ViewSection:
     where = place(report.coverage.root, workload.span) + ("" if workload.ref.is_plain else f", in {workload.ref.home}")
     yield text(str(workload.ref), "bold") + text(f"  {where}", "dim")
     yield from (indented(text(f"Refused: {refusal}.", "red")) for refusal in workload.refusals)

@@ -7,14 +7,14 @@ from reslint.kube.quantity import Quantity
 from reslint.kube.resources import COMPUTE, CPU, MEMORY
 from reslint.output.budget import words as budget
 from reslint.output.node.words import figure, title
-from reslint.output.views import Section, bar, more, table, text
+from reslint.output.views import ViewSection, bar, more, table, text
 from reslint.phrases import counted, listing
 from reslint.reports.node.records import NodePods, NodeReport
 
 _MOST_ROWS = 15
 
 
-def capacity(report: NodeReport) -> Section:
+def capacity(report: NodeReport) -> ViewSection:
     node, room = report.node, report.allocatable
     is_explicit = node.reserved_cpu is not None or node.reserved_memory is not None
     reserved = f"reserved by {node.platform}" if node.platform and not is_explicit else "reserved"
@@ -27,7 +27,7 @@ def capacity(report: NodeReport) -> Section:
     yield table(("", "CPU", "memory", "pods"), rows, right=(1, 2, 3))
 
 
-def fit(report: NodeReport, verbose: bool) -> Section:
+def fit(report: NodeReport, verbose: bool) -> ViewSection:
     listed = report.pods
     if not verbose and len(listed) > _MOST_ROWS:
         largest = sorted(listed, key=lambda pods: (bool(pods.lacks), pods.needs[MEMORY] * pods.wanted), reverse=True)
@@ -40,7 +40,7 @@ def fit(report: NodeReport, verbose: bool) -> Section:
     yield text("CPU, memory: one pod's request. copies: how many fit with only DaemonSets.", "dim")
 
 
-def fill(report: NodeReport) -> Section:
+def fill(report: NodeReport) -> ViewSection:
     sums = [
         _sum(report, resource if resource == PODS else f"{title(resource)} requests", resource, requested)
         for resource, requested in report.requested.items()

@@ -5,7 +5,7 @@ from fractions import Fraction
 from reslint.kube.cpu_sharing import VERSIONS
 from reslint.kube.eviction import WorkingSet
 from reslint.output.node.words import cores, name_of
-from reslint.output.views import Section, bar, table, text
+from reslint.output.views import ViewSection, bar, table, text
 from reslint.phrases import counted, listing, size
 from reslint.reports.node.records import NodeReport
 
@@ -17,7 +17,7 @@ _MEANINGS = {
 }
 
 
-def cpu_under_load(report: NodeReport) -> Section:
+def cpu_under_load(report: NodeReport) -> ViewSection:
     machine = Fraction(report.node.cpu, 1000)
     rows = []
     for busy in report.busy:
@@ -37,7 +37,7 @@ def cpu_under_load(report: NodeReport) -> Section:
     )
 
 
-def exclusive_cores(report: NodeReport) -> Section:
+def exclusive_cores(report: NodeReport) -> ViewSection:
     rows = [
         (name_of(one.pods, one.container), counted(one.cores, "CPU"), "while it initializes" if one.is_init else "")
         for one in report.exclusive_cores
@@ -54,7 +54,7 @@ def _used(used: WorkingSet) -> tuple[str, str]:
     return size(used.bytes), _BASES[used.basis]
 
 
-def eviction(report: NodeReport) -> Section:
+def eviction(report: NodeReport) -> ViewSection:
     rows = []
     for pods, standing, rank in report.evictions:
         priority = "unknown" if pods.priority is None else str(standing.priority)
@@ -73,7 +73,7 @@ def eviction(report: NodeReport) -> Section:
     )
 
 
-def oom_kills(report: NodeReport) -> Section:
+def oom_kills(report: NodeReport) -> ViewSection:
     order = report.oom_victims
     rows = [
         (name_of(pods, container), *_used(badness.used), str(badness.adjustment), str(round(badness.score)))

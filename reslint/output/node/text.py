@@ -11,7 +11,7 @@ from reslint.output.node.tree import cgroups
 from reslint.output.node.words import figure, name_of, title
 from reslint.output.paths import place
 from reslint.output.printout import Printout
-from reslint.output.views import Section, ViewPart, caveats, indented, show, text, titled
+from reslint.output.views import ViewPart, ViewSection, caveats, indented, show, text, titled
 from reslint.phrases import counted, listing, listing_of_some
 from reslint.reports.node.records import NodePods, NodeReport, NotPlaced
 
@@ -27,7 +27,7 @@ _REASONS = {
 def render_text(report: NodeReport, wanted: Collection[str], is_short: bool, colour: bool, verbose: bool) -> Printout:
     """`is_short` says that the sections which are not `wanted` were left out unasked, so the view points to them."""
     is_running = bool(report.running)
-    sections: list[tuple[str, str, bool, Section]] = [
+    sections: list[tuple[str, str, bool, ViewSection]] = [
         ("fit", "Pods", bool(report.pods), fit(report, verbose)),
         ("fit", f"Node {report.node.name}", True, capacity(report)),
         ("cgroups", "cgroups", True, cgroups(report)),
@@ -47,7 +47,7 @@ def render_text(report: NodeReport, wanted: Collection[str], is_short: bool, col
     return show([*parts, *caveats(_caveats(report, verbose), verbose)], colour)
 
 
-def _answer(report: NodeReport) -> Section:
+def _answer(report: NodeReport) -> ViewSection:
     if not report.pods:
         yield text("No pod runs on this node." if report.has_workloads else "No workloads were found.", "bold")
         return
@@ -84,7 +84,7 @@ def _all_pods(report: NodeReport, placed: int, at_rest: int) -> str:
     )
 
 
-def _in_short(report: NodeReport, wanted: Collection[str]) -> Section:
+def _in_short(report: NodeReport, wanted: Collection[str]) -> ViewSection:
     evictable = [one for one in report.evictions if not one.standing.is_exempt]
     if evictable and "memory" not in wanted:
         first = [name_of(one.pods) for one in evictable if one.rank == evictable[0].rank]

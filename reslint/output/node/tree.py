@@ -6,14 +6,14 @@ from rich.text import Text
 
 from reslint.kube.cgroup_tree import Group
 from reslint.output.node.words import milliseconds, name_of, percent
-from reslint.output.views import Section, table, text
+from reslint.output.views import ViewSection, table, text
 from reslint.phrases import size
 from reslint.reports.node.records import NodePods, NodeReport
 
 _HEADINGS = ("", "shares", "v1", "weight", "v2", "quota", "memory")
 
 
-def cgroups(report: NodeReport) -> Section:
+def cgroups(report: NodeReport) -> ViewSection:
     # The pods of one workload are alike, so the first stands for all.
     owners = {pods.cgroups[0]: pods for pods in report.running}
     rows = []

@@ -7,7 +7,7 @@ from rich.text import Text
 from reslint.output import paths
 from reslint.output.printout import Printout
 from reslint.output.size import wording
-from reslint.output.views import Section, ViewPart, bar, bullet, caveats, indented, more, show, table, text, titled
+from reslint.output.views import ViewPart, ViewSection, bar, bullet, caveats, indented, more, show, table, text, titled
 from reslint.phrases import counted, field_name, used_text
 from reslint.reports.size.records import (
     FileChanges,
@@ -29,7 +29,7 @@ def render_text(report: SizeReport, colour: bool, verbose: bool) -> Printout:
     return show(_parts(report, verbose), colour)
 
 
-def _parts(report: SizeReport, verbose: bool) -> Section:
+def _parts(report: SizeReport, verbose: bool) -> ViewSection:
     yield text(wording.headline(report), "bold")
     yield from _totals(report.totals, verbose)
     if report.changes:
@@ -47,7 +47,7 @@ def _parts(report: SizeReport, verbose: bool) -> Section:
     yield from caveats(wording.caveat_sentences(report, verbose), verbose)
 
 
-def _totals(totals: Sequence[SizeTotal], verbose: bool) -> Section:
+def _totals(totals: Sequence[SizeTotal], verbose: bool) -> ViewSection:
     if len(totals) == 1 or verbose:
         for total in totals:
             yield ""
@@ -58,7 +58,7 @@ def _totals(totals: Sequence[SizeTotal], verbose: bool) -> Section:
         yield from ("", text("Totals", "bold"), *lines, *map(indented, more(len(totals) - len(lines), "total")))
 
 
-def _changes(changes: FileChanges, report: SizeReport, verbose: bool) -> Section:
+def _changes(changes: FileChanges, report: SizeReport, verbose: bool) -> ViewSection:
     files, left = changes.files, wording.left_alone(changes)
     most = max(len(files), len(left)) if verbose else _MOST_LINES
     yield from (text(paths.shown(report.coverage.root, file.path)) for file in files[:most])
@@ -69,7 +69,7 @@ def _changes(changes: FileChanges, report: SizeReport, verbose: bool) -> Section
         yield text("The files hold these numbers already.")
 
 
-def _workloads(report: SizeReport, verbose: bool) -> Section:
+def _workloads(report: SizeReport, verbose: bool) -> ViewSection:
     groups = wording.by_weight(report.workloads)
     shown = groups if verbose else groups[:_MOST_WORKLOADS]
     for same in shown:
@@ -80,7 +80,7 @@ def _workloads(report: SizeReport, verbose: bool) -> Section:
         yield from more(hidden, "workload")
 
 
-def _workload(same: Sequence[SizedWorkload], root: str) -> Section:
+def _workload(same: Sequence[SizedWorkload], root: str) -> ViewSection:
     sized = same[0]
     yield text(str(sized.ref), "bold") + text(f"  {counted(sized.pods, 'pod')}, {wording.origin(same, root)}", "dim")
     for name, resources, _ in sized.containers:

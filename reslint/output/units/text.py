@@ -5,7 +5,7 @@ from itertools import groupby
 
 from reslint.output.paths import place
 from reslint.output.printout import Printout
-from reslint.output.views import Section, indented, show, table, text
+from reslint.output.views import ViewSection, indented, show, table, text
 from reslint.phrases import counted
 from reslint.reports.units.records import UnitsReport, UnitSummary
 
@@ -14,7 +14,7 @@ def render_text(report: UnitsReport, colour: bool) -> Printout:
     return show(_sections(report), colour)
 
 
-def _sections(report: UnitsReport) -> Section:
+def _sections(report: UnitsReport) -> ViewSection:
     environments = {unit.environment for unit in report.units} - {None}
     yield text(_headline(report.units, len(environments)), "bold")
     for environment, units in groupby(report.units, lambda unit: unit.environment):
