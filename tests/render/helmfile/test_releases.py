@@ -191,7 +191,7 @@ def test_a_chart_of_a_repository_comes_from_a_mirror_and_else_is_not_rendered(pr
         """,
     )
     project.write("a.yaml", "side: {resources: {requests: {memory: 1Gi}}}\n")
-    assert project.json("check", ALLOW)["summary"]["not_checked"] == 2
+    assert project.json("check", ALLOW)["summary"]["not_checked"] == 3  # Two releases and a dependency.
     project.write(".reslint.yaml", "mirrors: {charts.example.com: vendor, 'oci://registry.example.com/charts': vendor}")
     assert places(project, ALLOW) == ["request-exceeds-limit@a.yaml:1:1Gi"]
 
