@@ -37,7 +37,7 @@ def test_a_declared_environment_is_whole_and_goes_with_nothing_else():
 
 def test_an_environment_has_the_pools_that_the_config_gives_it():
     small, large = node("cpu=2,memory=4Gi"), node("cpu=8,memory=32Gi")._replace(name="large")
-    settings = Settings(nodes=(small, large), environments=(EnvironmentConfig("prod", node="large"),))
+    settings = Settings(nodes=(small, large), environments=(EnvironmentConfig("prod", pools=("large",)),))
     everything = workloads_of(unit("a", API, environment=PROD), unit("b", API, environment=STAGING), settings=settings)
     assert [one.profile.pools for one in environments(everything, everything)] == [(large,), (small, large)]
 
