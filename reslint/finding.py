@@ -50,7 +50,6 @@ class Provenance(NamedTuple):
     """How a GitOps tool deploys the object that a finding is about."""
 
     tool: str
-    environment: str | None
     # Every file that the object is made from.
     files: frozenset[str]
 

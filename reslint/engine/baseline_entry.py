@@ -39,7 +39,7 @@ class BaselineEntry(NamedTuple):
 
 def unit_of(finding: Finding) -> str:
     """Each cluster of a GitOps repository may have a unit of the same name."""
-    environment = finding.provenance.environment if finding.provenance else None
+    environment = ",".join(finding.environments) if finding.provenance else ""
     units = ",".join(finding.units)
     return f"{units} of {environment}" if environment and environment != units else units
 

@@ -121,7 +121,7 @@ def _name_distance(listed: str, found: str) -> int | None:
 
 def _has_unit(entry: BaselineEntry, finding: Finding, provenance: Provenance) -> bool:
     """The listed unit is a folder, an environment, or a chart with its values, as in `charts/api:values-prod.yaml`."""
-    if entry.unit in ("", provenance.environment, *finding.units):
+    if entry.unit in ("", *finding.environments, *finding.units):
         return True
     parts = entry.unit.partition("#")[0].rpartition(":")[2].split(",")
     return all(

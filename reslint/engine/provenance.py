@@ -25,4 +25,4 @@ def _provenance(subject: Subject) -> Provenance | None:
     if tool is None:
         return None
     files = frozenset(subject.source.inputs_of(subject.manifest.meta))
-    return Provenance(tool, environment.name if environment else None, files)
+    return Provenance(tool, files)

@@ -8,6 +8,7 @@ import shutil
 
 import pytest
 
+from tests.render.support import chart, depends_on
 from tests.support import TESTDATA, deployment, needs
 
 pytestmark = needs("helm", "kustomize")
@@ -72,3 +73,13 @@ def test_one_baseline_serves_whether_or_not_the_charts_are_fetched(adopted):
     assert adopted.rules(*USE, "--no-config", "--ignore", "not-rendered", "releases") == []
     adopted.run("check", "--write-baseline", "baseline.json", "--no-config", "releases")
     assert adopted.rules(*USE, "releases") == []
+
+
+def test_variants_that_lack_different_dependencies_stay_one_finding(project):
+    dependencies = depends_on("name: db, condition: db.enabled", "name: cache, condition: cache.enabled")
+    chart(project, more=dependencies)
+    project.write("app/values-small.yaml", "db: {enabled: false}")
+    entry = '{"path": "app/Chart.yaml", "rule": "not-checked", "level": "warning"}'
+    project.write("baseline.json", f'{{"tool": "reslint", "version": 1, "findings": [{entry}]}}')
+    assert project.rules() == ["not-checked"]
+    assert project.found(*USE) == []

@@ -68,8 +68,9 @@ def _remedy(cause: str, chart: Chart) -> str:
     return f"`helm template --debug {chart.repository.shown(chart.folder)}` shows more"
 
 
-def lacking(names: list[str], chart: Chart) -> RenderError:
-    span = next((found.span for found in chart.dependencies if found.name in names), Span(chart.manifest))
+def lacking(names: list[str], chart: Chart, absent: Sequence[str] = ()) -> RenderError:
+    """It lies at the first `absent` dependency, so that variants which need different ones make one finding."""
+    span = next((found.span for found in chart.dependencies if found.name in (*names, *absent)), Span(chart.manifest))
     cause = f"this chart was not rendered: its charts/ folder lacks {shortened(', '.join(names))}"
     if chart.repository.is_mounted(chart.folder):
         return RenderError(span, cause, FETCH, "not-fetched")

@@ -145,7 +145,7 @@ class HelmRenderer(Renderer):
             # The templates may need what the real dependency defines.
             raise lacking(missing, self.chart) from None
         if used := used_stand_ins(output):
-            raise lacking(used, self.chart)
+            raise lacking(used, self.chart, missing)
         return output
 
     def _run_without_failing_tests(self, job: Job) -> str:
