@@ -47,8 +47,9 @@ class SumBound(NamedTuple):
 
 
 class Provenance(NamedTuple):
-    """How a GitOps tool deploys the object that a finding is about."""
+    """Where an object comes from that a GitOps tool deploys, or a render that failed."""
 
+    # Empty if no such tool is involved.
     tool: str
     # Every file that the object is made from.
     files: frozenset[str]

@@ -22,7 +22,8 @@ def _provenance(subject: Subject) -> Provenance | None:
     deployer, environment = subject.source.deployer, subject.unit.environment
     tools = (deployer.spec.tool if deployer else None, environment.origin if environment else None)
     tool = next((tool for tool in tools if tool not in (None, "helm", "kustomize", "config")), None)
-    if tool is None:
+    # A render that fails may stop at another of its files from one run to the next, and is still the same problem.
+    if tool is None and not subject.source.failed:
         return None
     files = frozenset(subject.source.inputs_of(subject.manifest.meta))
-    return Provenance(tool, files)
+    return Provenance(tool or "", files)

@@ -83,3 +83,12 @@ def test_variants_that_lack_different_dependencies_stay_one_finding(project):
     project.write("baseline.json", f'{{"tool": "reslint", "version": 1, "findings": [{entry}]}}')
     assert project.rules() == ["not-checked"]
     assert project.found(*USE) == []
+
+
+def test_a_chart_that_stops_at_another_template_stays_known(project):
+    chart(project, template="{{ .Values.missing.name }}")
+    project.write("app/templates/tests/ping.yaml", "{{ .Values.missing.port }}")
+    chart(project, template="{{ .Values.missing.name }}", folder="web")
+    entry = '{"path": "app/templates/tests/ping.yaml", "rule": "not-checked", "level": "warning"}'
+    project.write("baseline.json", f'{{"tool": "reslint", "version": 1, "findings": [{entry}]}}')
+    assert project.found(*USE) == ["not-checked@web/templates/api.yaml:1"]
