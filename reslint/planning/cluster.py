@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from reslint.kube.constraints import ZONE
-from reslint.planning.problem import Problem, Template, fits
+from reslint.planning.problem import NodeTemplate, Problem, fits
 
 
 class PlannedNode:
     __slots__ = ("left", "pods", "template")
 
-    def __init__(self, template: Template) -> None:
+    def __init__(self, template: NodeTemplate) -> None:
         self.template = template
         self.left = template.room
         # How many pods of each group it holds, DaemonSets aside.
@@ -39,7 +39,7 @@ class Cluster:
             self._count(node.template, 1)
             self.nodes.append(node)
 
-    def _count(self, template: Template, change: int) -> None:
+    def _count(self, template: NodeTemplate, change: int) -> None:
         pool = template.pool
         self._by_template[template.number] += change
         self._by_pool[pool.name] += change
@@ -53,7 +53,7 @@ class Cluster:
     def cost(self) -> float:
         return sum(node.template.cost for node in self.nodes)
 
-    def may_start(self, template: Template) -> bool:
+    def may_start(self, template: NodeTemplate) -> bool:
         pool = template.pool
         if template.number in self.closed or (template.is_one_host and self._by_template[template.number]):
             return False
@@ -61,7 +61,7 @@ class Cluster:
             return False
         return pool.max_count is None or self._by_pool[pool.name] < pool.max_count
 
-    def startable(self, numbers: Iterable[int]) -> Iterator[Template]:
+    def startable(self, numbers: Iterable[int]) -> Iterator[NodeTemplate]:
         """Of these templates, one for each pool and instance type: that of the zone with the fewest nodes."""
         templates = [self.problem.templates[number] for number in sorted(numbers)]
         templates.sort(key=lambda one: (one.is_one_host, self._by_zone[one.pool.name, one.label(ZONE)]))
@@ -71,7 +71,7 @@ class Cluster:
                 seen.add(id(template.pool))
                 yield template
 
-    def start(self, template: Template) -> PlannedNode:
+    def start(self, template: NodeTemplate) -> PlannedNode:
         self._count(template, 1)
         self.nodes.append(PlannedNode(template))
         return self.nodes[-1]

@@ -7,7 +7,7 @@ from operator import attrgetter, mul
 
 from reslint.kube.fit import UNLIMITED
 from reslint.planning.cluster import Cluster, PlannedNode
-from reslint.planning.problem import Problem, Template, Vector, fits, less
+from reslint.planning.problem import NodeTemplate, Problem, Vector, fits, less
 
 # While the room is this many times a pod's size, the pod is taken without a search.
 _ROOMY = 3
@@ -69,7 +69,7 @@ class Queue:
         self._one_a_node = [shape for shape in self.shapes if shape.number in shape.rivals]
         self._by_template: dict[int, list[Shape]] = {}
 
-    def _shapes_for(self, template: Template) -> list[Shape]:
+    def _shapes_for(self, template: NodeTemplate) -> list[Shape]:
         if template.number not in self._by_template:
             allowed = self._problem.allowed
             self._by_template[template.number] = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from reslint.planning.bounds import lower_bounds
 from reslint.planning.cluster import Cluster, PlannedNode
 from reslint.planning.filling import Queue, Scales, Shape
-from reslint.planning.problem import Problem, Template, fits
+from reslint.planning.problem import NodeTemplate, Problem, fits
 from reslint.planning.spreading import Spreader, is_spread
 from reslint.planning.tightening import tighten
 
@@ -69,11 +69,11 @@ def _first_packing(
     return cluster
 
 
-def _is_uniform(templates: Sequence[Template]) -> bool:
+def _is_uniform(templates: Sequence[NodeTemplate]) -> bool:
     return len({id(template.pool) for template in templates}) == 1
 
 
-def _start_nodes(cluster: Cluster, templates: Sequence[Template], count: int) -> None:
+def _start_nodes(cluster: Cluster, templates: Sequence[NodeTemplate], count: int) -> None:
     numbers = [template.number for template in templates]
     for _ in range(count):
         if template := min(cluster.startable(numbers), key=lambda one: one.cost, default=None):

@@ -31,7 +31,7 @@ class PodGroup(NamedTuple):
     per_node: bool = False
 
 
-class Template(NamedTuple):
+class NodeTemplate(NamedTuple):
     """An empty node of one pool, with one set of labels, after its DaemonSets have started."""
 
     number: int
@@ -83,7 +83,7 @@ class Problem:
         """The groups that may not share a node with this one. It may be among them itself."""
         return self.repelled[HOSTNAME].get(number, frozenset())
 
-    def _template(self, number: int, pool: NodeSpec, label_set: Mapping[str, str], cost: float) -> Template:
+    def _template(self, number: int, pool: NodeSpec, label_set: Mapping[str, str], cost: float) -> NodeTemplate:
         room = allocatable = tuple(room_for(pool, self.resources).values())
         running: list[int] = []
         crowded_out = []
@@ -97,7 +97,7 @@ class Problem:
                     room = less(room, need)
                 else:
                     crowded_out.append(n)
-        return Template(number, pool, label_set, allocatable, room, tuple(running), tuple(crowded_out), cost)
+        return NodeTemplate(number, pool, label_set, allocatable, room, tuple(running), tuple(crowded_out), cost)
 
     def _allowed(self, number: int) -> frozenset[int]:
         pod, need, rivals = self.groups[number].pod, self.needs[number], self.rivals(number)

@@ -8,7 +8,7 @@ from reslint.kube.labels import Requirement
 from reslint.kube.node_filters import NodeMatch, match_node
 from reslint.phrases import counted, decimal, listing, listing_of_some
 from reslint.planning.cluster import Cluster
-from reslint.planning.problem import Template
+from reslint.planning.problem import NodeTemplate
 
 _MOST_POOLS = 4
 
@@ -52,12 +52,12 @@ def why_pending(cluster: Cluster, number: int) -> str:
     return by_pool((name, nearest[name]) for name in order)
 
 
-def why_crowded_out(cluster: Cluster, templates: Sequence[Template], number: int) -> str:
+def why_crowded_out(cluster: Cluster, templates: Sequence[NodeTemplate], number: int) -> str:
     """For a DaemonSet that has no room on nodes where it should run."""
     return by_pool((template.pool.name, _obstacle(cluster, template, number)[1]) for template in templates)
 
 
-def _obstacle(cluster: Cluster, template: Template, number: int) -> tuple[int, str]:
+def _obstacle(cluster: Cluster, template: NodeTemplate, number: int) -> tuple[int, str]:
     """How many filters the pod gets through on such a node, and the one that stops it."""
     problem, pool = cluster.problem, template.pool
     constraints = problem.groups[number].pod.constraints

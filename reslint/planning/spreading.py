@@ -11,7 +11,7 @@ from reslint.kube.constraints import HOSTNAME, SpreadConstraint
 from reslint.kube.node_filters import UNKNOWN, match_node
 from reslint.kube.pod_filters import is_counted, most_in_domain
 from reslint.planning.cluster import Cluster, PlannedNode
-from reslint.planning.problem import LabelIndex, Problem, Template, share_of
+from reslint.planning.problem import LabelIndex, NodeTemplate, Problem, share_of
 
 
 def is_spread(problem: Problem, number: int) -> bool:
@@ -123,7 +123,7 @@ class Spreader:
             self._bind(cluster.nodes[position], number, skews)
             offer(position)
 
-    def _cost_of_room(self, number: int) -> Callable[[Template], float]:
+    def _cost_of_room(self, number: int) -> Callable[[NodeTemplate], float]:
         return lambda template: template.cost * share_of(self._problem.needs[number], template.room)
 
     def _bind(self, node: PlannedNode, number: int, skews: list[_Skew]) -> None:
@@ -135,12 +135,12 @@ class Spreader:
                 if skew.counts[domain] > skew.constraint.max_skew:
                     self._uneven.setdefault(skew, len(skew.counts))
 
-    def _note(self, template: Template, number: int) -> None:
+    def _note(self, template: NodeTemplate, number: int) -> None:
         for key, groups in self._problem.repelled.items():
             if key != HOSTNAME and number in groups and template.label(key) not in (None, UNKNOWN):
                 self._present[key, template.label(key)].add(number)
 
-    def _is_repelled(self, template: Template, number: int) -> bool:
+    def _is_repelled(self, template: NodeTemplate, number: int) -> bool:
         return any(
             not groups[number].isdisjoint(self._present.get((key, template.label(key)), ()))
             for key, groups in self._problem.repelled.items()

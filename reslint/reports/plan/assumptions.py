@@ -8,12 +8,12 @@ from reslint.kube.node_filters import UNKNOWN, match_node
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.environment import Environment
 from reslint.phrases import listing_of_some
-from reslint.planning.problem import Template
+from reslint.planning.problem import NodeTemplate
 
 _MOST_NAMED = 5
 
 
-def assumptions(environment: Environment, templates: Sequence[Template]) -> Iterator[str]:
+def assumptions(environment: Environment, templates: Sequence[NodeTemplate]) -> Iterator[str]:
     workloads = [*environment.workloads, *environment.daemon_sets]
     # For each remark, whom it is about.
     tests: dict[str, Callable[[AdmittedWorkload], object]] = {
@@ -38,7 +38,7 @@ def assumptions(environment: Environment, templates: Sequence[Template]) -> Iter
     yield "Pods that the repository does not hold, such as the platform's own, are not counted."
 
 
-def _rests_on_labels(admitted: AdmittedWorkload, templates: Sequence[Template]) -> bool:
+def _rests_on_labels(admitted: AdmittedWorkload, templates: Sequence[NodeTemplate]) -> bool:
     constraints = admitted.pod.constraints
     if not (constraints.node_selector or constraints.node_affinity or constraints.is_unknown):
         return False
@@ -46,7 +46,7 @@ def _rests_on_labels(admitted: AdmittedWorkload, templates: Sequence[Template]) 
     return any(match.passes and match.is_guess for match in matches)
 
 
-def _rests_on_topology(admitted: AdmittedWorkload, templates: Sequence[Template]) -> bool:
+def _rests_on_topology(admitted: AdmittedWorkload, templates: Sequence[NodeTemplate]) -> bool:
     constraints = admitted.pod.constraints
     keys = {one.topology_key for some in (constraints.anti_affinity, constraints.spread) for one in some} - {HOSTNAME}
     return any(template.label(key) == UNKNOWN for key in keys for template in templates)
