@@ -1,6 +1,6 @@
 """Finding the supporting objects that apply to a workload, and how sure each is.
 
-`links` says by which names objects meet, and docs/matching.md states the rules of distance that are coded here.
+`links` says by which names objects meet, and docs/reference/matching.md states the rules of distance.
 """
 
 from collections import defaultdict

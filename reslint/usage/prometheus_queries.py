@@ -1,4 +1,4 @@
-"""Measuring usage by asking Prometheus. docs/size.md lists the same queries."""
+"""Measuring usage by asking Prometheus. docs/reference/size.md lists the same queries."""
 
 import re
 import time

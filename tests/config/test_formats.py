@@ -20,7 +20,7 @@ def frozen(project):
 
 
 def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / "docs" / page).read_text())
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / "docs/reference" / page).read_text())
 
 
 def test_version_1_of_the_config(frozen):
@@ -86,7 +86,7 @@ def test_the_manual_names_every_key():
         for child in (*node.get("properties", {}).values(), node.get("items"), node.get("additionalProperties")):
             yield from keys(child) if isinstance(child, dict) else ()
 
-    page = (ROOT / "docs/configuration.md").read_text()
+    page = (ROOT / "docs/reference/configuration.md").read_text()
     assert [key for key in keys(schema()) if not re.search(rf"`{key}`|\s{key}:", page)] == []
 
 

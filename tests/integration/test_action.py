@@ -185,7 +185,9 @@ def test_no_expression_is_pasted_into_a_script():
 
 
 def test_the_docs_list_every_input():
-    assert re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/github.md").read_text(), re.M) == list(ACTION["inputs"])
+    assert re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/reference/github.md").read_text(), re.M) == list(
+        ACTION["inputs"]
+    )
 
 
 @pytest.mark.parametrize("workflow", snippets("github.md", "yaml"), ids=["gate", "code-scanning"])

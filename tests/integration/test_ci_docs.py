@@ -1,4 +1,4 @@
-"""The commands of docs/ci.md."""
+"""The commands of docs/reference/ci.md."""
 
 import os
 import shlex
