@@ -4,8 +4,8 @@ from typing import Any
 
 from reslint.checks.registry import RULES
 from reslint.checks.rule import RuleOption
-from reslint.kube.node import PLATFORMS
-from reslint.pools.described import MOST_NODES, TAINT_EFFECTS
+from reslint.kube.node import MOST_NODES, PLATFORMS
+from reslint.pools.described import TAINT_EFFECTS
 from reslint.settings import FAIL_ON
 
 Schema = dict[str, Any]

@@ -11,6 +11,8 @@ from reslint.settings import NodeSpec
 PLATFORMS = ("gke", "eks", "aks", "gke-1.37", "aks-1.28")
 EVICTION_THRESHOLD = 100 * MIB
 DEFAULT_MAX_PODS = 110
+# Kubernetes supports no larger cluster.
+MOST_NODES = 5000
 
 # (size of the tier, parts in 10,000 reserved of it); the last tier has no end.
 _CPU_TIERS = ((1000, 600), (1000, 100), (2000, 50), (0, 25))

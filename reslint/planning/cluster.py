@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from reslint.kube.constraints import ZONE
+from reslint.kube.node import MOST_NODES
 from reslint.planning.problem import NodeTemplate, Problem, fits
 
 
@@ -55,6 +56,8 @@ class Cluster:
 
     def may_start(self, template: NodeTemplate) -> bool:
         pool = template.pool
+        if len(self.nodes) >= MOST_NODES:
+            return False
         if template.number in self.closed or (template.is_one_host and self._by_template[template.number]):
             return False
         if pool.max_cpu is not None and self._cpu_by_pool[pool.name] + pool.cpu > pool.max_cpu:

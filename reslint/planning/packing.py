@@ -9,6 +9,8 @@ from reslint.planning.problem import NodeTemplate, Problem, fits
 from reslint.planning.spreading import Spreader, is_spread
 from reslint.planning.tightening import tighten
 
+# A workload with more pods is a slip, and planning them all would take long. The rest count as not placed.
+MOST_PODS = 20_000
 # How many pods the search may try for one node.
 _EFFORT = 60
 # A count this close to the lower bound is not worth more time.
@@ -16,18 +18,20 @@ _CLOSE_ENOUGH = 1.04
 
 
 def pack(problem: Problem) -> Cluster:
-    wanted = {number: group.pods for number, group in enumerate(problem.groups) if group.pods and not group.per_node}
+    asked = {number: group.pods for number, group in enumerate(problem.groups) if group.pods and not group.per_node}
+    wanted = {number: min(pods, MOST_PODS) for number, pods in asked.items()}
     bounds = lower_bounds(problem, wanted)
     scales = Scales(problem, wanted)
     enough = max(sum(bounds.values()) * _CLOSE_ENOUGH, 1)
     attempts = []
     for tightly in (False, True) if any(is_spread(problem, number) for number in wanted) else (False,):
-        cluster = _first_packing(problem, wanted, bounds, scales, tightly)
-        tighten(cluster, scales, enough)
+        cluster = tighten(_first_packing(problem, wanted, bounds, scales, tightly), scales, enough)
         attempts.append(cluster)
         if not cluster.pending and len(cluster.nodes) <= enough:
             break
-    return min(attempts, key=lambda cluster: (cluster.pending.total(), cluster.cost))
+    best = min(attempts, key=lambda cluster: (cluster.pending.total(), cluster.cost))
+    best.pending.update({number: pods - MOST_PODS for number, pods in asked.items() if pods > MOST_PODS})
+    return best
 
 
 def add_pods(cluster: Cluster, wanted: Mapping[int, int], scales: Scales, *, tightly: bool = False) -> bool:

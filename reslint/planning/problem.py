@@ -1,7 +1,8 @@
 """A packing problem: groups of alike pods, the nodes that can be started, and which pods keep away from which."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import combinations_with_replacement
 from operator import le, sub
 from typing import NamedTuple
@@ -82,6 +83,13 @@ class Problem:
     def rivals(self, number: int) -> frozenset[int]:
         """The groups that may not share a node with this one. It may be among them itself."""
         return self.repelled[HOSTNAME].get(number, frozenset())
+
+    def with_one_a_node(self, numbers: Iterable[int]) -> "Problem":
+        """The same problem, in which each of these groups may have only one pod on a node."""
+        other = copy(self)
+        stricter = {number: self.rivals(number) | {number} for number in numbers}
+        other.repelled = self.repelled | {HOSTNAME: self.repelled[HOSTNAME] | stricter}
+        return other
 
     def _template(self, number: int, pool: NodeSpec, label_set: Mapping[str, str], cost: float) -> NodeTemplate:
         room = allocatable = tuple(room_for(pool, self.resources).values())

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from reslint.kube.constraints import HOSTNAME
 from reslint.kube.fit import PODS
 from reslint.kube.labels import Requirement
+from reslint.kube.node import MOST_NODES
 from reslint.kube.node_filters import NodeMatch, match_node
 from reslint.phrases import counted, decimal, listing, listing_of_some
 from reslint.planning.cluster import Cluster
+from reslint.planning.packing import MOST_PODS
 from reslint.planning.problem import NodeTemplate
 
 _MOST_POOLS = 4
@@ -71,6 +73,10 @@ def _obstacle(cluster: Cluster, template: NodeTemplate, number: int) -> tuple[in
     apart = "a host port" if constraints.host_ports else "pod anti-affinity"
     if not problem.rivals(number).isdisjoint(template.daemon_sets):
         return 2, f"runs a DaemonSet that {apart} keeps it away from"
+    if len(cluster.nodes) >= MOST_NODES:
+        return 6, f"would grow past the {MOST_NODES:,} nodes that Kubernetes supports"
+    if problem.groups[number].pods - cluster.pending[number] >= MOST_PODS:
+        return 6, f"was given only the first {MOST_PODS:,} pods of this workload"
     if cluster.may_start(template):
         keys = [key for key, groups in problem.repelled.items() if key != HOSTNAME and number in groups]
         if keys:

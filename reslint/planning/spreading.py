@@ -19,6 +19,13 @@ def is_spread(problem: Problem, number: int) -> bool:
     return is_repelled or bool(problem.groups[number].pod.constraints.spread)
 
 
+def counted_groups(problem: Problem, index: LabelIndex, number: int, constraint: SpreadConstraint) -> set[int]:
+    """The groups whose pods count towards the skew of this group's constraint."""
+    owner = problem.groups[number].neighbour
+    candidates = index.candidates(constraint.selector.requirements) if constraint.selector else ()
+    return {other for other in candidates if is_counted(owner, constraint, problem.groups[other].neighbour)}
+
+
 class _Skew:
     """One spread constraint of one group, and the count of pods in each of its domains."""
 
@@ -26,8 +33,7 @@ class _Skew:
         self.constraint = constraint
         self.is_by_host = constraint.topology_key == HOSTNAME
         group = problem.groups[number]
-        candidates = index.candidates(constraint.selector.requirements) if constraint.selector else ()
-        self._counted = {n for n in candidates if is_counted(group.neighbour, constraint, problem.groups[n].neighbour)}
+        self._counted = counted_groups(problem, index, number, constraint)
         self.own = int(number in self._counted)
         self.counts: dict[Hashable, int] = {}
         self._labels: dict[int, str | None] = {}

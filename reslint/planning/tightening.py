@@ -4,43 +4,74 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from reslint.kube.constraints import HOSTNAME
+from reslint.kube.node import MOST_NODES
 from reslint.planning.cluster import Cluster, PlannedNode
 from reslint.planning.filling import Queue, Scales
-from reslint.planning.spreading import is_spread
+from reslint.planning.problem import LabelIndex
+from reslint.planning.spreading import counted_groups, is_spread
 
 # How many pods the search may try for one node.
 _EFFORT = 200
 _NODES_A_ROUND = 4
-_MOST_ROUNDS = 600
+# The least holds while the count is more than one node too high.
+_LEAST_ROUNDS, _MOST_ROUNDS = 240, 600
 # It gives up when so many rounds have not gathered this part of a node.
-_PATIENCE, _PROGRESS = 25, 0.02
+_PATIENCE, _PROGRESS = 40, 0.02
 
 
-def tighten(cluster: Cluster, scales: Scales, enough: float) -> None:
+def tighten(packed: Cluster, scales: Scales, enough: float) -> Cluster:
     """Stops when the cluster has no more than `enough` nodes."""
+    if len(packed.nodes) <= enough or len(packed.nodes) >= MOST_NODES:
+        return packed
+    pinned, one_a_node = _spread_by_host(packed)
+    cluster = Cluster(packed.problem.with_one_a_node(one_a_node), packed.nodes)
+    # A pod that is spread by zone may move only among nodes of one template, which have the same zone.
+    locally = {number for node in cluster.nodes for number in node.pods} - pinned
+    freely = {number for number in locally if not is_spread(cluster.problem, number)}
     # The same input has to give the same plan.
     chance = random.Random(0)
-    movable = {number for node in cluster.nodes for number in node.pods if not is_spread(cluster.problem, number)}
 
     def free(node: PlannedNode) -> float:
         return scales.size(node.left)
 
     gained = 0.0
     for turn in range(1, _MOST_ROUNDS + 1):
-        candidates = [node for node in cluster.nodes if node.pods and movable.issuperset(node.pods)]
+        candidates = [node for node in cluster.nodes if node.pods and locally.issuperset(node.pods)]
         if len(cluster.nodes) <= enough or not candidates:
             break
         emptiest = max(chance.sample(candidates, (len(candidates) + 1) // 2), key=free)
-        others = [node for node in cluster.nodes if node is not emptiest]
-        drawn = chance.choices(others, [free(node) + 0.01 for node in others], k=_NODES_A_ROUND)
-        gained += _refill(cluster, [*dict.fromkeys(drawn), emptiest], movable, scales, chance)
+        is_local = locally != freely and turn % 3 > 0
+        peers = [node for node in cluster.nodes if node.template is emptiest.template] if is_local else cluster.nodes
+        others = [node for node in peers if node is not emptiest]
+        drawn = chance.choices(others, [free(node) + 0.01 for node in others], k=_NODES_A_ROUND) if others else []
+        gained += _refill(cluster, [*dict.fromkeys(drawn), emptiest], locally if is_local else freely, scales, chance)
         if not emptiest.pods:
             cluster.stop_empty_nodes()
         if turn % _PATIENCE == 0:
-            if gained < _PROGRESS:
+            if gained < _PROGRESS and (turn >= _LEAST_ROUNDS or len(cluster.nodes) <= enough + 1):
                 break
             gained = 0
     cluster.stop_empty_nodes()
+    tightened = Cluster(packed.problem, cluster.nodes)
+    tightened.pending = packed.pending
+    return tightened
+
+
+def _spread_by_host(cluster: Cluster) -> tuple[set[int], set[int]]:
+    """The groups that such a spread holds in place, and those that may move as long as no node gets two."""
+    problem, index = cluster.problem, LabelIndex(cluster.problem.groups)
+    doubled = {number for node in cluster.nodes for number, pods in node.pods.items() if pods > 1}
+    pinned: set[int] = set()
+    one_a_node = set()
+    for number, group in enumerate(problem.groups):
+        for constraint in (one for one in group.pod.constraints.spread if one.topology_key == HOSTNAME):
+            counted = counted_groups(problem, index, number, constraint)
+            if counted == {number} and number not in doubled:
+                one_a_node.add(number)
+            else:
+                pinned |= {number, *counted}
+    return pinned, one_a_node
 
 
 def _refill(

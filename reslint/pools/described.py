@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from reslint.kube.constraints import ZONE
-from reslint.kube.node import PLATFORMS
+from reslint.kube.node import MOST_NODES, PLATFORMS
 from reslint.kube.resources import COMPUTE, is_container_resource
 from reslint.pools.instance_types import instance_type, instance_types
 from reslint.pools.numbers import Numbers, with_room
@@ -16,8 +16,6 @@ from reslint.suggestions import nearest
 POOL_KEYS = ("min-count", "max-count", "price")
 _MACHINE_KEYS = ("cpu", "memory", "instance-type", "platform", "max-pods", "reserved-cpu", "reserved-memory")
 TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
-# Kubernetes supports no larger cluster.
-MOST_NODES = 5000
 MOST_ZONES = 26
 
 

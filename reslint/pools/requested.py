@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 
 from reslint.kube.labels import Requirement, meets
+from reslint.kube.node import MOST_NODES
 from reslint.kube.node_filters import OS, UNKNOWN
 from reslint.kube.node_pools import NodePools, PoolRequest
 from reslint.kube.quantity import MIB
 from reslint.kube.resources import is_qualified_name
-from reslint.pools.described import MOST_NODES
 from reslint.pools.instance_types import InstanceType, instance_types
 from reslint.settings import NodeSpec
 

@@ -7,7 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reslint.kube.constraints import UNCONSTRAINED
+from reslint.kube.constraints import (
+    HOSTNAME,
+    UNCONSTRAINED,
+    ZONE,
+    AntiAffinityTerm,
+    Constraints,
+    PodSelector,
+    SpreadConstraint,
+)
+from reslint.kube.labels import Requirement
 from reslint.kube.pod import Pod
 from reslint.kube.pod_filters import Neighbour
 from reslint.kube.quantity import MIB
@@ -65,6 +74,35 @@ def test_within_five_percent_or_one_node_of_the_optimum(fill_node, most_alike, o
     for node in cluster.nodes:
         assert sum(groups[number].needs["cpu"] * pods for number, pods in node.pods.items()) <= CPU
         assert sum(groups[number].needs["memory"] * pods for number, pods in node.pods.items()) <= MEMORY * MIB
+
+
+def constrained(name, kind, cpu, mebibytes, pods):
+    selector = PodSelector((Requirement("app", "In", (name,)),))
+    constraints = {
+        "apart": Constraints(anti_affinity=(AntiAffinityTerm(HOSTNAME, selector),)),
+        "hosts": Constraints(spread=(SpreadConstraint(HOSTNAME, 1, selector),)),
+        "zones": Constraints(spread=(SpreadConstraint(ZONE, 1, selector),)),
+    }.get(kind, UNCONSTRAINED)
+    neighbour = Neighbour("shop", {"app": name}, constraints)
+    return group(cpu, mebibytes, pods)._replace(pod=Pod((), constraints=constraints), neighbour=neighbour)
+
+
+@pytest.mark.parametrize("kinds", [["apart"], ["zones"], ["hosts", "free"], ["apart", "hosts", "zones", "free"]])
+@pytest.mark.parametrize("nodes", [6, 12, 21, 39])
+def test_as_close_where_pods_are_kept_apart(kinds, nodes):
+    """Nodes come in threes, one in each zone and 98% full, so this many meet every constraint."""
+    chance, groups, chosen = random.Random(nodes), [], []
+    for _ in range(nodes // 3):
+        for cpu, memory in few_pods(chance):
+            chosen.append(chance.choice(kinds))
+            groups.append(constrained(str(len(groups)), chosen[-1], cpu * 98 // 100, memory * 98 // 100, 3))
+    cluster = pack(Problem(groups, [POOL._replace(label_sets=tuple({ZONE: zone} for zone in "abc"))]))
+    assert len(cluster.nodes) <= nodes + 1
+    for number, kind in enumerate(chosen):
+        homes = [node for node in cluster.nodes for _ in range(node.pods.get(number, 0))]
+        domains = {node.template.label(ZONE) if kind == "zones" else node for node in homes}
+        assert len(homes) == 3
+        assert kind == "free" or len(domains) == 3
 
 
 def fewest_nodes(pods, nodes=()):

@@ -168,3 +168,12 @@ def test_without_pools_it_says_how_to_give_one(project):
     project.write("a.yaml", app("api", 1))
     result = project.run("plan")
     assert (result.code, "--node m6i.xlarge" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "nodes", "why"), [(4, 5000, "past the 5,000 nodes"), ("40m", 200, "first 20,000 pods")]
+)
+def test_a_count_beyond_any_cluster_is_answered(project, cpu, nodes, why):
+    project.write("a.yaml", app("api", cpu, replicas=2_000_000_000, kind="StatefulSet"))
+    plan = steady(project, NODE)
+    assert (plan["count"], why in plan["unplaced"][0]["why"]) == (nodes, True)
