@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reslint.checks.quantities import finding_on, may_get_a_unit
 from reslint.checks.requests import how_to_set
-from reslint.checks.rule import IsReported, Rule, RuleGroup
+from reslint.checks.rule import IsReported
 from reslint.checks.spelling import is_bytes, likely_resource
 from reslint.checks.suffixes import MANY_CORES, follows_from_wrong_unit
 from reslint.checks.wording import is_own, place_of, refuses, source_of, whose
@@ -243,25 +243,3 @@ def _describe(refusal: Refusal) -> tuple[str, str]:
                 "remove it: the RuntimeClass fills it in",
             )
     raise ValueError(refusal.reason)
-
-
-RULES = (
-    Rule(
-        "request-exceeds-limit",
-        "error",
-        on_manifest=request_exceeds_limit_in_fragment,
-        on_workload=request_exceeds_limit,
-        group=RuleGroup.REFUSED_POD,
-        yields_to=(RuleGroup.BAD_VALUE,),
-        defers_to="wrong-unit",
-        refuses_pod=True,
-    ),
-    Rule(
-        "invalid-resources",
-        "error",
-        on_workload=invalid_resources,
-        group=RuleGroup.REFUSED_POD,
-        yields_to=(RuleGroup.BAD_VALUE, "request-exceeds-limit"),
-        refuses_pod=True,
-    ),
-)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reslint.checks.autoscaling import short_title
-from reslint.checks.rule import Rule
 from reslint.checks.subjects import AutoscalerAmongTargets
 from reslint.finding import Finding, Fix, Related
 from reslint.kube.autoscaling import HorizontalAutoscaler, TargetReference
@@ -221,15 +220,3 @@ def replicas_with_autoscaler(admitted: AdmittedWorkload) -> Iterator[Finding]:
         message=f"{start}, {bound}, and {short_title(scaler)} then scales it {'up' if is_low else 'down'} again",
         related=(Related(f"the {side}", span or scaler.meta.span),),
     )
-
-
-RULES = (
-    Rule("autoscaler-target-missing", "error", on_autoscaler=autoscaler_target_missing),
-    Rule(
-        "conflicting-autoscalers",
-        "error",
-        on_workload=conflicting_autoscalers,
-        on_autoscaler=conflicting_without_workload,
-    ),
-    Rule("replicas-with-autoscaler", "warning", on_workload=replicas_with_autoscaler),
-)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reslint.checks.requests import has_refused_limit_range, how_to_set, is_set_by_vpa, no_rival_default, title
-from reslint.checks.rule import REFUSED, IsReported, Rule
+from reslint.checks.rule import IsReported
 from reslint.checks.runtime_facts import held_from_start
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.checks.wording import place_of
@@ -168,16 +168,3 @@ def hpa_vpa_conflict(admitted: AdmittedWorkload) -> Iterator[Finding]:
                 fields=(f"vpa.{vertical.meta.name}",),
                 related=tuple(_target(metric) for _, metric in shared.values()),
             )
-
-
-RULES = (
-    Rule(
-        "hpa-missing-request",
-        "error",
-        on_workload=hpa_missing_request,
-        yields_to=(*REFUSED, "quota-requires-resources"),
-    ),
-    Rule("hpa-target-unreachable", "warning", on_workload=hpa_target_unreachable, defers_to="wrong-unit"),
-    Rule("hpa-never-scales-down", "warning", on_workload=hpa_never_scales_down),
-    Rule("hpa-vpa-conflict", "warning", on_workload=hpa_vpa_conflict),
-)

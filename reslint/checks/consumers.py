@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reslint.checks.requests import lacks_limit, title
-from reslint.checks.rule import IsReported, Rule, RuleGroup
+from reslint.checks.rule import IsReported
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.finding import Finding, Related
 from reslint.kube.cgroup import pod_cgroup
@@ -76,20 +76,3 @@ def downward_limit_unset(admitted: AdmittedWorkload) -> Iterator[Finding]:
                 container.name,
                 (f"env.{reader}", f"limits.{resource}"),
             )
-
-
-RULES = (
-    Rule(
-        "memory-volume-exceeds-limit",
-        "warning",
-        on_workload=memory_volume_exceeds_limit,
-        yields_to=(RuleGroup.BAD_VALUE,),
-        defers_to="wrong-unit",
-    ),
-    Rule(
-        "downward-limit-unset",
-        "note",
-        on_workload=downward_limit_unset,
-        yields_to=("missing-memory-limit", "quota-requires-resources", "surprising-quantity"),
-    ),
-)

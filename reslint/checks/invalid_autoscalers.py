@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.rule import IsReported, Rule
+from reslint.checks.rule import IsReported
 from reslint.checks.subjects import AutoscalerAmongTargets
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.finding import Finding, Fix, Related
@@ -192,14 +192,3 @@ def _wrong_type(fault: AutoscalerFault, name: str, wanted: str) -> tuple[str, st
     if wanted == "a whole number" and fault.written.isdigit():
         return f"{problem}, and this one is quoted", "remove the quotes"
     return f"{problem}, and is {quoted(fault.written)}", f"write {wanted}"
-
-
-RULES = (
-    Rule(
-        "invalid-autoscaler",
-        "error",
-        on_autoscaler=invalid_autoscaler,
-        defers_to="wrong-unit",
-        several_at_one_place=True,
-    ),
-)

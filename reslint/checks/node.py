@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from reslint.checks.rule import REFUSED, Rule
 from reslint.checks.wording import place_of, source_of
 from reslint.finding import Finding, Related
 from reslint.kube.fit import (
@@ -193,6 +192,3 @@ def _takers(room: _Room, resource: str) -> list[Related]:
         )
         for other in takers[:_MOST_NAMED]
     ]
-
-
-RULES = (Rule("does-not-fit-node", "error", on_workload=does_not_fit_node, needs="nodes", yields_to=REFUSED),)

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.quantities import decimal_memory_unit
 from reslint.checks.requests import lacks_limit, own_running, shortfalls, title
-from reslint.checks.rule import REFUSED, UNSET, Rule, RuleGroup, RuleOption
-from reslint.checks.runtimes import jvm_default_heap
 from reslint.checks.wording import is_own, place_of, source_of
 from reslint.finding import Finding
 from reslint.kube.cgroup import cpu_quota
@@ -102,36 +99,3 @@ def not_guaranteed(admitted: AdmittedWorkload) -> Iterator[Finding]:
         tuple(f"requests.{obstacle.resource}" for obstacle in own),
         absent=first is not None and span == first.span,
     )
-
-
-RULES = (
-    Rule("cpu-limit-set", "warning", on_workload=cpu_limit_set, opt_in=True, yields_to=REFUSED),
-    Rule(
-        "missing-cpu-limit",
-        "warning",
-        on_workload=missing_cpu_limit,
-        opt_in=True,
-        excludes="cpu-limit-set",
-        yields_to=UNSET,
-    ),
-    Rule(
-        "memory-limit-above-request", "warning", on_workload=memory_limit_above_request, opt_in=True, yields_to=REFUSED
-    ),
-    Rule(
-        "not-guaranteed",
-        "warning",
-        on_workload=not_guaranteed,
-        opt_in=True,
-        yields_to=(*REFUSED, "guaranteed-qos-lost"),
-    ),
-    Rule(
-        "high-overcommit",
-        "warning",
-        on_workload=high_overcommit,
-        options=(RuleOption("cpu-ratio", 10), RuleOption("memory-ratio", 4)),
-        opt_in=True,
-        yields_to=REFUSED,
-    ),
-    Rule("decimal-memory-unit", "note", on_manifest=decimal_memory_unit, opt_in=True, yields_to=(RuleGroup.BAD_VALUE,)),
-    Rule("jvm-default-heap", "note", on_workload=jvm_default_heap, opt_in=True, yields_to=(RuleGroup.BAD_VALUE,)),
-)

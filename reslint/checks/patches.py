@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.rule import Rule, RuleGroup
 from reslint.checks.subjects import RenderedSource
 from reslint.finding import Finding, Related
 from reslint.model.admitted import AdmittedWorkload
@@ -74,15 +73,3 @@ def destructive_patch(admitted: AdmittedWorkload) -> Iterator[Finding]:
             ("image", "name"),
             (Related("this image is dropped", replaced.image),),
         )
-
-
-RULES = (
-    Rule("unused-patch", "warning", on_render=unused_patch),
-    Rule(
-        "destructive-patch",
-        "error",
-        on_workload=destructive_patch,
-        group=RuleGroup.ABSENCE_EXPLAINED,
-        owns_every_absence=True,
-    ),
-)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from reslint.checks.requests import how_to_set
-from reslint.checks.rule import REFUSED, IsReported, Rule, RuleGroup
-from reslint.checks.storage import claim_outside_limit_range, outside_limit_ranges
+from reslint.checks.rule import IsReported
+from reslint.checks.storage import outside_limit_ranges
 from reslint.checks.subjects import PolicyAmongPeers
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.checks.wording import is_own, largest, place_of, refuses, source_of, whose
@@ -194,20 +194,3 @@ def conflicting_limit_ranges(subject: PolicyAmongPeers) -> Iterator[Finding]:
                 related=(Related("the other default", theirs.span or other.meta.span),),
                 assumes=(match.assumption,) if match.assumption else (),
             )
-
-
-RULES = (
-    Rule("invalid-policy", "error", on_policy=invalid_policy, yields_to=(RuleGroup.BAD_VALUE,)),
-    Rule(
-        "limit-range-violation",
-        "error",
-        on_workload=limit_range_violation,
-        on_claim=claim_outside_limit_range,
-        group=RuleGroup.REFUSED_POD,
-        yields_to=REFUSED,
-        defers_to="wrong-unit",
-        several_at_one_place=True,
-        refuses_pod=True,
-    ),
-    Rule("conflicting-limit-ranges", "warning", on_policy=conflicting_limit_ranges, several_at_one_place=True),
-)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from reslint.checks.rule import REFUSED, Rule, RuleGroup
 from reslint.checks.spelling import is_bytes, likely_spelling
 from reslint.checks.suffixes import DECIMAL_BYTE_SUFFIXES, MANY_CORES, is_cpu_in_bytes, is_too_small
 from reslint.finding import Finding, Fix
@@ -213,17 +212,3 @@ def decimal_memory_unit(manifest: Manifest) -> Iterator[Finding]:
             message = f"{field_name(written.field)} {written.text} is {size(quantity.value)}, {less}% less than {meant}"
             advice = f"write {meant} if powers of 1024 are meant"
             yield finding_on(block, written, message, advice, Fix(written.text, meant, safe=False))
-
-
-RULES = (
-    Rule("invalid-quantity", "error", on_manifest=invalid_quantity, group=RuleGroup.BAD_VALUE),
-    Rule("wrong-unit", "error", on_manifest=wrong_unit, group=RuleGroup.BAD_VALUE),
-    Rule(
-        "surprising-quantity",
-        "warning",
-        on_manifest=surprising_quantity,
-        group=RuleGroup.ABSENCE_EXPLAINED,
-        yields_to=(*REFUSED, "invalid-policy"),
-    ),
-    Rule("fractional-bytes", "note", on_manifest=fractional_bytes, yields_to=REFUSED),
-)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reslint.checks.autoscaling import short_title
 from reslint.checks.headroom import at_rest, rollout_state, with_first_step, with_one_run, without_slips
 from reslint.checks.requests import has_refused_limit_range, how_to_set, no_rival_default, title
-from reslint.checks.rule import REFUSED, Attributed, IsReported, Rule, RuleGroup
+from reslint.checks.rule import Attributed, IsReported
 from reslint.checks.wording import is_own, largest, refuses
 from reslint.finding import Finding, Related, SumBound
 from reslint.kube.quantity import ZERO, Quantity
@@ -246,30 +246,3 @@ def autoscaling_exceeds_quota(charges: QuotaCharges, *, is_reported: IsReported)
             assumes=tuple(admitted.assumptions),
         )
         yield admitted, finding
-
-
-RULES = (
-    Rule(
-        "quota-requires-resources",
-        "error",
-        on_workload=quota_requires_resources,
-        group=RuleGroup.ABSENCE_EXPLAINED,
-        yields_to=REFUSED,
-        refuses_pod=True,
-    ),
-    Rule("quota-exceeded", "error", on_quota=quota_exceeded, defers_to="wrong-unit", several_at_one_place=True),
-    Rule(
-        "rollout-blocked-by-quota",
-        "error",
-        on_quota=rollout_blocked_by_quota,
-        defers_to="wrong-unit",
-        several_at_one_place=True,
-    ),
-    Rule(
-        "autoscaling-exceeds-quota",
-        "warning",
-        on_quota=autoscaling_exceeds_quota,
-        defers_to="wrong-unit",
-        several_at_one_place=True,
-    ),
-)

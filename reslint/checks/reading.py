@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.rule import Rule, RuleGroup
+from reslint.checks.registry import RULES
+from reslint.checks.rule import Rule
 from reslint.finding import Finding, Fix, Related
 from reslint.kube.resources import SIDES
 from reslint.kube.versions import POD_LEVEL_RESOURCES, SIDECARS, Feature, version_text
@@ -48,7 +49,8 @@ def _not_read(flaw: NotRead) -> Finding:
 def fault_in_rule(rule: Rule, span: Span, error: Exception) -> Finding:
     """What is reported in place of the findings of a rule that raised an exception."""
     finding = _not_read(fault(span, f"in the rule {rule.id}", error))
-    return finding._replace(fields=(rule.id,), rule=_NOT_CHECKED.id, severity=_NOT_CHECKED.level)
+    stand_in = RULES["not-checked"]
+    return finding._replace(fields=(rule.id,), rule=stand_in.id, severity=stand_in.level)
 
 
 def not_checked(manifest: Manifest) -> Iterator[Finding]:
@@ -220,22 +222,3 @@ def field_too_new(admitted: AdmittedWorkload) -> Iterator[Finding]:
         if not SIDECARS.is_in(version) and container.role == "sidecar" and container.restart_policy:
             span, advice = container.restart_policy.span, "move it to `containers`"
             yield Finding(lacks("sidecar containers", SIDECARS), span, advice, container.name, ("restartPolicy",))
-
-
-_NOT_CHECKED = Rule("not-checked", "warning", on_manifest=not_checked)
-RULES = (
-    Rule("invalid-yaml", "error", on_manifest=invalid_yaml),
-    _NOT_CHECKED,
-    Rule("not-rendered", "note", on_manifest=not_rendered),
-    Rule("unrendered-template", "note", on_manifest=unrendered_template),
-    Rule(
-        "duplicate-key", "error", on_manifest=duplicate_key, group=RuleGroup.ABSENCE_EXPLAINED, owns_every_absence=True
-    ),
-    Rule(
-        "misplaced-field",
-        "error",
-        on_manifest=misplaced_field,
-        on_workload=field_too_new,
-        yields_to=("destructive-patch",),
-    ),
-)

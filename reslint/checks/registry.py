@@ -1,36 +1,12 @@
-"""Every rule. A topic declares its own in `RULES`, and has one line here."""
+"""Every rule by its id, and how the rules stand to one another."""
 
 from collections.abc import Collection
 from functools import cache
-from importlib import import_module
 
 from reslint.checks.rule import Rule
+from reslint.checks.table import TABLE
 
-# In the order of the documentation.
-_TOPICS = (
-    "reading",
-    "quantities",
-    "admission",
-    "policies",
-    "requests",
-    "quota",
-    "invalid_autoscalers",
-    "autoscaler_targets",
-    "autoscaling",
-    "runtimes",
-    "throttling",
-    "consumers",
-    "storage",
-    "node",
-    "scheduling",
-    "usage",
-    "values",
-    "patches",
-    "suppressions",
-    "opinions",
-)
-
-RULES: dict[str, Rule] = {rule.id: rule for topic in _TOPICS for rule in import_module(f"reslint.checks.{topic}").RULES}
+RULES: dict[str, Rule] = {rule.id: rule for rule in TABLE}
 
 
 @cache

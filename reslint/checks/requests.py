@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from reslint.checks.rule import UNSET, Rule, RuleOption
 from reslint.checks.spelling import likely_resource
 from reslint.checks.stray_values import stray_advice
 from reslint.checks.wording import is_own, place_of
@@ -216,29 +215,3 @@ def init_container_dominates(
                 if request and request.span and request.origin.startswith("LimitRange/")
                 else (),
             )
-
-
-RULES = (
-    Rule(
-        "missing-requests",
-        "warning",
-        on_workload=missing_requests,
-        yields_to=(*UNSET, "hpa-missing-request", "guaranteed-qos-lost"),
-        in_sizing="ignored",
-    ),
-    Rule(
-        "missing-memory-limit",
-        "warning",
-        on_workload=missing_memory_limit,
-        yields_to=(*UNSET, "guaranteed-qos-lost", "missing-requests"),
-        in_sizing="ignored",
-    ),
-    Rule("guaranteed-qos-lost", "warning", on_workload=guaranteed_qos_lost, yields_to=(*UNSET, "hpa-missing-request")),
-    Rule(
-        "init-container-dominates",
-        "note",
-        on_workload=init_container_dominates,
-        options=(RuleOption("ratio", 2), RuleOption("min-millicores", 500), RuleOption("min-mebibytes", 512)),
-        yields_to=(*UNSET, "hpa-missing-request"),
-    ),
-)

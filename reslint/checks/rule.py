@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from functools import cached_property
+from importlib import import_module
+from typing import Any, Literal, NamedTuple
 
 from reslint.finding import Finding, Level
 from reslint.kube.quantity import Quantity
@@ -26,6 +28,9 @@ REFUSED = (RuleGroup.BAD_VALUE, RuleGroup.REFUSED_POD)
 # What a rule on an absent value yields to.
 UNSET = (*REFUSED, RuleGroup.ABSENCE_EXPLAINED)
 
+# A container that is frozen in this share of its periods would use more CPU if it could.
+THROTTLED_PERCENT = 25
+
 # What a run may be given besides manifests.
 Need = Literal["usage", "nodes"]
 OptionValue = float | Quantity | None
@@ -47,6 +52,26 @@ Attributed = tuple[AdmittedWorkload | None, Finding]
 CheckOnMany = Callable[..., Iterable[Attributed]]
 # Whether the rule that a check defers to is turned on for the value at this place.
 IsReported = Callable[[Span], bool]
+
+
+class Check:
+    """A check by its name, such as `quota.quota_exceeded`. Its topic is loaded for the first subject that needs it."""
+
+    def __init__(self, name: str, condition: Callable[[Any], bool] | None = None) -> None:
+        self.name = name
+        # Where this is false of a subject, the check would find nothing.
+        self._condition = condition
+
+    @cached_property
+    def function(self) -> Callable[..., Iterable[Any]]:
+        topic, _, name = self.name.partition(".")
+        function: Callable[..., Iterable[Any]] = getattr(import_module(f"reslint.checks.{topic}"), name)
+        return function
+
+    def __call__(self, subject: object, **arguments: object) -> Iterable[Any]:
+        if self._condition and not self._condition(subject):
+            return ()
+        return self.function(subject, **arguments)
 
 
 class Rule(NamedTuple):

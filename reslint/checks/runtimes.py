@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from reslint.checks.rule import Rule, RuleGroup, RuleOption
 from reslint.checks.runtime_facts import ContainerFacts, fragment_facts, runtime_facts
 from reslint.checks.wording import is_own, source_of
 from reslint.finding import Finding, Related
@@ -203,23 +202,3 @@ def _finding(
         word=setting.word,
         assumes=(*setting.assumes, *one.assumes),
     )
-
-
-RULES = (
-    Rule(
-        "heap-too-large",
-        "warning",
-        on_manifest=heap_too_large_in_fragment,
-        on_workload=heap_too_large,
-        options=(RuleOption("heap-percent", 90), RuleOption("headroom-mib", 1024)),
-        yields_to=(RuleGroup.BAD_VALUE,),
-        in_sizing="blocks",
-    ),
-    Rule(
-        "invalid-runtime-setting",
-        "error",
-        on_manifest=invalid_runtime_setting_in_fragment,
-        on_workload=invalid_runtime_setting,
-    ),
-    Rule("process-ignores-limit", "warning", on_workload=process_ignores_limit, yields_to=(RuleGroup.BAD_VALUE,)),
-)

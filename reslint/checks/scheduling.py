@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reslint.checks.node import ALL_POOLS
-from reslint.checks.rule import REFUSED, Attributed, Rule
+from reslint.checks.rule import Attributed
 from reslint.finding import Finding, Related, SumBound
 from reslint.kube.constraints import Constraints
 from reslint.kube.node_filters import label_of, label_sets, match_pool
@@ -107,9 +107,3 @@ def _related(workloads: Sequence[AdmittedWorkload]) -> Iterator[Related]:
     for admitted in workloads:
         title = f"{admitted.meta.kind} {admitted.meta.name}"
         yield Related(f"{title} runs {counted(admitted.counts.steady, 'pod')}", _count_span(admitted))
-
-
-RULES = (
-    Rule("no-matching-node", "warning", on_workload=no_matching_node, needs="nodes", yields_to=REFUSED),
-    Rule("does-not-fit-cluster", "warning", on_environment=does_not_fit_cluster, needs="nodes"),
-)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from reslint.checks.requests import title
-from reslint.checks.rule import IsReported, Rule
+from reslint.checks.rule import IsReported
 from reslint.checks.suffixes import follows_from_wrong_unit
 from reslint.finding import Finding, Related
 from reslint.kube.limitrange import LimitRange, claim_violations
@@ -127,9 +127,3 @@ def outside_limit_ranges(claims: Iterable[Claim], scope: Scope) -> Iterator[Find
                     related=(Related(label, refusal.bound.span, True),) if refusal.bound.span else (),
                     label="the claim's size",
                 )
-
-
-RULES = (
-    Rule("disk-volume-exceeds-limit", "warning", on_workload=disk_volume_exceeds_limit, defers_to="wrong-unit"),
-    Rule("shm-too-small", "warning", on_workload=shm_too_small),
-)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.rule import Rule
 from reslint.checks.subjects import SuppressionInUse
 from reslint.finding import Finding
 from reslint.suggestions import nearest
@@ -39,6 +38,3 @@ def _problems(subject: SuppressionInUse) -> Iterator[Finding]:
             yield Finding(
                 f"{rule} finds nothing here, so this suppression is not needed", span, "remove it", fields=(rule,)
             )
-
-
-RULES = (Rule(_ID, "note", on_suppression=unused_suppression, several_at_one_place=True),)

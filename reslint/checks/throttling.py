@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from reslint.checks.rule import Rule, RuleGroup, RuleOption
 from reslint.checks.runtimes import stated_throttling
-from reslint.checks.usage import THROTTLED_PERCENT, basis_of, finding_on_value, is_held_back
+from reslint.checks.usage import basis_of, finding_on_value, is_held_back
 from reslint.finding import Finding
 from reslint.kube.downward import effective_limit
 from reslint.kube.resources import CPU
@@ -28,15 +27,3 @@ def cpu_throttling(
             advice = stated.help if stated else "raise limits.cpu, or remove it and keep the request"
             findings[container.name] = finding_on_value(admitted, container, "limits.cpu", limit, message, advice)
     yield from findings.values()
-
-
-RULES = (
-    Rule(
-        "cpu-throttling",
-        "warning",
-        on_workload=cpu_throttling,
-        options=(RuleOption("threads-per-core", 4), RuleOption("throttled-percent", THROTTLED_PERCENT)),
-        finds_more_with="usage",
-        yields_to=(RuleGroup.BAD_VALUE, "surprising-quantity"),
-    ),
-)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reslint.checks.rule import REFUSED, Rule, RuleOption
+from reslint.checks.rule import THROTTLED_PERCENT
 from reslint.checks.runtimes import heaps
 from reslint.checks.wording import place_of, source_of
 from reslint.finding import Finding
@@ -17,8 +17,6 @@ from reslint.phrases import amount, counted, noun, shown, used_text
 from reslint.usage.targets import Policy
 
 _POLICY = Policy()
-# A container that is frozen in this share of its periods would use more CPU if it could.
-THROTTLED_PERCENT = 25
 # Smaller differences are not worth a finding, however many times the request they are.
 _SHORTFALL = {CPU: Quantity.of_milli(50), MEMORY: Quantity.of(16 * MIB)}
 _SURPLUS = {CPU: Quantity.of_milli(100), MEMORY: Quantity.of(128 * MIB)}
@@ -122,25 +120,3 @@ def over_provisioned(admitted: AdmittedWorkload, *, times: float) -> Iterator[Fi
 
 def is_held_back(measured: Measured, percent: float = THROTTLED_PERCENT) -> bool:
     return bool(share := measured.mean_throttled) and round((share or 0) * 100, 6) >= percent
-
-
-RULES = (
-    Rule(
-        "under-provisioned",
-        "warning",
-        on_workload=under_provisioned,
-        options=(RuleOption("limit-percent", 90), RuleOption("request-percent", 120)),
-        needs="usage",
-        yields_to=REFUSED,
-        in_sizing="ignored",
-    ),
-    Rule(
-        "over-provisioned",
-        "note",
-        on_workload=over_provisioned,
-        options=(RuleOption("times", 2),),
-        needs="usage",
-        yields_to=REFUSED,
-        in_sizing="ignored",
-    ),
-)

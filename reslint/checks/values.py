@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reslint.checks.rule import Rule
 from reslint.checks.subjects import RenderedSource
 from reslint.finding import Finding
 from reslint.kube.resources import SIDES
@@ -104,6 +103,3 @@ def _advice(stray: Stray, read_blocks: Sequence[ReadBlock]) -> str:
     if stray.is_default:
         return f"the chart reads {named}; move these values there, or have a template read them"
     return f"the chart reads {named}; move these values {'to one of those' if paths[1:] else 'there'}"
-
-
-RULES = (Rule("unused-value", "warning", on_render=unused_value, yields_to=("missing-requests",)),)
