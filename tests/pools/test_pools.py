@@ -161,3 +161,11 @@ def test_pools_that_the_user_gives_take_the_place_of_the_repository_s(project):
 def test_pools_that_cannot_all_be_known_decide_nothing(project, config):
     project.write("a.yaml", documents(config, app("api", 40)))
     assert project.rules() == []
+
+
+def test_a_device_that_the_pool_may_offer_is_neither_lacking_nor_stranded(project):
+    devices = "{limits: {cpu: 1, memory: 1Gi, example.com/fpga: 1}}"
+    project.write("a.yaml", documents(NODE_POOL, app("api", 1, resources=devices)))
+    plan = steady(project)
+    assert (plan["unplaced"], "example.com/fpga" in plan["pools"][0]["stranded"]) == ([], False)
+    assert project.run("plan").out.startswith("This needs 1 node at rest")

@@ -22,7 +22,7 @@ from reslint.settings import NodeSpec, UsageError
 def plan_report(project: Project) -> PlanReport:
     environments = project.analysis.environments
     planned = [environment for environment in environments if environment.profile.pools]
-    if not planned and (environments or not project.settings.nodes):
+    if environments and not planned:
         raise UsageError(
             "plan needs a pool of nodes: give one with --node, such as `--node m6i.xlarge` or "
             "`--node cpu=4,memory=16Gi`, or under `nodes` in the config"

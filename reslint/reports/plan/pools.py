@@ -65,7 +65,7 @@ def _pool(
         decided_by=_decided_by(plan.cluster, nodes) if nodes else None,
         allocatable=allocatable,
         requests=requests,
-        stranded={resource: amount for resource, amount in stranded.items() if amount and resource != PODS},
+        stranded={resource: stranded[resource] for resource in allocatable if resource != PODS and stranded[resource]},
     )
 
 
@@ -73,7 +73,7 @@ def _stranded(node: PlannedNode) -> Vector:
     """What is free beyond the part of the node that its fullest resource leaves."""
     allocatable = node.template.allocatable
     left = 1 - share_of(_requested(node), allocatable)
-    parts = zip(node.left, allocatable, strict=True)
+    parts = ((free, whole) if whole < UNLIMITED else (0, 0) for free, whole in zip(node.left, allocatable, strict=True))
     # Floats are not exact, so less than a thousandth of the node counts as nothing.
     return tuple(excess if (excess := round(free - whole * left)) > whole / 1000 else 0 for free, whole in parts)
 
