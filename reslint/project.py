@@ -12,6 +12,7 @@ from reslint.engine.selection import choose
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.render.worklist import Progress
 from reslint.settings import RuleChoice, Settings, UsageError
+from reslint.system_paths import real_path
 from reslint.workspace.repository import Repository
 from reslint.workspace.user_files import is_stream, is_user_file, read_user_bytes
 
@@ -151,7 +152,7 @@ def _with_options(settings: Settings, options: Options) -> Settings:
         rule_flags=rule_flags,
         namespace=options.namespace or settings.namespace,
         values=tuple(
-            os.path.realpath(f"<values {number}>" if is_stream(path) else path)
+            real_path(f"<values {number}>" if is_stream(path) else path)
             for number, path in enumerate(options.values, 1)
         ),
         set=options.set,

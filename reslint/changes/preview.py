@@ -10,6 +10,7 @@ from reslint.changes.differences import Difference, differences, title_of
 from reslint.engine.analysis import Analysis, analyse
 from reslint.model.units import Source
 from reslint.span import STDIN
+from reslint.system_paths import common_folder
 from reslint.workspace.repository import Repository
 
 _NO_OBJECT = ""  # the title of a document such as a values file
@@ -140,7 +141,8 @@ def _paths_to_name(analysis: Analysis, files: Collection[str]) -> set[str]:
     for render in analysis.renders.values():
         if not paths.isdisjoint(render.inputs):
             folders = [os.path.dirname(repository.absolute(path)) for path in render.inputs]
-            named.add(repository.relative(os.path.commonpath(folders)))
+            if common := common_folder(folders):
+                named.add(repository.relative(common))
     return paths | named
 
 

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 
+from reslint.system_paths import common_folder, is_below, real_path
+
 NAMES = (".reslint.yaml", ".reslint.yml")
 
 
@@ -11,11 +13,11 @@ def find_config(paths: Sequence[str]) -> str | None:
 
     Where that finds none, or the paths lie elsewhere, upwards from the folder that holds them all.
     """
-    cwd = os.getcwd()
-    named = [os.path.realpath(path) for path in paths if path != "-"]
-    common = os.path.commonpath(named) if named else cwd
+    cwd = real_path(".")
+    named = [real_path(path) for path in paths if path != "-"]
+    common = common_folder(named) or cwd
     found = _upwards(cwd)
-    if found and os.path.commonpath([os.path.dirname(found), common]) == os.path.dirname(found):
+    if found and is_below(common, os.path.dirname(found)):
         return found
     return _upwards(common)
 

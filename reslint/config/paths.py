@@ -8,6 +8,7 @@ from reslint.render import cache
 from reslint.render.store.remote import is_address
 from reslint.settings import Mirror, UsageError
 from reslint.span import Span, Text
+from reslint.system_paths import is_below, real_path
 from reslint.workspace.filesystem import Disk, FileSystem, Unreadable
 from reslint.workspace.git import find_root
 from reslint.workspace.git_files import working_tree
@@ -33,12 +34,12 @@ class ConfigPaths:
         self._cached = cached
         self._root = find_root(folder)
         # A config in the repository is as little trusted as the rest of it. One from elsewhere is the user's own.
-        written = os.path.join(os.path.realpath(os.path.dirname(config)), os.path.basename(config))
+        written = os.path.join(real_path(os.path.dirname(config)), os.path.basename(config))
         self._is_the_users_own = is_stream(config) or not self._is_in_repository(written)
 
     def path(self, text: Text, *holding: str, must_exist: bool = True, may_leave: bool = False) -> str:
         """A path that exists, in the repository. With `holding`, a folder that has one of those files."""
-        path = os.path.realpath(os.path.join(self._folder, text.value.replace("\0", "")))
+        path = real_path(os.path.join(self._folder, text.value.replace("\0", "")))
         if not may_leave and not self._is_in_repository(path):
             fail(text.span, f"{text.value} lies outside the repository")
         if must_exist and not self._exists(path):
@@ -70,7 +71,7 @@ class ConfigPaths:
             cache.keep(key, b"")
 
     def _is_in_repository(self, path: str) -> bool:
-        return not self._root or (path + os.sep).startswith(self._root + os.sep)
+        return not self._root or is_below(path, self._root)
 
     @cached_property
     def _working_tree(self) -> FileSystem:

@@ -33,13 +33,14 @@ from reslint.settings import (
 )
 from reslint.span import Text
 from reslint.suggestions import nearest
+from reslint.system_paths import real_path, relative_path
 from reslint.workspace.paths import KUSTOMIZATION_NAMES
 from reslint.workspace.patterns import is_valid
 from reslint.workspace.user_files import is_stream, read_user_file
 
 
 def read_config(path: str, *, cached: bool = True) -> Settings:
-    shown = path if is_stream(path) else os.path.relpath(path)
+    shown = path if is_stream(path) else relative_path(path)
     text = read_user_file(shown)
     try:
         documents = parse_file(text, shown)
@@ -51,7 +52,7 @@ def read_config(path: str, *, cached: bool = True) -> Settings:
     if len(roots) > 1:
         fail(roots[1].span, "the config must be one document")
     # A config of another name, such as ci/reslint.yaml, is not at the top of what it describes.
-    folder = os.path.realpath(os.path.dirname(os.path.abspath(path)) if os.path.basename(path) in NAMES else ".")
+    folder = real_path(os.path.dirname(os.path.abspath(path)) if os.path.basename(path) in NAMES else ".")
     if not roots:
         return Settings(config_folder=folder, read_from=(path,))
     version = roots[0].located("version") if isinstance(roots[0], Mapping) else None
@@ -184,7 +185,7 @@ class _Reader:
             fail_on=cast(Level, root.text("fail-on") or "warning"),
             config_folder=self._folder,
             read_from=tuple(self._read_from),
-            baseline=os.path.relpath(self._paths.path(baseline, must_exist=False)) if baseline else None,
+            baseline=relative_path(self._paths.path(baseline, must_exist=False)) if baseline else None,
             exclude=_patterns(root, "exclude"),
             namespace=root.text("namespace") or None,
             environments=tuple(
@@ -210,7 +211,7 @@ class _Reader:
             if node.values.keys() - {"file", *POOL_KEYS}:
                 fail(file.span, f"`file` gives the whole node, so it takes no other keys but {listing(POOL_KEYS)}")
             self._read_from.append(self._paths.path(file))
-            return configured_file(name, node, os.path.relpath(self._paths.path(file)), place)
+            return configured_file(name, node, relative_path(self._paths.path(file)), place)
         return [configured_pool(name, node, place)]
 
     def _environment(self, name: str, node: Mapping, nodes: tuple[NodeSpec, ...]) -> EnvironmentConfig:

@@ -1,6 +1,5 @@
 """`--baseline` and `--write-baseline`: holding a result against a baseline's file, and making that file."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from reslint.engine.baseline_entry import BaselineEntry, entries_of
 from reslint.engine.result import CheckResult
 from reslint.engine.selection import Selection
 from reslint.span import STDIN
+from reslint.system_paths import absolute_path, relative_path
 
 
 class BaselineUpdate(NamedTuple):
@@ -66,6 +66,6 @@ def _home(analysis: Analysis) -> str:
 
 def _rebased(entries: list[BaselineEntry], old: str, new: str) -> list[BaselineEntry]:
     def move(path: str) -> str:
-        return path if path == STDIN else os.path.relpath(os.path.join(old, path), new).replace(os.sep, "/")
+        return path if path == STDIN else relative_path(absolute_path(old, path), new)
 
     return entries if old == new else [entry._replace(path=move(entry.path)) for entry in entries]

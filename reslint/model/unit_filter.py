@@ -8,6 +8,7 @@ from reslint.model.units import Unit
 from reslint.phrases import listing_of_some
 from reslint.settings import Settings
 from reslint.suggestions import nearest
+from reslint.system_paths import real_path, with_slashes
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, name_of
 from reslint.workspace.repository import Repository
 
@@ -45,8 +46,8 @@ class UnitFilter:
 
     def _matches(self, pattern: str, names: Sequence[str]) -> bool:
         # A name may be a path from the repository's root, and the user may be elsewhere.
-        as_path = self._repository.relative(os.path.realpath(pattern))
-        spellings = (_ALIASES.get(pattern, pattern), os.path.normpath(pattern), as_path)
+        as_path = self._repository.relative(real_path(pattern))
+        spellings = (_ALIASES.get(pattern, pattern), with_slashes(os.path.normpath(pattern)), as_path)
         return any(name == spelling or fnmatchcase(name, spelling) for name in names for spelling in spellings)
 
     def unknown_environments(self, known: Sequence[str]) -> Iterator[str]:

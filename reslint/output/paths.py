@@ -1,13 +1,12 @@
 """Paths as people see them. In a report they are relative to its root."""
 
-import os
-
 from reslint.span import STDIN, Span
+from reslint.system_paths import absolute_path, relative_path
 
 
 def shown(root: str, path: str) -> str:
     """Relative to the working directory."""
-    return path if path == STDIN else os.path.relpath(os.path.join(root, path))
+    return path if path == STDIN else relative_path(absolute_path(root, path))
 
 
 def place(root: str, span: Span) -> str:

@@ -1,7 +1,7 @@
 """Running a renderer on a temporary copy of its input, through the cache."""
 
 import os
-import shutil
+import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,11 +12,15 @@ from reslint.manifest.documents import sniff_kinds, split_documents
 from reslint.manifest.encoding import decode
 from reslint.render import cache
 from reslint.render.process import ChildError, run
+from reslint.system_paths import with_slashes
+from reslint.workspace.programs import find_program
 
 _version_lock = threading.Lock()
 _LONGEST_CAUSE = 300
 _SUCCEEDED, _FAILED = b"=", b"!"
 _MORE_ROOM = "make room there, or name another folder in TMPDIR"
+# Writing to some of these would succeed, and reach a device or a hidden part of another file.
+_NO_NAME_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|(?:^|/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:/|$)', re.I)
 
 
 class _Installation(NamedTuple):
@@ -47,8 +51,8 @@ def _installation(tool: Tool, _modified: int, working_folder: str) -> _Installat
 
 
 def find_tool(name: str, *version_words: str) -> Tool | None:
-    program = shutil.which(name)
-    return Tool(os.path.abspath(program), version_words) if program else None
+    program = find_program(name)
+    return Tool(program, version_words) if program else None
 
 
 class ToolFailed(Exception):
@@ -56,7 +60,7 @@ class ToolFailed(Exception):
 
 
 class Job(NamedTuple):
-    """The names of files and links are relative to a temporary folder."""
+    """The names of files are relative to a temporary folder."""
 
     tool: Tool
     # The arguments, given the way to that folder.
@@ -64,29 +68,27 @@ class Job(NamedTuple):
     files: Mapping[str, bytes]
     # Variables to set, given that folder.
     environment: Callable[[str], Mapping[str, str]]
-    links: Mapping[str, str] = {}
 
 
-def stage(folder: str, files: Mapping[str, bytes], links: Mapping[str, str] = {}) -> None:
+def stage(folder: str, files: Mapping[str, bytes]) -> None:
     made = set()
-    for name in (*files, *links):
+    for name, data in files.items():
         path = os.path.normpath(os.path.join(folder, name))
         if not path.startswith(folder + os.sep):
             raise ChildError(f"{name} lies outside the temporary folder")
+        if os.name == "nt" and _NO_NAME_ON_WINDOWS.search(name):
+            raise ChildError(f"Windows allows no file with the name {name}", "check it on Linux or macOS")
         if (parent := os.path.dirname(path)) not in made:
             os.makedirs(parent, exist_ok=True)
             made.add(parent)
-        if name in files:
-            with open(path, "wb") as file:
-                file.write(files[name])
-        elif not os.path.lexists(path):
-            os.symlink(os.path.join(folder, links[name]), path)
+        with open(path, "wb") as file:
+            file.write(data)
 
 
 def _key(job: Job) -> str:
     contents: Iterable[str | bytes] = (part for pair in sorted(job.files.items()) for part in pair)
     command = job.tool.program, job.tool.installation().version, *job.words(".")
-    return cache.digest((*command, repr(sorted(job.links.items())), *contents))
+    return cache.digest((*command, *contents))
 
 
 def run_job(job: Job, *, cached: bool) -> str:
@@ -112,14 +114,14 @@ def run_job(job: Job, *, cached: bool) -> str:
 def _run_on_a_copy(job: Job) -> bytes:
     """The result as the cache keeps it: one byte for success or failure, and then what was printed."""
     home, name = job.tool.installation().home, os.path.basename(job.tool.program)
-    with tempfile.TemporaryDirectory(prefix="reslint-") as temporary:
+    with tempfile.TemporaryDirectory(prefix="reslint-", ignore_cleanup_errors=True) as temporary:
         folder = os.path.realpath(temporary)
-        stage(folder, job.files, job.links)
+        stage(folder, job.files)
         command = [job.tool.program, *job.words(folder if home else ".")]
         finished = run(command, home or folder, {**os.environ, **job.environment(folder)})
     if finished.code == 0:
         return _SUCCEEDED + _without_secrets(decode(finished.out)).encode()
-    printed = finished.error.replace(folder + os.sep, "").replace(folder, ".")
+    printed = without_folder(finished.error, folder)
     # Neither of these says anything about the input, so neither may be cached.
     if finished.code != 1:
         said = shortened(printed or finished.out.decode(errors="replace"))
@@ -127,6 +129,15 @@ def _run_on_a_copy(job: Job) -> bytes:
     if "no space left on device" in printed:
         raise ChildError(f"{name} found the temporary folder full", _MORE_ROOM)
     return _FAILED + (printed or finished.out.decode(errors="replace")).encode()
+
+
+def without_folder(message: str, folder: str) -> str:
+    """With the paths in this folder made relative to it, and with slashes in them."""
+    # Go doubles the backslashes of a path that it puts in quotes.
+    for spelling in dict.fromkeys((folder, folder.replace("\\", "\\\\"))):
+        path = re.compile(rf"""{re.escape(spelling)}[\\/]+([^'"\s]*)""")
+        message = path.sub(lambda found: with_slashes(found[1]).replace("//", "/"), message).replace(spelling, ".")
+    return message
 
 
 def _without_secrets(text: str) -> str:

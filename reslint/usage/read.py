@@ -8,6 +8,7 @@ from itertools import chain
 
 from reslint.manifest.documents import split_documents
 from reslint.settings import UsageError
+from reslint.system_paths import real_path
 from reslint.usage.csv_rows import find_header
 from reslint.usage.documents import UsageDocument, read_json, read_yaml
 from reslint.usage.grafana import is_grafana_header, read_grafana
@@ -39,7 +40,7 @@ _FILE_NAMES: dict[Measure, str] = {"throttled": "throttl", "cpu": "cpu", "memory
 def read_usage_files(paths: Sequence[str]) -> UsageData:
     """A file that is named twice counts once. Raises `UsageError`."""
     data = UsageData()
-    for path in {os.path.realpath(path): path for path in paths}.values():
+    for path in {real_path(path): path for path in paths}.values():
         data = data.plus(parse_usage(read_user_file(path), path))
     return data
 

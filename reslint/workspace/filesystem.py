@@ -8,12 +8,15 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from reslint.manifest.limits import MAX_FILE_BYTES
+from reslint.system_paths import absolute_path, relative_path, with_slashes
 from reslint.workspace import git
 
 FileType = Literal["file", "folder", "link", "special"]
 
 # Two writes that follow each other closely can get the same time, so a time this recent proves nothing.
 _SETTLED_AFTER = 100_000_000  # nanoseconds
+# Windows has this second kind of link to a folder, which Python takes for a folder.
+_JUNCTION = 0xA0000003
 
 
 class Unreadable(Exception):
@@ -34,7 +37,10 @@ class Listing(NamedTuple):
 
 
 class FileSystem(ABC):
-    """Paths are relative to `root`, and may lead out of it. Links among a path's folders are always followed."""
+    """Paths are relative to `root`, and may lead out of it. Links among a path's folders are always followed.
+
+    A path on another drive than the root is absolute, as in `D:/a.yaml`.
+    """
 
     def __init__(self, root: str, listing: Listing | None = None) -> None:
         self.root = root
@@ -43,11 +49,11 @@ class FileSystem(ABC):
 
     def relative(self, absolute: str) -> str:
         if absolute.startswith(self.root + os.sep):
-            return absolute[len(self.root) + 1 :].replace(os.sep, "/")
-        return os.path.relpath(absolute, self.root).replace(os.sep, "/")
+            return with_slashes(absolute[len(self.root) + 1 :])
+        return relative_path(absolute, self.root)
 
     def absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.root, path))
+        return absolute_path(self.root, path)
 
     @abstractmethod
     def type_of(self, path: str) -> FileType | None:
@@ -78,7 +84,15 @@ class FileSystem(ABC):
         return set()
 
 
-def _type_of_mode(mode: int) -> FileType:
+def changed_at(status: os.stat_result) -> int:
+    """When a file was last written, in nanoseconds. On Windows, `st_ctime` is when it was created."""
+    return status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
+
+
+def _type_of_status(status: os.stat_result) -> FileType:
+    if getattr(status, "st_reparse_tag", None) == _JUNCTION:
+        return "link"
+    mode = status.st_mode
     if stat.S_ISREG(mode):
         return "file"
     if stat.S_ISDIR(mode):
@@ -87,6 +101,8 @@ def _type_of_mode(mode: int) -> FileType:
 
 
 def _type_of_entry(entry: os.DirEntry[str]) -> FileType:
+    if os.name == "nt":  # There, the listing holds each entry's status, so this costs nothing.
+        return _type_of_status(entry.stat(follow_symlinks=False))
     if entry.is_symlink():
         return "link"
     if entry.is_file():
@@ -102,12 +118,13 @@ class Disk(FileSystem):
 
     def type_of(self, path: str) -> FileType | None:
         try:
-            return _type_of_mode(os.lstat(os.path.join(self.root, path)).st_mode)
+            return _type_of_status(os.lstat(os.path.join(self.root, path)))
         except (OSError, ValueError):
             return None
 
     def link_target(self, path: str) -> str:
-        return os.readlink(os.path.join(self.root, path))
+        # Windows puts a prefix before an absolute target, which would make it look like another drive.
+        return with_slashes(os.readlink(os.path.join(self.root, path)).removeprefix("\\\\?\\"))
 
     def real(self, path: str) -> str:
         return self.relative(os.path.realpath(self.absolute(path)))
@@ -136,7 +153,7 @@ class Disk(FileSystem):
             status = os.stat(os.path.join(self.root, path))
         except (OSError, ValueError):
             return None
-        if 0 <= time.time_ns() - status.st_ctime_ns < _SETTLED_AFTER:
+        if 0 <= time.time_ns() - changed_at(status) < _SETTLED_AFTER:
             return None
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 

@@ -4,8 +4,11 @@ import os
 import subprocess
 from collections.abc import Collection, Iterable, Sequence
 
+from reslint.system_paths import real_path
+from reslint.workspace.programs import find_program
+
 # A file monitor is a program that a repository's own config can name.
-_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+_OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 # Within a hook, these may point at another repository, or be relative to another folder.
 _OF_THE_HOOK = ("GIT_DIR", "GIT_WORK_TREE")
 
@@ -25,14 +28,18 @@ def find_root(folder: str) -> str | None:
 def _environment(root: str) -> dict[str, str]:
     environment = {key: value for key, value in os.environ.items() if key not in _OF_THE_HOOK}
     # A hook's index is that of the repository that it runs in, and not that of a submodule.
-    if "GIT_INDEX_FILE" in environment and find_root(os.getcwd()) != root:
+    if "GIT_INDEX_FILE" in environment and find_root(real_path(".")) != root:
         del environment["GIT_INDEX_FILE"]
     return environment | {"LC_ALL": "C"}
 
 
 def git(root: str, *words: str, stdin: bytes = b"", also_ok: int = 0) -> bytes:
+    program = find_program("git")
+    if program is None:
+        raise GitError("git could not be run: it is not on PATH")
     try:
-        run = subprocess.run([*_GIT, "-C", root, *words], input=stdin, capture_output=True, env=_environment(root))
+        command = [program, *_OPTIONS, "-C", root, *words]
+        run = subprocess.run(command, input=stdin, capture_output=True, env=_environment(root))
     except OSError as error:
         raise GitError(f"git could not be run: {error.strerror}") from None
     if run.returncode not in (0, also_ok):
@@ -47,6 +54,10 @@ def split_names(output: bytes) -> list[str]:
 def list_index(root: str) -> list[str]:
     """`TAG MODE OBJECT STAGE<tab>PATH` for each tracked file, and `? PATH` for each other that is not ignored."""
     return split_names(git(root, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"))
+
+
+def makes_links(root: str) -> bool:
+    return git(root, "config", "--type=bool", "--get", "core.symlinks", also_ok=1).strip() != b"false"
 
 
 def grep(root: str, words: Iterable[str], patterns: Sequence[str]) -> list[str]:

@@ -63,7 +63,7 @@ class _Checkout(NamedTuple):
 
     files: list[str]
     gaps: dict[str, Unreadable]
-    # The files that a sparse checkout leaves off the disk.
+    # The files that a sparse checkout leaves off the disk, and the links that are no links there.
     absent: dict[str, VirtualFile]
 
 
@@ -85,6 +85,7 @@ def _add_checkout(checkout: _Checkout, root: str, prefix: str) -> list[str]:
     others: list[str] = []
     nested: list[str] = []
     absent: dict[str, _Blob] = {}
+    links_as_text: dict[str, _Blob] = {}
     for line in git.list_index(root):
         if line[0] == "?":  # Untracked. Of a repository within this one, git lists only the folder.
             (nested if line[-1] == "/" else others).append(line[2:].removesuffix("/"))
@@ -98,8 +99,15 @@ def _add_checkout(checkout: _Checkout, root: str, prefix: str) -> list[str]:
             nested.append(path)
         elif tag in "Ss" and not os.path.lexists(os.path.join(root, path)):
             absent[path] = _Blob(mode, object_id)
+        elif mode == _LINK and _is_regular_file(os.path.join(root, path)):
+            links_as_text[path] = _Blob(mode, object_id)
         else:
             others.append(path)
+    # On Windows, git mostly checks a link out as a file that holds its target. It is still read as the link that it is.
+    if links_as_text and git.makes_links(root):
+        others += links_as_text
+    else:
+        absent |= links_as_text
     checkout.files.extend([prefix + path for path in (*regular, *others)] if prefix else (*regular, *others))
     if absent:
         _add_absent(checkout, root, prefix, absent)
@@ -113,6 +121,10 @@ def _add_checkout(checkout: _Checkout, root: str, prefix: str) -> list[str]:
         except git.GitError as error:
             checkout.gaps[prefix + path] = Unreadable(f"git cannot list this repository: {error}", "exclude it")
     return regular
+
+
+def _is_regular_file(path: str) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)
 
 
 def _is_checked_out(folder: str) -> bool:

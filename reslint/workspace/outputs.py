@@ -8,8 +8,10 @@ from reslint.manifest.cursors import root_cursors
 from reslint.manifest.documents import sniff_kinds, split_documents
 from reslint.manifest.nodes import EMPTY, Mapping
 from reslint.settings import Settings, UsageError
+from reslint.system_paths import real_path, relative_path
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, is_manifest_name, is_within, join, name_of
 from reslint.workspace.repository import Repository
+from reslint.workspace.roots import locate
 from reslint.workspace.user_files import read_user_file
 from reslint.workspace.writing import names_stream, write_atomically, write_to_stream
 
@@ -84,8 +86,7 @@ def _role_of_name(name: str, old: str, new: str, repository: Repository) -> str 
 
 def _names_of(path: str, repository: Repository) -> Iterator[str]:
     """Every name by which the repository reaches the file: its own, and those of links to it."""
-    written = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    yield from {repository.relative(written), repository.relative(os.path.realpath(path))}
+    yield from {repository.relative(locate(path)), repository.relative(real_path(path))}
     has_hard_links = os.stat(path).st_nlink > 1
     for name in repository.files:
         if (has_hard_links or repository.is_link(name)) and _is_same_file(path, repository.absolute(name)):
@@ -124,7 +125,7 @@ def _is_part_of_a_render(name: str, repository: Repository) -> bool:
         readers += (path for path in repository.files if is_within(path, join(chart, "templates")))
     for reader in repository.mentioning([name_of(name)], readers):
         start = folder_of(reader) if name_of(reader) in KUSTOMIZATION_NAMES or chart is None else chart
-        written = os.path.relpath(repository.absolute(name), repository.absolute(start)).replace(os.sep, "/")
+        written = relative_path(repository.absolute(name), repository.absolute(start))
         if written in repository.text_or_empty(reader):
             return True
     return False

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
+from reslint.system_paths import drive_of, is_absolute
 from reslint.workspace.filesystem import FileSystem, FileType, Listing, Unreadable
 from reslint.workspace.paths import folder_of, is_within, join, name_of
 
@@ -20,6 +21,12 @@ class VirtualFile(NamedTuple):
 
 def file_holding(content: bytes) -> VirtualFile:
     return VirtualFile(lambda: content)
+
+
+def _steps_of(path: str) -> list[str]:
+    """A drive is one step, though that of a shared folder has slashes in it."""
+    drive = drive_of(path)
+    return [step for step in (drive, *path[len(drive) :].split("/")) if step]
 
 
 class Overlay(FileSystem):
@@ -70,15 +77,15 @@ class Overlay(FileSystem):
         if path in self._files and not self._files[path].is_link:
             return path
         resolved, links = ".", 0
-        remaining = self.relative(self.absolute(path)).split("/")
+        remaining = _steps_of(self.relative(self.absolute(path)))
         while remaining:
             step = self.relative(self.absolute(join(resolved, remaining.pop(0))))
             if links < _MOST_LINKS and self._type_at(step) == "link":
                 links += 1
                 target = self.link_target(step)
-                if os.path.isabs(target):
+                if is_absolute(target):
                     resolved, target = ".", self.relative(target)
-                remaining = target.split("/") + remaining
+                remaining = _steps_of(target) + remaining
             else:
                 resolved = step
         return resolved

@@ -1,9 +1,12 @@
 """Paths within a repository: relative to its root, with slashes, and "." for the root itself."""
 
+import os
 import posixpath
 
 from reslint.manifest.placeholders import is_template_name
+from reslint.system_paths import drive_of
 
+_HAS_DRIVES = os.name == "nt"
 STDIN = "<stdin>"
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 MANIFEST_EXTENSIONS = (".yaml", ".yml", ".json")
@@ -26,6 +29,8 @@ def is_manifest_name(path: str) -> bool:
 
 
 def is_within(path: str, folder: str) -> bool:
+    if _HAS_DRIVES and drive_of(path) != drive_of(folder):
+        return False
     if folder == ".":
         return not path.startswith("../") and path != ".."
     # Outside git, a folder above the working directory holds paths that do not start with its name.

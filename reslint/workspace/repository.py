@@ -14,8 +14,9 @@ from reslint.manifest.cursors import Cursor, root_cursors
 from reslint.manifest.encoding import decode
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.settings import Settings, UsageError
+from reslint.system_paths import relative_path
 from reslint.workspace.discovery import discover, walk
-from reslint.workspace.filesystem import Disk, FileSystem, FileType, Listing, Unreadable, too_large
+from reslint.workspace.filesystem import Disk, FileSystem, FileType, Listing, Unreadable, changed_at, too_large
 from reslint.workspace.git_files import working_tree
 from reslint.workspace.mounts import WithMounts, is_mounted
 from reslint.workspace.overlay import with_contents
@@ -93,7 +94,7 @@ class Repository:
 
     def shown(self, path: str) -> str:
         """Relative to the working directory, for people."""
-        return path if path == STDIN or is_mounted(path) else os.path.relpath(self.absolute(path))
+        return path if path == STDIN or is_mounted(path) else relative_path(self.absolute(path))
 
     def real(self, path: str) -> str:
         """With every link followed."""
@@ -247,4 +248,4 @@ class Repository:
     def has_changed(self, path: str) -> bool:
         """Whether the file on disk was written since the repository was opened."""
         # A time in the future comes from a file server whose clock is ahead, and says nothing.
-        return self.opened_at <= os.stat(self.absolute(path)).st_ctime_ns <= time.time_ns()
+        return self.opened_at < changed_at(os.stat(self.absolute(path))) <= time.time_ns()

@@ -1,9 +1,9 @@
 """Which files the user named, and which the config excludes."""
 
-import os
 from collections.abc import Iterable
 
 from reslint.settings import Settings
+from reslint.system_paths import relative_path
 from reslint.workspace import patterns
 from reslint.workspace.filesystem import FileSystem
 from reslint.workspace.paths import STDIN, is_within
@@ -28,8 +28,8 @@ class PathSelection:
         """Whether one of the config's patterns matches. They start at the config's folder."""
         if not config_patterns:
             return False
-        relative = os.path.relpath(self._absolute(path), self._patterns_start_at)
-        if relative.startswith(".." + os.sep):
+        relative = relative_path(self._absolute(path), self._patterns_start_at)
+        if not is_within(relative, "."):
             return False
         return patterns.matches(config_patterns, relative + "/" if is_folder else relative)
 

@@ -4,9 +4,11 @@ import contextlib
 import os
 import re
 import stat
+import time
 
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?P<process>[0-9]+)(?:/task/[0-9]+)?)/fd/(?P<number>[0-9]+)")
 _MOST_LINKS = 40
+_PAUSES = (0.01, 0.05, 0.2, 0.5) if os.name == "nt" else ()  # seconds
 
 
 def write_atomically(path: str, data: bytes) -> None:
@@ -23,10 +25,27 @@ def write_atomically(path: str, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(temporary, path)
+        replace(temporary, path)
     finally:
         with contextlib.suppress(FileNotFoundError):
-            os.unlink(temporary)
+            _remove(temporary)
+
+
+def replace(source: str, target: str) -> None:
+    """Windows refuses this while either file is open, as it is for a moment in a virus scanner. Raises `OSError`."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    return os.replace(source, target)
+
+
+def _remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except PermissionError:  # Windows deletes no read-only file.
+        os.chmod(path, stat.S_IWUSR)
+        os.unlink(path)
 
 
 def names_stream(path: str) -> bool:

@@ -1,6 +1,5 @@
 """A chart's folder: its files, its dependencies and its values files."""
 
-import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
@@ -13,6 +12,7 @@ from reslint.manifest.nodes import EMPTY, Mapping
 from reslint.render.errors import RenderError
 from reslint.settings import Settings
 from reslint.span import Span
+from reslint.system_paths import is_absolute
 from reslint.workspace.filesystem import Unreadable
 from reslint.workspace.paths import folder_of, is_within, join
 from reslint.workspace.patterns import is_valid, matches
@@ -118,7 +118,7 @@ class Chart:
         for item in self.declared:
             name, source = item.text("name"), item.text("repository")
             local = join(self.folder, source.removeprefix("file://")) if source.startswith("file://") else None
-            is_usable = local and "\0" not in local and not os.path.isabs(local) and not self.repository.leaves(local)
+            is_usable = local and "\0" not in local and not is_absolute(local) and not self.repository.leaves(local)
             found.append(
                 Dependency(name, item.text("alias") or name, item.span_of("name"), local if is_usable else None)
             )

@@ -8,6 +8,7 @@ from reslint.render.helm.dependencies import helm_environment
 from reslint.render.helmfile.disguise import disguised, disguised_name, restored, unknown_variable
 from reslint.render.process import run
 from reslint.render.tools import Tool, ToolFailed, stage
+from reslint.system_paths import relative_path
 from reslint.workspace.paths import folder_of
 
 # It tells helmfile its version, and shows an encrypted file as the copy has it. Everything else it leaves undone.
@@ -60,7 +61,7 @@ class Copy:
         """The repository's path for one that helmfile has printed, which starts at `home` unless it is absolute."""
         # For a file of a helmfile.d, it puts the working directory before a path that is absolute already.
         printed = printed[max(printed.rfind(self._root), 0) :]
-        return os.path.relpath(os.path.join(self._root, home, printed), self._root).replace(os.sep, "/")
+        return relative_path(os.path.join(self._root, home, printed), self._root)
 
     def is_stand_in(self, printed: str) -> bool:
         return printed == os.path.join(self._folder, "empty.yaml")
@@ -72,7 +73,7 @@ class Copy:
                 place = os.path.join(self._root, file) if file else os.path.join(self._folder, "empty.yaml")
                 text = text.replace(address, place)
             data = disguised(text, self._helm, self.absent_variables).encode(errors="replace")
-            stage(self._folder, {os.path.relpath(self._place_of(path), self._folder): data})
+            stage(self._folder, {relative_path(self._place_of(path), self._folder): data})
             if text.startswith("#!"):
                 os.chmod(self._place_of(path), 0o700)
         self.paths.update(texts)

@@ -101,7 +101,7 @@ class StateRenderer(Renderer):
         texts = self._texts | {path: text for path, text in edited.items() if not isinstance(path, RenderedPath)}
         remote = {reference.value: path for reference, path in self._outline.remote.items()}
         try:
-            with tempfile.TemporaryDirectory(prefix="reslint-") as folder:
+            with tempfile.TemporaryDirectory(prefix="reslint-", ignore_cleanup_errors=True) as folder:
                 copy = Copy(os.path.realpath(folder), helmfile, texts, remote)
                 plain = (path for path in self._outline.files if not path.endswith(".gotmpl"))
                 copy.renders_yaml = any(_NESTED_ACTION.search(texts.get(path, "")) for path in plain)

@@ -184,6 +184,7 @@ class KustomizeRenderer(Renderer):
             cause = "this kustomization was not built: kustomize (or kubectl) is not on PATH"
             raise RenderError(Span(tree.root), cause, "install either", "missing-tool")
         files = {tree.staged(path): data for path, data in contents.items()}
+        files = tree.stand_ins_for_links() | files
         # Only a kustomization can ask for origins, so one is put around the root.
         wrapper = {"resources": [f"../{tree.staged(folder_of(tree.root))}"], "buildMetadata": ["originAnnotations"]}
         files[f"{WRAPPER}/kustomization.yaml"] = json.dumps(wrapper, ensure_ascii=False).encode(errors="replace")
@@ -193,8 +194,7 @@ class KustomizeRenderer(Renderer):
         def words(folder: str) -> list[str]:
             return ["build" if kustomize else "kustomize", *flags, os.path.join(folder, WRAPPER)]
 
-        links = {tree.staged(link): tree.staged(target) for link, target in tree.links.items()}
-        return run_job(Job(tool, words, files, _environment, links), cached=self.bench.settings.cache)
+        return run_job(Job(tool, words, files, _environment), cached=self.bench.settings.cache)
 
 
 def _environment(folder: str) -> dict[str, str]:

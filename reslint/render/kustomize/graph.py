@@ -1,6 +1,5 @@
 """The files and folders that each kustomization refers to."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from reslint.render.kustomize.kustomization import (
 )
 from reslint.settings import Settings
 from reslint.span import Span
+from reslint.system_paths import is_absolute
 from reslint.workspace.filesystem import Unreadable
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, is_within, join
 from reslint.workspace.repository import Repository
@@ -81,7 +81,7 @@ class Graph:
     def edge(self, reference: Reference, folder: str) -> Edge:
         repository = self.repository
         path = join(folder, reference.target.value)
-        if reference.is_remote or os.path.isabs(path) or "\0" in path or repository.leaves(path):
+        if reference.is_remote or is_absolute(reference.target.value) or "\0" in path or repository.leaves(path):
             return Edge(reference, path, None)
         # Such a path comes back into the repository by the name of a folder above it, which the copy does not have.
         if repository.is_git and not is_within(path, "."):

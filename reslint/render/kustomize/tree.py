@@ -2,7 +2,6 @@
 
 import json
 import os
-import posixpath
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -19,7 +18,8 @@ from reslint.render.store.lookup import Store
 from reslint.render.store.remote import without_secrets
 from reslint.render.tools import shortened
 from reslint.span import RenderedPath, Span, Text
-from reslint.workspace.paths import folder_of, is_within, join
+from reslint.system_paths import common_folder, is_absolute, relative_path, with_slashes
+from reslint.workspace.paths import folder_of, is_within, join, name_of
 
 # The names, in the temporary folder, of the copied files and of the kustomization that is put around them.
 COPY = "tree"
@@ -53,7 +53,7 @@ class Tree:
         self.files: dict[str, FileRole | None] = {}
         self.rewrites: dict[str, KustomizationEdit] = {}
         self.charts: list[Renderer] = []
-        # From a folder as a kustomization names it to the folder that the link leads to.
+        # From a folder as a kustomization names it to the kustomization that the link leads to.
         self.links: dict[str, str] = {}
         self.has_replacements = False
         self.renames = any(option.key in ("namePrefix", "nameSuffix") for option in options)
@@ -143,7 +143,7 @@ class Tree:
             self.reaches_out_of_folders |= not is_within(edge.file, folder)
         else:
             if folder_of(edge.file) != edge.path:
-                self.links[edge.path] = folder_of(edge.file)
+                self.links[edge.path] = edge.file
             if edge.file not in self._entered:
                 self._visit(edge.file)
 
@@ -152,7 +152,7 @@ class Tree:
         if edge.reference.is_remote and not edge.is_folder:
             remedy = "run `reslint fetch` or pass --allow-remote, or keep a copy here"
             self._refuse(span, f"{shortened(without_secrets(text))} is remote", remedy)
-        elif "\0" in text or os.path.isabs(text) or self.repository.leaves(edge.path):
+        elif "\0" in text or is_absolute(text) or self.repository.leaves(edge.path):
             self._refuse(span, f"{text} lies outside the repository", f"keep a copy here, or {BY_HAND}")
         else:
             problem = "has no kustomization" if edge.is_folder else "does not exist"
@@ -171,18 +171,29 @@ class Tree:
 
     def _relative(self, path: str, folder: str) -> str:
         absolute = self.repository.absolute
-        return os.path.relpath(absolute(path), absolute(folder)).replace(os.sep, "/").translate(_PORTABLE)
+        return relative_path(absolute(path), absolute(folder)).translate(_PORTABLE)
 
     @cached_property
     def _top(self) -> str:
         """The folder whose tree is copied."""
         folders = (os.path.dirname(self.repository.absolute(path)) for path in (*self.real_files, *self.links))
         root = self.repository.absolute(folder_of(self.root))
-        return self.repository.relative(os.path.commonpath([self.repository.root, root, *folders]))
+        return self.repository.relative(common_folder([self.repository.root, root, *folders]) or root)
 
     def staged(self, path: str) -> str:
         """Where a file's copy lies in the temporary folder."""
         return join(COPY, self._relative(self._stand_ins.get(path, path), self._top))
+
+    def stand_ins_for_links(self) -> dict[str, bytes]:
+        """Windows lets few users make links. In place of each, the copy has a kustomization that loads its target."""
+        files = {}
+        for link, target in self.links.items():
+            way = [self._relative(folder_of(target), link)]
+            is_component = (self._graph.kustomization(target) or Kustomization(target)).is_component
+            fields = {"kind": "Component", "components": way} if is_component else {"resources": way}
+            text = json.dumps(fields, ensure_ascii=False)
+            files[self.staged(join(link, name_of(target)))] = text.encode(errors="replace")
+        return files
 
     @cached_property
     def _originals(self) -> dict[str, str]:
@@ -196,9 +207,5 @@ class Tree:
             origin = None
         if not isinstance(origin, Mapping):
             return self.root
-        staged = join(WRAPPER, origin.text("path") or origin.text("configuredIn"))
-        if staged in self._originals:
-            return self._originals[staged]
-        # The way there leads through a link.
-        path = self.repository.real(join(self._top, posixpath.relpath(staged, COPY)))
-        return path if path in self.files else self.root
+        staged = join(WRAPPER, with_slashes(origin.text("path") or origin.text("configuredIn")))
+        return self._originals.get(staged, self.root)

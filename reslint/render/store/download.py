@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import stat
 import tempfile
 import threading
 import time
@@ -18,10 +19,13 @@ from reslint.render.process import ChildError, run
 from reslint.render.store.remote import Remote, is_address, without_secrets
 from reslint.render.store.versions import highest
 from reslint.render.tools import shortened
+from reslint.system_paths import is_absolute, is_below
 from reslint.workspace.archives import files_of_archive
 from reslint.workspace.filesystem import Unreadable
 from reslint.workspace.folders import store_folder
 from reslint.workspace.mounts import ARCHIVE_ENDINGS
+from reslint.workspace.programs import find_program
+from reslint.workspace.writing import replace
 
 _TIME_LIMIT = 300  # seconds for one download
 _SILENCE_LIMIT = 30  # seconds that a server may take over any one answer
@@ -58,7 +62,7 @@ def open_downloader() -> Iterator["Downloader"]:
     for entry in os.scandir(partial):
         with contextlib.suppress(OSError):
             if entry.stat().st_mtime < time.time() - _ABANDONED_AFTER:  # Left by a run that was killed.
-                shutil.rmtree(entry.path)
+                _remove_folder(entry.path)
     with tempfile.TemporaryDirectory(dir=partial, ignore_cleanup_errors=True) as scratch:
         yield Downloader(os.path.realpath(scratch))
 
@@ -87,8 +91,8 @@ class Downloader:
             target = os.path.join(store_folder(), remote.entry)
             os.makedirs(os.path.dirname(target), exist_ok=True)
             if os.path.isdir(target):
-                os.rename(target, os.path.join(folder, "replaced"))
-            os.replace(result, target)
+                replace(target, os.path.join(folder, "replaced"))
+            replace(result, target)
             shutil.rmtree(folder, ignore_errors=True)
         except OSError as error:
             raise DownloadFailed(f"the store cannot be written: {(error.strerror or '').lower()}") from None
@@ -128,8 +132,16 @@ class Downloader:
         return repository
 
 
+def _remove_folder(top: str) -> None:
+    """Git makes its objects read-only, and Windows deletes no such file."""
+    for folder, _, names in os.walk(top) if os.name == "nt" else ():
+        for name in names:
+            os.chmod(os.path.join(folder, name), stat.S_IWUSR)
+    shutil.rmtree(top)
+
+
 def _run(program: str, words: list[str], environment: Mapping[str, str]) -> str:
-    path = shutil.which(program)
+    path = find_program(program)
     if path is None:
         raise DownloadFailed(f"{program} is not on PATH")
     inherited = {key: value for key, value in os.environ.items() if key not in _OF_THE_HOOK}
@@ -188,6 +200,7 @@ def _git_source(remote: Remote, folder: str) -> str:
 
     def git(*words: str) -> str:
         options = ["-c", f"core.hooksPath={os.devnull}", "-c", "core.autocrlf=false", "-c", "gc.auto=0"]
+        options += ("-c", "core.longpaths=true")
         return _run("git", [*options, f"--git-dir={git_folder}", f"--work-tree={tree}", *words], environment)
 
     git("init", "--quiet")
@@ -217,7 +230,7 @@ def _git_source(remote: Remote, folder: str) -> str:
 def _remove_links_out_of(tree: str) -> None:
     paths = (os.path.join(folder, name) for folder, folders, files in os.walk(tree) for name in (*folders, *files))
     for link in list(filter(os.path.islink, paths)):
-        if os.path.isabs(os.readlink(link)) or not (os.path.realpath(link) + os.sep).startswith(tree + os.sep):
+        if is_absolute(os.readlink(link)) or not is_below(os.path.realpath(link), tree):
             os.unlink(link)
 
 

@@ -1,6 +1,5 @@
 """From an address and a version to files that the repository can read. It never uses the network."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from reslint.manifest.nodes import EMPTY, Mapping
 from reslint.render.store.remote import Remote, comparable, git_folder_of, without_secrets
 from reslint.settings import Mirror, Settings
+from reslint.system_paths import relative_path
 from reslint.workspace.mounts import ARCHIVE_ENDINGS, FETCHED, folder_of_mirror, inside_archive, mirror_folder
 from reslint.workspace.paths import folder_of, is_within, join, name_of
 from reslint.workspace.repository import Repository
@@ -109,7 +109,7 @@ class Store:
                 return
             top = self._repository.relative(mirror.target)
             if not is_within(top, "."):
-                top = join(mirror_folder(number), os.path.relpath(mirror.target, folder_of_mirror(mirror)))
+                top = join(mirror_folder(number), relative_path(mirror.target, folder_of_mirror(mirror)))
             if rest and top.endswith(ARCHIVE_ENDINGS):
                 # An archive's top folder has the chart's name, which the address may or may not end with.
                 if self._metadata(inside_archive(top)).text("name") == rest:

@@ -1,6 +1,5 @@
 """Computing the report of `check`."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -14,6 +13,7 @@ from reslint.project import Project
 from reslint.reports.check.fingerprints import unique_fingerprints
 from reslint.reports.check.records import CheckCounts, CheckReport, NewBaseline
 from reslint.span import Span
+from reslint.system_paths import relative_path
 from reslint.workspace.repository import Repository
 
 _MOST_STALE = 20
@@ -63,7 +63,7 @@ def input_notices(project: Project) -> Iterator[str]:
 
 def _stale_notices(stale: Sequence[str], path: str) -> Iterator[str]:
     yield from (f"stale in the baseline, no longer found: {entry}" for entry in stale[:_MOST_STALE])
-    yield f"`--write-baseline {os.path.relpath(path)}` drops what is stale ({len(stale):,} in all)"
+    yield f"`--write-baseline {relative_path(path)}` drops what is stale ({len(stale):,} in all)"
 
 
 def report_of(result: CheckResult, repository: Repository) -> CheckReport:

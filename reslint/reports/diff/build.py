@@ -28,6 +28,7 @@ from reslint.reports.diff.records import (
 )
 from reslint.reports.records import Coverage, NotChecked
 from reslint.settings import UsageError
+from reslint.system_paths import real_path
 from reslint.workspace.paths import is_within
 from reslint.workspace.repository import Repository
 
@@ -88,7 +89,7 @@ def _base_and_selection(project: Project, ref: str) -> tuple[MergeBase, Callable
     stdin = b"" if "-" in project.paths else None
     named = Repository(present or [_nearest_folder(gone[0])], project.settings, stdin)
     base = merge_base(named, project.settings, ref)
-    deleted = {path: named.relative(os.path.realpath(path)) for path in gone}
+    deleted = {path: named.relative(real_path(path)) for path in gone}
     for path, relative in deleted.items():
         if not any(is_within(old, relative) for old in base.paths):
             raise UsageError(f"{path}: no such file or folder, here or at the merge base")
