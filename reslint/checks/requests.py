@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from reslint.checks.spelling import likely_resource
-from reslint.checks.stray_values import stray_advice
 from reslint.checks.wording import is_own, place_of
 from reslint.finding import Finding, Related
 from reslint.kube.autoscaling import VerticalAutoscaler
@@ -15,8 +15,14 @@ from reslint.kube.qos import Obstacle, is_guaranteed_shape, obstacles, qos_class
 from reslint.kube.quantity import MIB, Quantity
 from reslint.kube.resources import COMPUTE, CPU, FROM_CONTAINERS, FROM_LIMIT, MEMORY, SIDES, Side, is_container_resource
 from reslint.kube.totals import aggregate
+from reslint.lazy import LazyModule
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import amount, amount_of, decimal, field_name, listing, noun, shown
+
+if TYPE_CHECKING:
+    from reslint.checks import stray_values
+else:
+    stray_values = LazyModule("reslint.checks.stray_values")
 
 _WITHOUT_REQUEST = {
     CPU: "it gets almost no CPU when the node is busy",
@@ -90,7 +96,7 @@ def missing_requests(admitted: AdmittedWorkload) -> Iterator[Finding]:
             outcome = listing(_WITHOUT_REQUEST[resource] for resource in missing)
         fields = [f"requests.{resource}" for resource in missing]
         message = f"no {listing(map(noun, missing), 'or')} request is set, so {outcome}"
-        stray = stray_advice(admitted, container)
+        stray = stray_values.stray_advice(admitted, container) if admitted.source.render else None
         advice = stray.help if stray else f"{how_to_set(container, fields)} to what it typically uses"
         related = (stray.related,) if stray else ()
         yield Finding(message, container.span, advice, container.name, tuple(fields), related, absent=True)

@@ -6,17 +6,24 @@ import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import click
 
-from reslint.output.coverage import coverage_notices
+from reslint.lazy import LazyModule
 from reslint.output.escape import harmless, printable
 from reslint.output.printout import Printout
 from reslint.output.wrapping import hanging, view_width
-from reslint.project import Project
-from reslint.reports.records import Coverage
 from reslint.settings import UsageError
-from reslint.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from reslint import project as projects
+    from reslint.output import coverage as coverage_output
+    from reslint.reports.records import Coverage
+    from reslint.workspace.repository import Repository
+else:
+    coverage_output = LazyModule("reslint.output.coverage")
+    projects = LazyModule("reslint.project")
 
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 # One of these is set where a runner reads the log and obeys commands in it.
@@ -52,10 +59,10 @@ def emit(printout: Printout, output: str | None = None) -> None:
         raise ClosedPipe from None
 
 
-def _repository_of_run() -> Repository | None:
+def _repository_of_run() -> "Repository | None":
     """It comes from the running command, so that no command can forget to protect its inputs."""
     command = click.get_current_context(silent=True)
-    project = command.find_object(Project) if command else None
+    project = command.find_object(projects.Project) if command else None
     if project is None:
         return None
     try:
@@ -119,9 +126,9 @@ def notices(messages: Iterable[str]) -> None:
         notice(message)
 
 
-def mention_coverage(coverage: Coverage, verbose: bool) -> None:
+def mention_coverage(coverage: "Coverage", verbose: bool) -> None:
     """Call it after `emit`, so that a view opens with its answer."""
-    notices(coverage_notices(coverage, verbose))
+    notices(coverage_output.coverage_notices(coverage, verbose))
 
 
 def write_to_stderr(text: str) -> None:

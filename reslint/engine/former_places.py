@@ -1,14 +1,20 @@
 """Where a finding would lie without the layers that a GitOps object adds, so that a comment there still covers it."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from reslint.engine.subjects import Subject
 from reslint.finding import Finding
-from reslint.manifest.blocks import VALUES_KEYS
+from reslint.lazy import LazyModule
 from reslint.manifest.cursors import Cursor, RenderedText, cursors_below, root_cursors
 from reslint.manifest.nodes import Mapping, NodePath
 from reslint.span import Span
 from reslint.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from reslint.manifest import blocks
+else:
+    blocks = LazyModule("reslint.manifest.blocks")
 
 # The kind of the object that a field is in, or "" for Helm values, and the path to it there.
 _Field = tuple[str, NodePath]
@@ -57,7 +63,7 @@ def _name(cursor: Cursor) -> str:
 def _field(cursor: Cursor) -> _Field:
     names, root = cursor.names(), cursor.root.node
     for depth, step in enumerate(names):
-        if step in VALUES_KEYS:
+        if step in blocks.VALUES_KEYS:
             return "", names[depth + 1 :]
     is_object = isinstance(root, Mapping) and "apiVersion" in root.values
     return (root.text("kind") if is_object and isinstance(root, Mapping) else ""), names

@@ -2,13 +2,18 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from reslint.lazy import LazyModule
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
-from reslint.manifest.fragments import holds_yaml, inner_yaml
 from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, children, descend
 from reslint.manifest.parse import ParseError, parse
 from reslint.span import Span
+
+if TYPE_CHECKING:
+    from reslint.manifest import fragments
+else:
+    fragments = LazyModule("reslint.manifest.fragments")
 
 
 class Cursor(NamedTuple):
@@ -68,7 +73,9 @@ def cursors_below(top: Cursor) -> Iterator[Cursor]:
         node, path, _, document = cursor
         if not isinstance(node, Scalar):
             pending += reversed(cursor.children())
-        elif (holds_yaml(path, node) or _may_be_values(path, node)) and (inner := inner_yaml(node, document)):
+        elif (fragments.holds_yaml(path, node) or _may_be_values(path, node)) and (
+            inner := fragments.inner_yaml(node, document)
+        ):
             pending.append(Cursor(inner, path, cursor, document))
 
 

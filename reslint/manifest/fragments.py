@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from reslint.lazy import LazyModule
 from reslint.manifest.assignments import from_json_patch, from_set_flags
 from reslint.manifest.blocks import CONTAINER_KEYS, VALUES_KEYS, read_block
 from reslint.manifest.documents import Document
 from reslint.manifest.duplicates import costly_duplicates
 from reslint.manifest.encoding import lines_of
 from reslint.manifest.flaws import Flaw
-from reslint.manifest.literals import literal_blocks
 from reslint.manifest.nodes import Mapping, Node, NodePath, Place, Scalar, children, to_data
 from reslint.manifest.parse import Duplicate, ParseError, parse, parse_embedded
 from reslint.manifest.passed import configured_container
 from reslint.manifest.records import Block, Reader
 from reslint.manifest.suspect_keys import suspect_keys
+
+if TYPE_CHECKING:
+    from reslint.manifest import literals
+else:
+    literals = LazyModule("reslint.manifest.literals")
 
 _YAML_STRING_KEYS = VALUES_KEYS | {"patch", "patchesStrategicMerge", "podSpecPatch"}
 _COLLECTION = re.compile(r"\n|: |\A\s*[\[{]")
@@ -139,4 +144,4 @@ def _literals_in(string: Scalar, document: Document) -> Iterator[Block]:
         # The span of a block scalar ends where the next line starts.
         end = span.end_line + (span.end_column > 1) - document.line
         lines = lines_of(document.text)[span.line + 1 - document.line : end]
-        yield from literal_blocks("\n".join(lines), span.path, span.line + 1, is_manifest=False)
+        yield from literals.literal_blocks("\n".join(lines), span.path, span.line + 1, is_manifest=False)

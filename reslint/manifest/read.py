@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from reslint.kube.objects import Meta
+from reslint.lazy import LazyModule
 from reslint.manifest.documents import Document, sniff_kinds, sniff_name, split_documents
 from reslint.manifest.duplicates import costly_duplicates
 from reslint.manifest.flaws import (
@@ -11,16 +13,20 @@ from reslint.manifest.flaws import (
     Unfilled,
     fault,
 )
-from reslint.manifest.literals import literal_blocks
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.objects import ObjectReader, read_meta
 from reslint.manifest.parse import LimitError, Parsed, ParseError, check_syntax, parse
 from reslint.manifest.placeholders import is_template_name, template_syntax, ytt_annotation
 from reslint.manifest.policies import SUPPORTING_KINDS
 from reslint.manifest.records import Manifest, Mode, flawed, unreadable
-from reslint.manifest.untyped import may_hold_amounts, of_literals, read_strings, read_untyped
 from reslint.settings import WorkloadKind
 from reslint.span import Span
+
+if TYPE_CHECKING:
+    from reslint.manifest import literals, untyped
+else:
+    literals = LazyModule("reslint.manifest.literals")
+    untyped = LazyModule("reslint.manifest.untyped")
 
 _CONTENT = re.compile(r"containers:| hard:|type: (?:Container|Pod)\b")
 _TYPE_KEY = re.compile(r"(?:\A|\n)[ \t]{0,8}(kind|apiVersion)\b", re.I)
@@ -56,10 +62,12 @@ class ManifestReader:
     def _read(self, document: Document, path: str, mode: Mode) -> Iterator[Manifest]:
         text, place = document.text, Place(path, document.line)
         if mode == "template":
-            yield from filter(None, [of_literals(document, path, is_manifest=True)])
+            yield from filter(None, [untyped.of_literals(document, path, is_manifest=True)])
             return
         if document.is_data:
-            yield from filter(None, [read_untyped(document, path, mode)] if mode not in ("rendered", "context") else [])
+            yield from filter(
+                None, [untyped.read_untyped(document, path, mode)] if mode not in ("rendered", "context") else []
+            )
             return
         if mode == "loose":
             yield from filter(None, [_read_loosely(document, path)])
@@ -71,13 +79,13 @@ class ManifestReader:
             unread = list(_unread_without_type(document, place)) if mode == "plain" else []
             yield from unread
             if mode in ("plain", "patch", "values") and not unread:
-                yield from filter(None, [read_untyped(document, path, mode)])
+                yield from filter(None, [untyped.read_untyped(document, path, mode)])
             return
         if _is_bulk(found, text) or (mode == "context" and SUPPORTING_KINDS.isdisjoint(found)):
             return
         # If `kind` has no value, the next key is found in its place, colon and all.
         is_relevant = self._objects.matters(found, text) or found[0].endswith(("List", ":"))
-        is_relevant = is_relevant or mentions_resources(text) or ("alues" in text and may_hold_amounts(text))
+        is_relevant = is_relevant or mentions_resources(text) or ("alues" in text and untyped.may_hold_amounts(text))
         manifests: list[Manifest] = []
 
         def take(parsed: Parsed) -> bool:
@@ -109,8 +117,8 @@ def _read_loosely(document: Document, path: str) -> Manifest | None:
     if kinds and _is_bulk(kinds, document.text):
         return None
     if "templates/" in path and "{{" in document.text:
-        return of_literals(document, path, is_manifest=False)
-    return read_strings(document, path) if kinds else read_untyped(document, path, "loose")
+        return untyped.of_literals(document, path, is_manifest=False)
+    return untyped.read_strings(document, path) if kinds else untyped.read_untyped(document, path, "loose")
 
 
 def _bad_start(document: Document, path: str) -> Iterator[Manifest]:
@@ -154,7 +162,7 @@ def _without_readable_type(document: Document, place: Place) -> Iterator[Manifes
     """Its text has a `kind` and an `apiVersion`, and they are empty or belong to something within it."""
     if _has_lost_its_type(document.text):
         yield from _without_type(document, place)
-    elif manifest := read_untyped(document, place.path, "plain"):
+    elif manifest := untyped.read_untyped(document, place.path, "plain"):
         yield manifest
 
 
@@ -212,5 +220,5 @@ def _template(document: Document, path: str, kind: str, index: int) -> Iterator[
         line, column = document.line + text.count("\n", 0, index), index - text.rfind("\n", 0, index)
         span = Span(path, line, column, line, column + 2)
         flaw = Unfilled(span, "this manifest is a template")
-        blocks = literal_blocks(text, path, document.line, is_manifest=bool(kind))
+        blocks = literals.literal_blocks(text, path, document.line, is_manifest=bool(kind))
         yield Manifest(Meta(kind, "", span=span), blocks=tuple(blocks), flaws=(flaw,))

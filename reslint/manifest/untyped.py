@@ -1,19 +1,25 @@
 """Documents that are no Kubernetes objects, or are not read as such: values, patches, and other tools' files."""
 
 import re
+from typing import TYPE_CHECKING
 
 from reslint.kube.objects import Meta
+from reslint.lazy import LazyModule
 from reslint.manifest.documents import Document
 from reslint.manifest.duplicates import costly_duplicates
 from reslint.manifest.flaws import Flaw, RepeatedKey
 from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import PATTERN_GROUPS
-from reslint.manifest.literals import literal_blocks
 from reslint.manifest.nodes import Mapping, Place
 from reslint.manifest.objects import read_meta
 from reslint.manifest.parse import ParseError, parse
 from reslint.manifest.records import Block, Manifest, Mode
 from reslint.span import Span
+
+if TYPE_CHECKING:
+    from reslint.manifest import literals
+else:
+    literals = LazyModule("reslint.manifest.literals")
 
 # As a key, or as a step of a JSON pointer or a `--set`.
 _SIDE = re.compile(
@@ -87,7 +93,7 @@ def read_strings(document: Document, path: str) -> Manifest | None:
 
 def of_literals(document: Document, path: str, *, is_manifest: bool) -> Manifest | None:
     return _manifest(
-        document, path, list(literal_blocks(document.text, path, document.line, is_manifest=is_manifest)), []
+        document, path, list(literals.literal_blocks(document.text, path, document.line, is_manifest=is_manifest)), []
     )
 
 

@@ -2,17 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
 
+from reslint.lazy import LazyModule
 from reslint.model.installations import environment_names
 from reslint.model.units import DeclaredEnvironment, Gap, Source, Unit
 from reslint.render.membership import takes
 from reslint.render.plan import RenderPlan
 from reslint.render.spec import Render, ToolName
-from reslint.render.unrenderable import Unrenderable
 from reslint.settings import EnvironmentConfig, Settings
 from reslint.span import STDIN
 from reslint.workspace.paths import folder_of
 from reslint.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from reslint.render import unrenderable
+else:
+    unrenderable = LazyModule("reslint.render.unrenderable")
 
 
 def holds(repository: Repository, environment: EnvironmentConfig, member: str | Render) -> bool:
@@ -51,7 +57,7 @@ class Assembly:
         # A generator that could not be run may have Applications for any cluster of its tool.
         gaps_of_tool: dict[str, list[Gap]] = defaultdict(list)
         for render in self._plan.declared:
-            is_gap = render in failed or isinstance(render.spec.recipe, Unrenderable)
+            is_gap = render in failed or isinstance(render.spec.recipe, unrenderable.Unrenderable)
             if is_gap and render.spec.generates:
                 gaps_of_tool[render.spec.tool].append(Gap(render.name, render.namespace))
             for name in self.homes_of(render):

@@ -1,11 +1,17 @@
 """The pools that a repository asks for itself. They count only where the user gave none."""
 
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 from reslint.kube.node_pools import NodePools
+from reslint.lazy import LazyModule
 from reslint.model.units import DeclaredEnvironment, Loaded
-from reslint.pools.requested import requested_pools
 from reslint.settings import NodeSpec
+
+if TYPE_CHECKING:
+    from reslint.pools import requested
+else:
+    requested = LazyModule("reslint.pools.requested")
 
 
 def repository_pools(loaded: Loaded) -> dict[DeclaredEnvironment | None, tuple[NodeSpec, ...]]:
@@ -19,7 +25,7 @@ def repository_pools(loaded: Loaded) -> dict[DeclaredEnvironment | None, tuple[N
     for source in loaded.literal:
         found[None] += (one.supporting for one in source.manifests if isinstance(one.supporting, NodePools))
     return {
-        environment: requested_pools([*shared, *own])
+        environment: requested.requested_pools([*shared, *own])
         for environment, own in found.items()
         if any(one.requests for one in (*shared, *own))
     }

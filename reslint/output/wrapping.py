@@ -1,9 +1,16 @@
 """Breaking text into lines between its words."""
 
 import re
-import shutil
 import unicodedata
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from reslint.lazy import LazyModule
+
+if TYPE_CHECKING:
+    import shutil
+else:
+    shutil = LazyModule("shutil")
 
 _WORD = re.compile(r"\S+")
 _NARROWEST = 60

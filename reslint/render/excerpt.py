@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from reslint.lazy import LazyModule
 from reslint.manifest.cursors import Cursor, root_cursor
 from reslint.manifest.documents import Document, split_documents
-from reslint.manifest.fragments import inner_yaml
 from reslint.manifest.nodes import NodePath, Scalar, to_data
+
+if TYPE_CHECKING:
+    from reslint.manifest import fragments
+else:
+    fragments = LazyModule("reslint.manifest.fragments")
 
 # Gives the text of a file or of a finished render.
 Read = Callable[[str], str]
@@ -43,7 +48,7 @@ class Excerpt(NamedTuple):
         found = self.cursor(read)
         if found is None:
             return None
-        node = inner_yaml(found.node, found.document) if isinstance(found.node, Scalar) else found.node
+        node = fragments.inner_yaml(found.node, found.document) if isinstance(found.node, Scalar) else found.node
         return Cursor(node, (), None, found.document) if node else None
 
     def data(self, read: Read) -> object:

@@ -1,11 +1,11 @@
 """Running renders in parallel, and resolving what their output asks for, until nothing is left."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from reslint.lazy import LazyModule
 from reslint.manifest.flaws import fault
 from reslint.manifest.nodes import to_data
 from reslint.render.declarations import Declaration, declarations_in
@@ -15,9 +15,16 @@ from reslint.render.membership import version_for
 from reslint.render.renderer import Workbench
 from reslint.render.resolvers import Resolver
 from reslint.render.spec import Render, Spec
-from reslint.render.unrenderable import Unrenderable
 from reslint.span import RenderedPath, Span
 from reslint.workspace.workers import usable_cores
+
+if TYPE_CHECKING:
+    import json
+
+    from reslint.render import unrenderable
+else:
+    json = LazyModule("json")
+    unrenderable = LazyModule("reslint.render.unrenderable")
 
 # Is told of each render that has finished, with its text or the reason why there is none.
 OnFinished = Callable[[Render, str | RenderError], None]
@@ -143,9 +150,9 @@ class Worklist:
             if len(specs) > MOST_FROM_ONE_OBJECT:
                 raise _refused(declaration, f"it asks for more than {MOST_FROM_ONE_OBJECT:,} renders")
         except RenderError as error:
-            specs = [declaration.spec(Unrenderable(error), resolver.tool)]
+            specs = [declaration.spec(unrenderable.Unrenderable(error), resolver.tool)]
         except Exception as error:  # One object must not cost the others their check.
-            specs = [declaration.spec(Unrenderable(_fault(declaration.span, error)), resolver.tool)]
+            specs = [declaration.spec(unrenderable.Unrenderable(_fault(declaration.span, error)), resolver.tool)]
         if may_wait and surroundings.missed:
             self.start(render for render in self._waiting if _may_make(render, declaration, surroundings.missed))
             return False

@@ -8,13 +8,14 @@ _IN_FILES = (
     *("limit_mib", "vm_memory_high_watermark", "memory_available_override", "worker_processes"),
 )
 _ANYWHERE = (
-    *("-X[mMXs]", "-xm", "java", "JAVA", "JVM", "_OPTS", "HEAP_SIZE", "kafka"),
+    *("-XM", "-XX", "-Xs", "-xm", "java", "JAVA", "JVM", "_OPTS", "HEAP_SIZE", "kafka"),
     *("GOM", "DOTNET_", "COMPlus_"),
-    *("(?:old|semi)[-_]space", "max[-_]heap", "NODE_OPTIONS", "redis", "valkey", "io-threads", "memcached"),
+    *("old-space", "old_space", "semi-space", "semi_space", "max-heap", "max_heap", "NODE_OPTIONS"),
+    *("redis", "valkey", "io-threads", "memcached"),
     *("gunicorn", "GUNICORN", "WEB_CONCURRENCY", "celery", "shared-buffers", "_BUFFER", "object-store-memory"),
 )
-# The patterns stay text until they are used, since compiling them would slow the start of every run.
-_SIGN = "|".join((*_IN_FILES, *_ANYWHERE))
+_SIGNS = (*_IN_FILES, *_ANYWHERE)
+# The pattern stays text until it is used, since compiling it would slow the start of every run.
 _SETTING_NAME = (
     r"-Xm[xs]|(?:max_?)?heap_?size|max_?heap|xmx|shared_buffers|huge_pages|innodb[-_]buffer[-_]pool[-_]size"
     r"|(?:wiredTiger)?cacheSizeGB|limit_mib|maxmemory|object-store-memory"
@@ -23,7 +24,8 @@ _OTHER_PROCESSES = ("AGENT", "CHILD", "CLIENT", "DRIVER", "EXECUTOR", "JOB", "RU
 
 
 def has_sign(text: str) -> bool:
-    return re.search(_SIGN, text) is not None
+    # This is several times as quick as one pattern with all the words in it.
+    return any(map(text.__contains__, _SIGNS))
 
 
 def is_telling_image(image: str) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reslint.output.printout import Printout
 from reslint.reports.check.records import CheckReport
-from reslint.reports.rules.records import RuleDescription
+
+if TYPE_CHECKING:
+    from reslint.reports.rules.records import RuleDescription
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
 
@@ -15,7 +17,7 @@ class Presentation(NamedTuple):
     """What a format may need besides the report."""
 
     # Gives every rule. It reads their pages, which most formats do without.
-    rules: Callable[[], Sequence[RuleDescription]]
+    rules: "Callable[[], Sequence[RuleDescription]]"
     colour: bool = False
     verbose: bool = False
     # Of the terminal. With None, no line is wrapped.

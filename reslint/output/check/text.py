@@ -2,15 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from reslint.finding import RANK, Finding
+from reslint.lazy import LazyModule
 from reslint.output.check.excerpts import FindingPrinter
 from reslint.output.check.formats import Presentation
-from reslint.output.check.statistics import count_lines
 from reslint.output.check.summary import summary
 from reslint.output.printout import Printout
 from reslint.reports.check.records import CheckReport
 from reslint.span import STDIN
+
+if TYPE_CHECKING:
+    from reslint.output.check import statistics
+else:
+    statistics = LazyModule("reslint.output.check.statistics")
 
 # Up to this many findings are simply listed, in the order of their places.
 _FEW = 15
@@ -43,7 +49,7 @@ def _many(report: CheckReport, printer: FindingPrinter, presentation: Presentati
             yield from (*_group(same, printer), "")
         else:
             yield from (line for finding in same for line in (*printer.finding(finding), ""))
-    yield from (*count_lines(report, presentation.colour), "")
+    yield from (*statistics.count_lines(report, presentation.colour), "")
     if not report.counts.baselined and any(finding.span.path != STDIN for finding in report.findings):
         yield from printer.sentence("", "", _BASELINE, indent=0)
 
