@@ -29,11 +29,33 @@ def test_example(monkeypatch, words, shown):
     assert re.fullmatch(pattern, printed), printed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def leads_somewhere(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", prose(target), re.M)
+    return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links(page):
-    prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(), flags=re.M | re.S)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    assert [link for link in links if not leads_somewhere(link, page)] == []
+
+
+def test_every_option_that_the_docs_give_reslint_exists(project):
+    lines = [
+        line for page in PAGES for line in re.findall(r"\breslint ([a-z]+) ([^`|#\n]*--[^`|#\n]*)", page.read_text())
+    ]
+    helps = {command: project.run(command, "--help").out for command in dict(lines)}
+    given = {(command, option) for command, rest in lines for option in re.findall(r"(?<!\S)--[a-z-]+", rest)}
+    assert given
+    assert [(command, option) for command, option in given if not re.search(rf"{option}\s", helps[command])] == []
 
 
 def test_the_readme_lists_every_page():
@@ -47,7 +69,7 @@ def test_the_rule_index_is_current(project):
 
 
 def test_the_library_example_runs():
-    [code] = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs" / "architecture.md").read_text(), re.M | re.S)
+    _, code = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/reference/api.md").read_text(), re.M | re.S)
     names = {}
     exec(code, names)
     assert names["pod"].containers[0].resources.requests["cpu"].origin == "limit"

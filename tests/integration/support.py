@@ -26,7 +26,7 @@ def load(text):
 
 
 def snippets(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs/reference" / page).read_text(), re.M | re.S)
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
     assert found
     return found
 
@@ -44,8 +44,8 @@ class PreCommit:
         return result._replace(out=result.out + result.err)
 
     def configure(self, text=None, hook="reslint"):
-        """By default as docs/reference/pre-commit.md says first."""
-        text = text or snippets("pre-commit.md", "yaml")[0].replace("id: reslint", f"id: {hook}")
+        """By default as docs/guide/gate.md says."""
+        text = text or snippets("guide/gate.md", "yaml")[1].replace("id: reslint", f"id: {hook}")
         text = text.replace("https://github.com/OWNER/reslint", str(self._release.path))
         self._project.write(
             ".pre-commit-config.yaml", text.replace("COMMIT", f"'{self._release.git('rev-parse', 'HEAD').strip()}'")

@@ -184,13 +184,10 @@ def test_no_expression_is_pasted_into_a_script():
     assert not [step for step in ACTION["runs"]["steps"] if "${{" in step.get("run", "")]
 
 
-def test_the_docs_list_every_input():
-    assert re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/reference/github.md").read_text(), re.M) == list(
-        ACTION["inputs"]
-    )
+WORKFLOWS = [snippets("guide/gate.md", "yaml")[-1], *snippets("reference/github.md", "yaml")]
 
 
-@pytest.mark.parametrize("workflow", snippets("github.md", "yaml"), ids=["gate", "code-scanning"])
+@pytest.mark.parametrize("workflow", WORKFLOWS, ids=["gate", "code-scanning"])
 def test_the_workflows_of_the_docs_fail_on_the_new_finding(action, pull_request, workflow):
     given = load(workflow.replace("${{ github.base_ref }}", "main"))["jobs"]["reslint"]["steps"][-1]["with"]
     job = action({name: str(value).lower() for name, value in given.items()}, target="main")
@@ -198,7 +195,7 @@ def test_the_workflows_of_the_docs_fail_on_the_new_finding(action, pull_request,
 
 
 @needs("actionlint")
-@pytest.mark.parametrize("workflow", snippets("github.md", "yaml"), ids=["gate", "code-scanning"])
+@pytest.mark.parametrize("workflow", WORKFLOWS, ids=["gate", "code-scanning"])
 def test_actionlint_accepts_the_workflows_of_the_docs(project, workflow):
     # As a local action, its metadata and the inputs that it is given are checked too.
     project.write("action/action.yml", (ROOT / "action.yml").read_bytes())

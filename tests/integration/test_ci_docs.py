@@ -8,7 +8,7 @@ import pytest
 from tests.integration.support import load, snippets
 from tests.support import deployment
 
-JOBS = {name: job for text in snippets("ci.md", "yaml") for name, job in load(text).items()}
+JOBS = {name: job for text in snippets("reference/ci.md", "yaml") for name, job in load(text).items()}
 
 
 @pytest.fixture
@@ -35,6 +35,6 @@ def test_a_gitlab_job_writes_its_artifacts_and_then_fails(merge_request, name):
     assert "Deployment api" in merge_request.read(path)
 
 
-@pytest.mark.parametrize("line", snippets("ci.md", "sh")[0].splitlines())
+@pytest.mark.parametrize("line", snippets("reference/ci.md", "sh")[0].splitlines())
 def test_a_command_for_other_systems_fails_on_a_finding(merge_request, line):
     assert run(merge_request, line) == 1

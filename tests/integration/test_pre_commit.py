@@ -102,7 +102,7 @@ def test_a_base_or_a_patch_selects_the_overlay(project, pre_commit, path, old, n
 
 
 def test_the_fixing_hook_of_the_docs_fails_once_and_then_shows_warnings(project, pre_commit):
-    pre_commit.configure(snippets("pre-commit.md", "yaml")[1])
+    pre_commit.configure(snippets("reference/pre-commit.md", "yaml")[0])
     project.write("api.yaml", deployment(WRONG_UNIT))
     project.write("bare.yaml", deployment(None, name="bare"))
     first = pre_commit.on_staged()
