@@ -21,10 +21,12 @@ from reslint.settings import UsageError as UsageError
 from reslint.usage.prometheus_options import PrometheusOptions as PrometheusOptions
 
 if TYPE_CHECKING:
+    from reslint.finding import Finding
     from reslint.render.worklist import Progress
     from reslint.reports.budget.records import BudgetReport, SuggestedQuotasReport
     from reslint.reports.check.records import CheckReport, FixesReport
     from reslint.reports.diff.records import DiffReport
+    from reslint.reports.editor.records import FileFindings, Outline, Remedy
     from reslint.reports.explain.records import ExplainReport
     from reslint.reports.fetch.records import FetchReport
     from reslint.reports.node.records import NodeReport
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
     from reslint.reports.rules.records import RuleDescription
     from reslint.reports.size.records import SizeReport
     from reslint.reports.units.records import UnitsReport
+    from reslint.session import OpenFile as OpenFile
+    from reslint.session import Session as Session
 
 
 def check(
@@ -161,3 +165,34 @@ def plan(project: Project) -> PlanReport:
     from reslint.reports.plan.build import plan_report
 
     return plan_report(project)
+
+
+# For editors. These serve the language server, and may change between releases.
+
+
+def session() -> Session:
+    """Opens files with their unsaved text, and keeps what it has learnt of their repositories between edits."""
+    from reslint.session import Session
+
+    return Session()
+
+
+def file_findings(file: OpenFile) -> FileFindings:
+    """The findings of `check` that lie in this file."""
+    from reslint.reports.editor.findings import findings_in
+
+    return findings_in(file)
+
+
+def outline(file: OpenFile) -> Outline:
+    """What `explain` says of the workloads that this file names or sets values for, with their places in it."""
+    from reslint.reports.editor.outline import outline_of
+
+    return outline_of(file)
+
+
+def remedies(file: OpenFile, found: FileFindings, finding: Finding) -> tuple[Remedy, ...]:
+    """The edits that mend or suppress a finding, and change nothing else."""
+    from reslint.reports.editor.remedies import remedies_for
+
+    return remedies_for(file, found, finding)

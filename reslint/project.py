@@ -47,6 +47,8 @@ class Options(NamedTuple):
     # Names or patterns. Only what is in these is reported on.
     environment: tuple[str, ...] = ()
     unit: tuple[str, ...] = ()
+    # The file that standard input stands for.
+    stdin_filename: str | None = None
 
 
 class Project:
@@ -63,8 +65,11 @@ class Project:
         stdin: IO[bytes] | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.paths = tuple(os.fspath(path) for path in ([paths] if isinstance(paths, str) else paths)) or (".",)
+        self.paths = tuple(os.fspath(path) for path in ([paths] if isinstance(paths, str) else paths))
         self.options = options or Options()
+        if name := self.options.stdin_filename:
+            self.paths = tuple(name if path == "-" else path for path in self.paths or ("-",))
+        self.paths = self.paths or (".",)
         self.progress = progress
         self._stdin = stdin
 
@@ -73,7 +78,8 @@ class Project:
         """The config, with the options over it."""
         settings = Settings()
         options = self.options
-        if (options.config, *options.values, *options.node, *options.usage, *set(self.paths)).count("-") > 1:
+        paths = {"-"} if options.stdin_filename else set(self.paths)
+        if (options.config, *options.values, *options.node, *options.usage, *paths).count("-") > 1:
             raise UsageError("`-` is given more than once, and standard input can be read only once")
         if config := None if options.no_config else options.config or find_config(self.paths):
             from reslint.config.read import read_config
@@ -91,6 +97,10 @@ class Project:
             for path, name in zip(self.options.values, settings.values, strict=True)
             if is_stream(path)
         }
+        if (name := self.options.stdin_filename) is not None:
+            if name in ("", "-") or name.endswith(("/", os.sep)) or os.path.isdir(name):
+                raise UsageError(f"--stdin-filename takes the path of a file, and `{name}` is none")
+            piped[name] = self._read_stdin()
         return Repository(list(map(_folder_of_config, self.paths)), settings, stdin, unsaved=piped)
 
     @cached_property

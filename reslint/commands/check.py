@@ -62,6 +62,7 @@ _RULE_LIST: dict[str, Any] = {"multiple": True, "metavar": "RULES", "callback": 
 @click.option("--diff", is_flag=True, help="Show those fixes as a diff, and change nothing.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: the judgement calls too.")
 @click.option("--usage", multiple=True, type=click.Path(), help="Compare with the measured usage in this file.")
+@click.option("--stdin-filename", metavar="PATH", help="Check standard input as the content of this file.")
 @with_project
 def check(project: api.Project, **arguments: Any) -> int:
     """Report what is wrong with the CPU and memory settings in PATHS.
@@ -120,7 +121,7 @@ def _refuse_contradictions(project: api.Project, flags: _Flags) -> None:
         raise api.UsageError("--diff shows what --fix would do: give one of them")
     if flags.unsafe_fixes and not (flags.fix or flags.diff):
         raise api.UsageError("--unsafe-fixes needs --fix or --diff")
-    if flags.fix and "-" in project.paths:
+    if flags.fix and ("-" in project.paths or project.options.stdin_filename):
         raise api.UsageError("--fix cannot change standard input; --diff shows the fixes")
     if flags.diff and (flags.sarif or flags.format not in (None, "text")):
         raise api.UsageError("--diff prints a patch and no report, so it cannot go with --format or --sarif")

@@ -21,6 +21,7 @@ COMMANDS = (
     "plan",
     "size",
     "fetch",
+    "server",
     "rule",
     "init",
     "completion",

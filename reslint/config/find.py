@@ -8,12 +8,12 @@ from reslint.system_paths import common_folder, is_below, real_path
 NAMES = (".reslint.yaml", ".reslint.yml")
 
 
-def find_config(paths: Sequence[str]) -> str | None:
+def find_config(paths: Sequence[str], cwd: str | None = None) -> str | None:
     """Upwards from the working directory, as far as the repository's root.
 
     Where that finds none, or the paths lie elsewhere, upwards from the folder that holds them all.
     """
-    cwd = real_path(".")
+    cwd = cwd or real_path(".")
     named = [real_path(path) for path in paths if path != "-"]
     common = common_folder(named) or cwd
     found = _upwards(cwd)

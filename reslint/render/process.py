@@ -96,6 +96,8 @@ def run(command: Sequence[str], cwd: str, env: Mapping[str, str], time_limit: in
             if child.poll() is None:
                 _kill(child)
             _children.discard(child)
+    if _stopping.is_set():  # What a killed child has printed must not be kept as its answer.
+        raise ChildError("the run was interrupted")
     if causes:
         raise ChildError(causes[0])
     return Finished(child.returncode, outputs["out"], outputs["error"].decode(errors="replace"))

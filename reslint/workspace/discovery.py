@@ -15,7 +15,7 @@ _IgnoreFile = tuple[str, tuple[str, ...]]
 def discover(file_system: FileSystem, selection: PathSelection, *, is_git: bool) -> Listing:
     """Every file that is not ignored or excluded, of any type, in order. A tracked file may have been deleted."""
     listings = [Listing(list(selection.files))]
-    if is_git:
+    if is_git or file_system.listing:
         known = file_system.listing or walk(file_system, ".")
         listings.append(known)
         # What the user names is checked even if git ignores it.

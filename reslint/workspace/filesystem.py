@@ -80,7 +80,7 @@ class FileSystem(ABC):
         """A value that changes whenever the file's content does, or None if there is none to rely on."""
 
     def lacking(self, words: Sequence[str], paths: Sequence[str]) -> set[str]:
-        """Those of the files that are known to hold none of the words, if that is quicker than reading them."""
+        """Files that are known to hold none of the words, if that is quicker than reading `paths`. Do not change it."""
         return set()
 
 

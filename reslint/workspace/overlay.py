@@ -110,7 +110,7 @@ class Overlay(FileSystem):
         return self._files.get(path) or self._below.version(path)
 
     def lacking(self, words: Sequence[str], paths: Sequence[str]) -> set[str]:
-        return self._below.lacking(words, [p for p in paths if p not in self._files and self._shows_below(p)])
+        return self._below.lacking(words, paths).difference(self._files)
 
 
 class ReplacedRoot(Overlay):
@@ -118,6 +118,9 @@ class ReplacedRoot(Overlay):
 
     def _shows_below(self, path: str) -> bool:
         return not is_within(path, ".")
+
+    def lacking(self, words: Sequence[str], paths: Sequence[str]) -> set[str]:
+        return super().lacking(words, list(filter(self._shows_below, paths)))
 
 
 def with_contents(below: FileSystem, contents: Mapping[str, bytes]) -> FileSystem:

@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from reslint.manifest.cursors import Cursor, root_cursors
 from reslint.manifest.encoding import decode
@@ -25,6 +26,9 @@ from reslint.workspace.paths import STDIN, is_manifest_name, is_within
 from reslint.workspace.roots import locate, root_of
 from reslint.workspace.selection import PathSelection
 
+if TYPE_CHECKING:
+    from reslint.workspace.kept import KeptFiles
+
 
 class Repository:
     """A git repository, or else the named folders and the neighbours of the named files."""
@@ -37,10 +41,15 @@ class Repository:
         *,
         unsaved: Mapping[str, bytes] = {},
         parsed: ParseCache | None = None,
+        kept: "KeptFiles | None" = None,
     ) -> None:
-        """`paths` and the keys of `unsaved` are as the user writes them. An unsaved file need not be on disk."""
+        """`paths` and the keys of `unsaved` are as the user writes them. An unsaved file need not be on disk.
+
+        `kept` is what earlier runs have learnt of the repository that holds the paths.
+        """
         self.opened_at = time.time_ns()
-        self.parsed = parsed or ParseCache()
+        self.parsed = parsed or (kept.parsed if kept else ParseCache())
+        self._kept = kept
         self.settings = settings
         self._stdin = stdin
         contents = {locate(path): content for path, content in unsaved.items()}
@@ -48,9 +57,9 @@ class Repository:
         for path in paths:
             if path != "-" and not os.path.lexists(path) and locate(path) not in contents:
                 raise UsageError(f"{path}: no such file or folder")
-        self._root = root_of(named)
+        self._root = kept.top if kept else root_of(named)
         self.root, self.is_git = self._root.folder, self._root.is_git
-        file_system = working_tree(self.root) if self.is_git else Disk(self.root)
+        file_system = kept or (working_tree(self.root) if self.is_git else Disk(self.root))
         if contents:
             file_system = with_contents(file_system, {file_system.relative(p): c for p, c in contents.items()})
         self._view(file_system, map(file_system.relative, named))
@@ -131,6 +140,8 @@ class Repository:
 
     @cached_property
     def _listing(self) -> Listing:
+        if self._kept:
+            return self._kept.discover(self.file_system, self._selection, self.settings)
         return discover(self.file_system, self._selection, is_git=self.is_git)
 
     @property

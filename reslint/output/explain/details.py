@@ -6,8 +6,9 @@ from posixpath import basename
 
 from rich.text import Text
 
-from reslint.kube.resources import COMPUTE, FROM_CONTAINERS, FROM_LIMIT, MANIFEST, SIDES, Resources, Value
+from reslint.kube.resources import COMPUTE, MANIFEST, SIDES, Resources
 from reslint.output import paths
+from reslint.output.explain.sentences import origin, quota_in_time, when_busy
 from reslint.output.views import ViewSection, bar, indented, table, text, titled
 from reslint.phrases import amount, counted, decimal, listing, noun, short_kind, shown, size
 from reslint.reports.explain.records import ExplainedWorkload, ExplainReport, PodTotal, ScalingTarget
@@ -52,15 +53,6 @@ class _Places:
         return paths.place(self._root, span)
 
 
-def _origin(value: Value, places: _Places) -> str:
-    if value.origin in (FROM_LIMIT, FROM_CONTAINERS):
-        return "copied from the limit" if value.origin == FROM_LIMIT else "the containers' total"
-    where = places.of(value.span) if value.span else ""
-    if value.origin == MANIFEST:
-        return where
-    return f"{value.origin}, {where}" if where else f"{value.origin}'s default (assumed)"
-
-
 def _containers(workload: ExplainedWorkload, places: _Places) -> ViewSection:
     def rows(name: str, resources: Resources) -> Iterator[tuple[str, str, str, str]]:
         if not (resources.requests or resources.limits or resources.unknown):
@@ -70,7 +62,7 @@ def _containers(workload: ExplainedWorkload, places: _Places) -> ViewSection:
             for side in SIDES:
                 field, value = f"{side}.{resource}", resources.side(side).get(resource)
                 if value:
-                    yield name, field, shown(resource, value), _origin(value, places)
+                    yield name, field, shown(resource, value), origin(value, places.of)
                 else:
                     yield name, field, "unknown" if field in resources.unknown else "none", ""
                 name = ""
@@ -135,14 +127,9 @@ def _periods(workload: ExplainedWorkload, threads: int) -> ViewSection:
     for container in workload.containers:
         cgroup = container.cgroup
         if container.role != "init" and container.throttling and cgroup.quota:
-            running, frozen = container.throttling
-            quota, period = decimal(cgroup.quota, 1000), decimal(cgroup.period, 1000)
-            busy = counted(threads, "busy thread")
-            yield text(f"{container.name} may use {quota} ms of CPU time in every {period} ms. With {busy}:")
-            outcome = (
-                f"runs {decimal(running, 1000)} ms, frozen {decimal(frozen, 1000)} ms" if frozen else "never frozen"
-            )
-            yield Text.assemble(bar(running, cgroup.period, 32), " ", outcome)
+            running, _frozen = container.throttling
+            yield text(f"{container.name} {quota_in_time(cgroup)}. With {counted(threads, 'busy thread')}:")
+            yield Text.assemble(bar(running, cgroup.period, 32), " ", when_busy(container.throttling))
 
 
 def _heaps(workload: ExplainedWorkload) -> ViewSection:

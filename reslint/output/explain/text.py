@@ -9,10 +9,11 @@ from rich.text import Text
 from reslint.kube.qos import CLASSES
 from reslint.kube.resources import COMPUTE
 from reslint.output.explain.details import details
+from reslint.output.explain.sentences import answer
 from reslint.output.paths import place
 from reslint.output.printout import Printout
 from reslint.output.views import ViewPart, ViewSection, caveats, indented, more, show, table, text
-from reslint.phrases import amount, amount_of, counted, listing, listing_of_some, noun
+from reslint.phrases import amount, counted, listing, listing_of_some
 from reslint.reports.explain.records import ExplainedWorkload, ExplainReport
 
 _HEADINGS = ("workload", "QoS", "CPU", "limit", "memory", "limit")
@@ -79,22 +80,8 @@ def _workload(workload: ExplainedWorkload, report: ExplainReport) -> ViewSection
     if workload.qos is None:
         yield indented(text("Some values are unknown, and so are its total, its class and its cgroups.", "yellow"))
     elif not workload.refusals:
-        yield indented(text(_answer(workload)))
+        yield indented(text(answer(workload)))
     yield from details(workload, report)
-
-
-def _answer(workload: ExplainedWorkload) -> str:
-    requests = [amount_of(name, found) for name in COMPUTE if (found := workload.requests.get(name))]
-    bounded = [name for name in COMPUTE if name not in workload.unbounded and name in workload.limits]
-    limits = listing(amount_of(name, workload.limits[name]) for name in bounded)
-    free = listing((noun(name) for name in COMPUTE if name not in bounded), "or")
-    clauses = [
-        f"requests {listing(requests) or 'nothing'}",
-        limits and f"is limited to {limits}",
-        free and f"has no {free} limit",
-    ]
-    *first, last = filter(None, clauses)
-    return f"{workload.qos}. A pod {', '.join(first)}, and {last}."
 
 
 def _caveats(workloads: Sequence[ExplainedWorkload]) -> Iterator[str]:

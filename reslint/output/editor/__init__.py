@@ -1,0 +1,1 @@
+"""Hovers and code lenses."""

@@ -1,0 +1,1 @@
+"""What an editor shows in one open file."""
