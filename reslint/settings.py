@@ -178,6 +178,8 @@ class Settings(NamedTuple):
     allow_helmfile: bool = False
     cache: bool = True
     workers: int | None = None
+    # The run is asked for its findings and nothing else, so it may leave out whatever cannot change them.
+    only_findings: bool = False
 
     @property
     def version(self) -> KubernetesVersion:

@@ -14,6 +14,7 @@ from reslint.model.contents import Contents, match_and_admit
 from reslint.model.environment import Environment, environments, with_daemon_sets
 from reslint.model.loader import Loader
 from reslint.model.namespaces import DeployedNamespace, deployed_namespaces
+from reslint.model.narrowed import too_narrow
 from reslint.model.scope import Scope
 from reslint.model.search import load_with_supporting
 from reslint.model.unit_filter import UnitFilter
@@ -33,10 +34,15 @@ def analyse(
     repository: Repository, settings: Settings, progress: Progress | None = None, measured: UsageData | None = None
 ) -> "Analysis":
     """Reads, renders, matches and admits. `measured` stands for the usage files of the settings."""
-    loader = Loader(repository, settings, progress)
-    load_with_supporting(loader)
-    loaded = loader.result()
-    contents = match_and_admit(loaded, settings)
+    whole: set[str] = set()
+    while True:
+        loader = Loader(repository, settings, progress, whole)
+        load_with_supporting(loader)
+        loaded = loader.result()
+        contents = match_and_admit(loaded, settings)
+        if not (more := too_narrow(repository, loaded, contents)):
+            break
+        whole = whole.union(more)
     measurements = measure(repository, settings, loaded.units, contents.workloads, measured)
     usage = measurements.by_workload
     workloads = [

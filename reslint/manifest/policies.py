@@ -128,4 +128,5 @@ SUPPORTING_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Sup
     ("eksctl.io", "ClusterConfig"): read_cluster_config,
 }
 SUPPORTING_KINDS = frozenset(kind for _, kind in SUPPORTING_READERS)
+AUTOSCALER_KINDS = frozenset(("HorizontalPodAutoscaler", "ScaledObject", "VerticalPodAutoscaler"))
 CLUSTER_WIDE_KINDS = frozenset({"Namespace", "RuntimeClass", "PriorityClass", "StorageClass"})

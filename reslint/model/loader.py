@@ -1,6 +1,6 @@
 """Reading files and running renders, each once, and putting them together into units."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from reslint.manifest.fragments import find_blocks
 from reslint.manifest.read import ManifestReader
@@ -22,7 +22,10 @@ from reslint.workspace.repository import Repository
 class Loader:
     """Serves one analysis. To ask again, make another: parsed files and renders are cached by their content."""
 
-    def __init__(self, repository: Repository, settings: Settings, progress: Progress | None = None) -> None:
+    def __init__(
+        self, repository: Repository, settings: Settings, progress: Progress | None = None, whole: Collection[str] = ()
+    ) -> None:
+        """`whole` are kustomizations whose builds may not be narrowed to the named objects."""
         self.repository = repository
         self.settings = settings
         self._reader = ManifestReader(settings.workload_kinds)
@@ -37,7 +40,7 @@ class Loader:
         self._open_environments: set[str] = set()
         self.context = list(self._read([(path, "plain") for path in self._context_paths()]).values())
         self._wanted.update(source.path for source in self.context)
-        self.bench = Workbench(repository, settings)
+        self.bench = Workbench(repository, settings, whole)
         self.plan = RenderPlan(self.bench, self._take_render, progress)
 
     def _context_paths(self) -> list[str]:

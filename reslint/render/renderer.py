@@ -43,7 +43,9 @@ class Tracer(Protocol):
 class Workbench:
     """The repository, the settings, and the text of each render that has finished."""
 
-    def __init__(self, repository: Repository, settings: Settings) -> None:
+    def __init__(self, repository: Repository, settings: Settings, whole: Collection[str] = ()) -> None:
+        """`whole` are kustomizations whose builds may not be narrowed to the named objects."""
+        self.whole = whole
         self.repository = repository
         self.settings = settings
         self.outputs: dict[str, str] = {}
@@ -53,7 +55,7 @@ class Workbench:
         """The same outputs and shared instances, for the renders of an environment that has a version of its own."""
         if version == self.settings.version:
             return self
-        other = Workbench(self.repository, self.settings._replace(kubernetes_version=version))
+        other = Workbench(self.repository, self.settings._replace(kubernetes_version=version), self.whole)
         other.outputs, other._shared = self.outputs, self._shared
         return other
 
@@ -115,6 +117,16 @@ class Renderer(ABC):
     def assumes(self) -> Iterable[str]:
         """What its output rests on, besides what its spec assumes."""
         return ()
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether its output lacks objects that the named files do not bear on."""
+        return False
+
+    @property
+    def only_namespace(self) -> str | None:
+        """For a narrowed output: the namespace of all that it lacks, if that is known."""
+        return None
 
     def inputs_of(self, meta: Meta) -> Iterable[str]:
         """The files that one rendered object depends on."""

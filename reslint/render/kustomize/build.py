@@ -1,14 +1,16 @@
 """Building one Kustomize root."""
 
+import contextlib
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from reslint.kube.objects import Meta
 from reslint.manifest.cursors import RenderedText
+from reslint.manifest.documents import Document, split_documents
 from reslint.manifest.parse import ParseError
 from reslint.manifest.read import mentions_resources
 from reslint.manifest.records import Mode
@@ -16,6 +18,7 @@ from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.excerpt import Read
 from reslint.render.kustomize.failures import explain_failure
 from reslint.render.kustomize.kustomization import names_an_address
+from reslint.render.kustomize.narrowing import Narrowing, narrowing_of
 from reslint.render.kustomize.options import KustomizeOption
 from reslint.render.kustomize.output import with_block_strings
 from reslint.render.kustomize.patches import Patches
@@ -43,7 +46,7 @@ class KustomizeRecipe(NamedTuple):
     resources: tuple[str, ...] | None = None
     # A chart whose output the generated kustomization takes.
     chart: Recipe | None = None
-    # Whether the build may be left out if nothing in it bears on CPU or memory.
+    # Whether the build, or a part of it, may be left out if that bears on nothing that is asked about.
     may_skip: bool = False
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> "KustomizeRenderer":
@@ -68,6 +71,7 @@ class KustomizeRenderer(Renderer):
             chart=recipe.chart,
         )
         super().__init__(bench, path, self.tree.charts)
+        self._narrowing: Narrowing | None = None
 
     @cached_property
     def inputs(self) -> Collection[str]:
@@ -77,6 +81,20 @@ class KustomizeRenderer(Renderer):
     def applied_files(self) -> Collection[str]:
         own = (path for path, role in self.tree.real_files.items() if role != "data")
         return [*own, *(path for chart in self.earlier for path in chart.applied_files)]
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self._narrowing is not None
+
+    @property
+    def only_namespace(self) -> str | None:
+        return (self._narrowing.namespace or None) if self._narrowing else None
+
+    def left_out_objects(self) -> Iterator[Document]:
+        """As they are written."""
+        for path, positions in self._narrowing.documents.items() if self._narrowing else ():
+            if self.tree.files.get(path) == "resource":
+                yield from (one for n, one in enumerate(split_documents(self.bench.text(path))) if n in positions)
 
     @cached_property
     def patches(self) -> Patches:
@@ -119,29 +137,57 @@ class KustomizeRenderer(Renderer):
         return not any(not text or mentions_resources(text) or any(word in text for word in words) for text in texts)
 
     def run(self) -> str:
-        return "" if self._is_idle and not self.tree.obstacle else self.rerun({})
+        if self._is_idle and not self.tree.obstacle:
+            return ""
+        self._narrowing = narrowing_of(self.tree, self.patches, self.bench) if self._may_narrow else None
+        if self._narrowing:
+            # If it fails, the whole build says whether the fault is the user's.
+            with contextlib.suppress(RenderError):
+                return self.rerun({})
+            self._narrowing = None
+        return self.rerun({})
+
+    @property
+    def _may_narrow(self) -> bool:
+        """Nodes are shared with every workload, and a measured pod is matched among all of them."""
+        settings, repository = self.bench.settings, self.bench.repository
+        asks_little = settings.only_findings and not (settings.nodes or settings.usage or repository.named_folders)
+        return asks_little and self.recipe.may_skip and self.tree.root not in self.bench.whole
 
     def rerun(self, edited: Mapping[str, str]) -> str:
-        return self._run_with(edited, self.tree.rewrites)
+        return self._run_with(edited, self.tree.rewrites, self._narrowing)
 
-    def with_probes(self, probes: Mapping[str, Sequence[tuple[Any, Any]]]) -> str:
+    def with_probes(self, probes: Mapping[str, Sequence[tuple[Any, Any]]], *, whole: bool) -> str:
         """The output with further patches in some kustomizations. Raises `RenderError`."""
-        rewrites = self.tree.rewrites
-        return self._run_with(
-            {}, rewrites | {p: rewrites.get(p, KustomizationEdit())._replace(probes=own) for p, own in probes.items()}
-        )
+        rewrites = dict(self.tree.rewrites)
+        for path, own in probes.items():
+            rewrites[path] = rewrites.get(path, KustomizationEdit())._replace(probes=own)
+        return self._run_with({}, rewrites, None if whole else self._narrowing)
 
-    def _run_with(self, edited: Mapping[str, str], rewrites: Mapping[str, KustomizationEdit]) -> str:
+    def _run_with(
+        self, edited: Mapping[str, str], rewrites: Mapping[str, KustomizationEdit], narrowing: Narrowing | None
+    ) -> str:
         if self.tree.obstacle:
             raise self.tree.obstacle
         try:
-            contents = {path: self._content(path, edited, rewrites.get(path)) for path in self.tree.files}
-            return with_block_strings(self._build(contents))
+            return with_block_strings(self._build(self._contents(edited, rewrites, narrowing)))
         except ToolFailed as error:
             raise explain_failure(str(error), self.tree) from None
         except ChildError as error:
             cause = f"this kustomization was not built: {error}"
             raise RenderError(Span(self.tree.root), cause, error.remedy or BY_HAND) from None
+
+    def _contents(
+        self, edited: Mapping[str, str], rewrites: Mapping[str, KustomizationEdit], narrowing: Narrowing | None
+    ) -> dict[str, bytes]:
+        paths: Iterable[str] = self.tree.files
+        if narrowing:
+            read, rewrites = self.bench.reader(edited), dict(rewrites)
+            paths = [path for path in paths if path not in narrowing.files]
+            edited = {**edited, **{p: narrowing.rest_of(p, read(p)) for p in paths if p in narrowing.documents}}
+            for path, entries in narrowing.entries.items():
+                rewrites[path] = rewrites.get(path, KustomizationEdit())._replace(left_out=entries)
+        return {path: self._content(path, edited, rewrites.get(path)) for path in paths}
 
     def _content(self, path: str, edited: Mapping[str, str], rewrite: KustomizationEdit | None) -> bytes:
         read = self.bench.reader(edited)

@@ -1,7 +1,7 @@
 """The changes that the copy of a kustomization needs before Kustomize can build it, offline and without plugins."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reslint.manifest.nodes import to_data
@@ -23,6 +23,8 @@ class KustomizationEdit(NamedTuple):
     options: Sequence[KustomizeOption] = ()
     # Each is an entry in a list of patches, and a further patch to put before it.
     probes: Sequence[tuple[Any, Any]] = ()
+    # Each is a field, and the position of an item that is taken out of it.
+    left_out: Collection[tuple[str, int]] = ()
 
     def apply(self, text: str, read: Read) -> str:
         """To a kustomization, or to a plugin's configuration. Raises `ParseError`."""
@@ -32,6 +34,8 @@ class KustomizationEdit(NamedTuple):
         return "\n---\n".join(json.dumps(self._localised(one), ensure_ascii=False) for one in documents)
 
     def _edited(self, kustomization: dict[str, Any]) -> dict[str, Any]:
+        for key, position in sorted(self.left_out, reverse=True):
+            del kustomization[key][position]
         for key in ("generators", "transformers") if self.decryptors else ():
             kustomization[key] = [one for one in _listed(take(kustomization, key)) if str(one) not in self.decryptors]
         if self.rendered:
@@ -40,7 +44,7 @@ class KustomizationEdit(NamedTuple):
             kustomization["resources"] = [*_listed(take(kustomization, "resources")), *self.rendered]
         if self.has_old_patches:
             kustomization["patches"] = list(map(_as_patch, _listed(take(kustomization, "patches"))))
-        if self.decryptors or self.options:
+        if self.decryptors or self.options or self.left_out:
             # Kustomize refuses a kustomization with nothing in it.
             kustomization.setdefault("buildMetadata", ["originAnnotations"])
         return kustomization

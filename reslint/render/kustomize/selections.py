@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from reslint.manifest.cursors import Cursor
-from reslint.manifest.documents import sniff_kinds, sniff_name, split_documents
+from reslint.manifest.documents import Document, sniff_kinds, sniff_name, split_documents
 from reslint.manifest.nodes import Mapping, to_data
 from reslint.render.errors import RenderError
 from reslint.render.kustomize.build import KustomizeRenderer
@@ -98,9 +98,19 @@ def idle_patches(build: KustomizeRenderer) -> list[TargetedPatch]:
 
 def _find_idle(build: KustomizeRenderer) -> list[TargetedPatch]:
     output = build.bench.text(build.path)
-    doubtful = [patch for patch in sizing_patches(build) if output and not _plainly_selects(patch, build, output)]
-    if not doubtful:
+    if not sizing_patches(build) or not (output or build.is_narrowed):
         return []
+    objects = list(split_documents(output))
+    if build.is_narrowed:
+        objects += build.left_out_objects()
+    doubtful = [patch for patch in sizing_patches(build) if not _plainly_selects(patch, build, objects)]
+    if doubtful and build.is_narrowed:
+        doubtful = _unselected(doubtful, build, whole=False)
+    return _unselected(doubtful, build, whole=True) if doubtful else []
+
+
+def _unselected(doubtful: list[TargetedPatch], build: KustomizeRenderer, *, whole: bool) -> list[TargetedPatch]:
+    """Builds again, with a patch before each of these that leaves a sign on whatever its target selects."""
     # A patch that deletes an object would take the sign with it.
     deletes = any("$patch: delete" in build.bench.text(path) for path in build.tree.files)
     probes: dict[str, list[tuple[Any, Any]]] = {}
@@ -110,9 +120,9 @@ def _find_idle(build: KustomizeRenderer) -> list[TargetedPatch]:
             probe = {"target": to_data(patch.target), "patch": operation}
             probes.setdefault(patch.kustomization, []).append((to_data(patch.entry.node), probe))
     try:
-        signed = build.with_probes(probes) if probes else ""
+        signed = build.with_probes(probes, whole=whole) if probes else ""
     except RenderError:
-        return []
+        return [] if whole else doubtful
     return [
         patch
         for number, patch in enumerate(doubtful)
@@ -120,7 +130,7 @@ def _find_idle(build: KustomizeRenderer) -> list[TargetedPatch]:
     ]
 
 
-def _plainly_selects(patch: TargetedPatch, build: KustomizeRenderer, output: str) -> bool:
+def _plainly_selects(patch: TargetedPatch, build: KustomizeRenderer, objects: list[Document]) -> bool:
     """Most targets are a kind and a name that the output has, and need no second build."""
     target = patch.target
     if not target.values.keys() <= {"kind", "name", "group", "version"} or build.tree.renames:
@@ -130,10 +140,16 @@ def _plainly_selects(patch: TargetedPatch, build: KustomizeRenderer, output: str
         rf"{re.escape(target.text('version')) or '.*'}$",
         re.M,
     )
+    kinds, names = _alternatives(target.text("kind")), _alternatives(target.text("name"))
     return any(
-        target.text("kind") in ("", *sniff_kinds(document.text))
-        and target.text("name") in ("", sniff_name(document.text))
+        not kinds.isdisjoint(("", *sniff_kinds(document.text)))
+        and not names.isdisjoint(("", sniff_name(document.text)))
         and api_version.search(document.text)
-        for document in split_documents(output)
-        if target.text("name") in document.text
+        for document in objects
+        if any(name in document.text for name in names)
     )
+
+
+def _alternatives(pattern: str) -> set[str]:
+    """A target's kind and name are regular expressions, and `a|b` is a common one."""
+    return set(pattern.split("|")) if re.fullmatch(r"[\w-]+(?:\|[\w-]+)+", pattern) else {pattern}

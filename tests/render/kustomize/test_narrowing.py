@@ -1,0 +1,210 @@
+"""A build that is narrowed to the named files gives their objects, and their findings, as the whole build does."""
+
+import json
+import random
+
+import pytest
+import yaml
+
+from reslint import api
+from reslint.manifest.documents import split_documents
+from reslint.render.kustomize import narrowing
+from tests.support import HEALTHY, deployment, documents, limit_range, needs, quota
+
+pytestmark = needs("kustomize")
+
+APPS = ("api", "api-worker", "web", "db", "cache")
+
+
+@pytest.fixture(autouse=True)
+def _narrow_small_builds(monkeypatch):
+    monkeypatch.setattr(narrowing, "FEWEST_LEFT_OUT", 1)
+
+
+def head(kind, name, version="v1"):
+    return f"apiVersion: {version}\nkind: {kind}\nmetadata:\n  name: {name}\n  labels: {{tier: t{len(name) % 2}}}\n"
+
+
+def workload(name, settings):
+    return head("Deployment", name, "apps/v1") + (
+        "spec:\n  replicas: 2\n  template:\n    spec:\n"
+        f"      serviceAccountName: {name}-account\n      containers:\n      - name: app\n        image: app:1\n"
+        f"        envFrom: [{{configMapRef: {{name: {settings}}}}}]\n        resources: {HEALTHY}\n"
+    )
+
+
+def autoscaler(target):
+    return head("HorizontalPodAutoscaler", f"scaler-{len(target)}{target[0]}", "autoscaling/v2") + (
+        f"spec:\n  maxReplicas: 9\n  scaleTargetRef: {{apiVersion: apps/v1, kind: Deployment, name: {target}}}\n"
+    )
+
+
+def merge(name, container):
+    spec = {"template": {"spec": {"containers": [{"name": "app", **container}]}}}
+    return f"apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec: {json.dumps(spec)}\n"
+
+
+def limit(memory):
+    return {"resources": {"limits": {"memory": memory}}}
+
+
+def operation(path, value, **target):
+    return {"target": target, "patch": json.dumps([{"op": "add", "path": path, "value": value}])}
+
+
+def write_base(project, chance):
+    files = {}
+    for name in APPS:
+        files[f"{name}.yaml"] = workload(name, chance.choice([f"{name}-settings", "generated"]))
+        files[f"{name}-rest.yaml"] = documents(
+            head("ServiceAccount", f"{name}-account"),
+            head("ConfigMap", f"{name}-settings") + f"data: {{GOMEMLIMIT: {chance.choice(['64MiB', '1GiB'])}}}\n",
+            head("ConfigMap", f"{name}-sizes") + f"data: {{memory: {chance.choice(['32Mi', '400m', '1Gi'])}}}\n",
+        )
+        if chance.random() < 0.4:
+            files[chance.choice([f"{name}.yaml", f"{name}-rest.yaml"])] += "---\n" + autoscaler(name)
+    for name, text in files.items():
+        project.write(f"base/{name}", text)
+    generator = {"name": "generated", "literals": ["GOMEMLIMIT=2GiB"]}
+    project.write("base/kustomization.yaml", yaml.dump({"resources": list(files), "configMapGenerator": [generator]}))
+
+
+def some_fields(project, chance, folder, prefix):
+    """Of a kustomization, in which the base's objects are known by this prefix too."""
+
+    def app():
+        return chance.choice(["", prefix]) + chance.choice(APPS)
+
+    memory = "/spec/template/spec/containers/0/resources/limits/memory"
+    project.write(f"{folder}/sizes.yaml", documents(*(merge(name, limit("96Mi")) for name in chance.sample(APPS, 3))))
+    patches = [
+        {"path": "sizes.yaml"},
+        {"patch": merge(app(), limit("100Mi"))},
+        {"patch": documents(merge("web", limit("90Mi")), merge("db", limit("91Mi")))},
+        {"patch": merge(app(), {"envFrom": [{"configMapRef": {"name": f"{app()}-settings"}}]})},
+        operation(memory, "70Mi", kind="Deployment", labelSelector="tier=t1"),
+        operation(memory, "71Mi", kind="Deployment", name="api.*"),
+        operation(memory, "72Mi", kind="Deployment|StatefulSet", name=f"{app()}|{app()}"),
+        operation(memory, "73Mi", kind="Deployment", name="nothing"),
+        operation("/spec/replicas", 5, kind="Deployment", name=app()),
+        operation("/metadata/labels/tier", "t1", name=app()),
+        operation("/data/GOMEMLIMIT", "3GiB", kind="ConfigMap", name=f"{app()}-settings"),
+        operation("/spec/scaleTargetRef/name", app(), name="scaler-3w"),
+    ]
+    replacement = {
+        "source": {"kind": "ConfigMap", "name": f"{app()}-sizes", "fieldPath": "data.memory"},
+        "targets": [{"select": {"kind": "Deployment"}, "fieldPaths": [memory[1:].replace("/", ".")]}],
+    }
+    fields = {"patches": chance.sample(patches, 4)}
+    if chance.random() < 0.4:
+        fields["replacements"] = [replacement]
+    if chance.random() < 0.4:
+        fields["replicas"] = [{"name": app(), "count": 3}]
+    return fields
+
+
+def write_repository(project, chance):
+    write_base(project, chance)
+    prefix = chance.choice(["", "eu-"])
+    component = {"apiVersion": "kustomize.config.k8s.io/v1alpha1", "kind": "Component"}
+    project.write("tuning/kustomization.yaml", yaml.dump(component | some_fields(project, chance, "tuning", "")))
+    middle = {"resources": ["../base"], "components": ["../tuning"], "namePrefix": prefix}
+    project.write("region/kustomization.yaml", yaml.dump(middle))
+    own = {"resources": ["../region"], "namespace": "shop", "nameSuffix": chance.choice(["", "", "-v2"])}
+    policy = chance.choice([limit_range("max: {memory: 80Mi}"), quota("pods: 6"), None, None])
+    if policy and chance.random() < 0.5:
+        project.write("prod/policy.yaml", policy)
+        own["resources"].append("policy.yaml")
+    elif policy:
+        project.write("cluster/policy.yaml", policy.replace("}\nspec", ", namespace: shop}\nspec"))
+    project.write("prod/kustomization.yaml", yaml.dump(own | some_fields(project, chance, "prod", prefix)))
+    project.commit()
+
+
+def analysed(paths, *, narrow):
+    project = api.Project(paths)
+    project.settings = project.settings._replace(only_findings=narrow)
+    return project
+
+
+def named_objects(project):
+    """The built text of each object that a named file bears on."""
+    analysis = project.analysis
+    return sorted(
+        [one.text for one in split_documents(source.render.text) if one.line <= manifest.meta.span.line][-1]
+        for _, source, manifest in analysis.manifests()
+        if source.render and not source.failed and analysis.is_named(source, manifest.meta)
+    )
+
+
+def is_narrowed(project):
+    return any(render.renderer.is_narrowed for render in project.analysis.renders.values())
+
+
+def assert_same_as_whole(*paths):
+    narrow, whole = analysed(paths, narrow=True), analysed(paths, narrow=False)
+    assert named_objects(narrow) == named_objects(whole)
+    ours, theirs = api.check(narrow), api.check(whole)
+    # Where a finding lies in the rendered text is bound to differ.
+    assert [one._replace(origin=None) for one in ours.findings] == [
+        one._replace(origin=None) for one in theirs.findings
+    ]
+    assert (ours.counts, ours.fingerprints) == (theirs.counts, theirs.fingerprints)
+    return is_narrowed(narrow), [finding.rule for finding in ours.findings]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_repository_gives_what_its_whole_build_gives(project, seed):
+    chance = random.Random(seed)
+    write_repository(project, chance)
+    others = chance.choice([[], [], [f"base/{chance.choice(APPS)}.yaml"], ["prod/sizes.yaml"], ["base/db-rest.yaml"]])
+    assert_same_as_whole(f"base/{chance.choice(APPS)}.yaml", *others)
+
+
+def two_apps(project, **fields):
+    project.write("base/api.yaml", deployment())
+    project.write("base/web.yaml", deployment(name="web"))
+    project.write("base/kustomization.yaml", "resources: [api.yaml, web.yaml]")
+    project.write("prod/kustomization.yaml", yaml.dump({"resources": ["../base"], "namespace": "shop", **fields}))
+    project.commit()
+
+
+def test_other_objects_and_their_patches_are_left_out(project):
+    two_apps(project, patches=[{"patch": merge(name, limit("64Mi"))} for name in ("api", "web")])
+    [render] = analysed(["base/api.yaml"], narrow=True).analysis.renders.values()
+    assert "name: api" in render.text
+    assert "name: web" not in render.text
+    assert assert_same_as_whole("base/api.yaml") == (True, ["request-exceeds-limit"])
+
+
+def test_a_patch_that_has_lost_its_object_still_fails_the_build(project):
+    two_apps(project, patches=[{"patch": merge("api", limit("1Gi"))}])
+    project.write("base/api.yaml", deployment(name="renamed"))
+    project.write("base/web.yaml", documents(deployment(name="web"), head("Service", "api")))
+    assert assert_same_as_whole("base/api.yaml") == (False, ["not-checked"])
+
+
+def test_a_patch_for_an_object_that_is_left_out_is_not_unused(project):
+    targets = ({"name": "web"}, {"name": "w.b"}, {"name": "gone"})
+    two_apps(project, patches=[operation("/spec/replicas", 2, **target) for target in targets])
+    assert assert_same_as_whole("base/api.yaml") == (True, ["unused-patch"])
+
+
+@pytest.mark.parametrize(("namespace", "expected"), [("shop", (False, ["quota-exceeded"])), ("other", (True, []))])
+def test_a_quota_outside_the_build_sums_all_of_it(project, namespace, expected):
+    project.write("cluster/quota.yaml", quota("pods: 1", namespace=namespace))
+    two_apps(project)
+    assert assert_same_as_whole("base/api.yaml") == expected
+
+
+def test_a_policy_that_is_named_too_bears_on_all_of_it(project):
+    project.write("cluster/limits.yaml", limit_range("max: {memory: 64Mi}", namespace="shop"))
+    two_apps(project)
+    was_narrowed, rules = assert_same_as_whole("base/api.yaml", "cluster/limits.yaml")
+    assert not was_narrowed
+    assert len(rules) == 2
+
+
+def test_other_commands_see_the_whole_build(project):
+    two_apps(project)
+    assert "web" in project.run("budget", "base/api.yaml").out
