@@ -23,6 +23,7 @@ from reslint.manifest.workloads import check_shape, find_templates, read_workloa
 from reslint.settings import WorkloadKind
 
 _CLAIM = "PersistentVolumeClaim"
+_MOST_FIELDS_OF_A_PATCH = 2
 
 
 class ObjectReader:
@@ -119,7 +120,9 @@ class ObjectReader:
         if not kind and not workloads and not reading.blocks and not reading.flaws:
             return None
         is_partial = is_partial and not workloads
-        return Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)
+        manifest = Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)
+        is_sparse = not reading.blocks and len(root.mapping("spec").values) <= _MOST_FIELDS_OF_A_PATCH
+        return manifest._replace(may_be_patch=True) if mode == "plain" and not kind and is_sparse else manifest
 
     def _workload_kind(self, root: Mapping, meta: Meta, reading: Reading) -> WorkloadKind | None:
         kind = self._workload_kinds.get((meta.group, meta.kind))

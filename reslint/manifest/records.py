@@ -104,6 +104,8 @@ class Manifest(NamedTuple):
     partial: bool = False
     # For a PersistentVolumeClaim.
     claim: Claim | None = None
+    # A custom resource in a plain file that says so little that it may be a patch. An operator would take it as it is.
+    may_be_patch: bool = False
 
     @property
     def is_malformed(self) -> bool:

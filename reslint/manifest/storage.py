@@ -23,16 +23,16 @@ def read_claim(node: Mapping, reading: Reading, name: str = "") -> Claim:
     return Claim(
         name,
         metadata.span_of("name") if metadata.text("name") else node.head,
-        _size(spec.mapping("resources", "requests"), name, reading),
+        read_claim_size(spec.mapping("resources", "requests"), "storage", name, reading),
         storage_class.value if storage_class else None,
         spec.text("volumeAttributesClassName") or None,
     )
 
 
-def _size(requests: Mapping, name: str, reading: Reading) -> Value | None:
-    if not requests.get("storage"):
+def read_claim_size(holder: Mapping, key: str, name: str, reading: Reading) -> Value | None:
+    if not holder.get(key):
         return None
-    written = read_quantity(requests, "storage", STORAGE_KEY)
+    written = read_quantity(holder, key, STORAGE_KEY)
     # A size matters only under a quota, so one that is a placeholder is not worth a note.
     if written.state == "invalid":
         reading.blocks.append(Block("other", (written,), path=f"claims.{name}"))

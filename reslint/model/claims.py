@@ -1,5 +1,6 @@
 """PersistentVolumeClaims that are objects of their own, and which of them share a namespace with given workloads."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -74,11 +75,17 @@ def claims_beside(candidates: Sequence[AdmittedClaim], workloads: Sequence[Admit
 def _is_counted_with_pods(admitted: AdmittedClaim, workloads: Sequence[AdmittedWorkload]) -> bool:
     """Whether a template of a workload stands for it, as in an export of a cluster."""
     meta = admitted.manifest.meta
-    return (meta.owner is not None and meta.owner.kind == "Pod") or any(
-        is_made_from(meta.name, template, owner.meta.name, owner.counts.steady)
-        for owner in workloads
-        for template in owner.workload.claims
-    )
+    is_ephemeral = meta.owner is not None and meta.owner.kind == "Pod"
+    return is_ephemeral or any(_makes(owner, meta.name) for owner in workloads)
+
+
+def _makes(owner: AdmittedWorkload, name: str) -> bool:
+    """Whether a claim of this name is one of those that the workload makes for its pods."""
+    if owner.workload.is_made_by_operator:
+        # Each operator has names of its own, but all hold the object's name, and then the number of a pod.
+        pattern = rf"(.+-)?{re.escape(owner.manifest.meta.name)}(-.+)?-[0-9]+(-wal|-tbs-.+)?"
+        return re.fullmatch(pattern, name) is not None
+    return any(is_made_from(name, template, owner.meta.name, owner.counts.steady) for template in owner.workload.claims)
 
 
 def claims_by_quota(claims: Iterable[AdmittedClaim]) -> dict[int, list[AdmittedClaim]]:

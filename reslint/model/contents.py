@@ -1,5 +1,6 @@
 """From loaded units to their workloads, each with what applies to it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -42,13 +43,17 @@ def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
         profile = profiles[unit]
         profile = profile._replace(pools=profile.pools or requested.get(unit.environment, ()))
         ownership = Ownership(unit)
+        names = Counter(_name_of(manifest) for _, manifest in unit.manifests() if manifest.workloads)
         for source, manifest in unit.manifests():
             if not ownership.counts(manifest):
                 continue
+            # Beside another object of its name, it is a change to that object and not a second one.
+            if manifest.may_be_patch and names[_name_of(manifest)] > 1:
+                manifests.append((unit, source, manifest._replace(workloads=(), partial=True)))
+                continue
             manifests.append((unit, source, manifest))
-            live_pods = ownership.live_pods(manifest)
             for written in (workload for workload in manifest.workloads if not workload.is_only_template):
-                workload = templates.resolved(unit, written)
+                workload, live_pods = templates.resolved(unit, written), ownership.live_pods(written)
                 scope = matcher.scope(unit, source, workload)
                 workloads.append(
                     AdmittedWorkload(workload, manifest, source, unit, scope, profile, live_pods=live_pods)
@@ -61,3 +66,7 @@ def match_and_admit(loaded: Loaded, settings: Settings) -> Contents:
                 namespace = unit.namespace_of(source, manifest.meta)
                 policies[unit, source, namespace] = matcher.policies(unit, source, namespace)
     return Contents(manifests, workloads, policies, claims)
+
+
+def _name_of(manifest: Manifest) -> tuple[str, str | None, str]:
+    return manifest.meta.kind, manifest.meta.namespace, manifest.meta.name

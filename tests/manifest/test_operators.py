@@ -337,3 +337,12 @@ def test_no_shape_of_a_field_breaks_the_reader(project, junk):
     kinds = dict.fromkeys(kind for kind, _, _ in MADE)
     findings = project.findings("-", stdin=documents(*(custom(kind, fields) for kind in kinds)))
     assert not [finding for finding in findings if "reslint failed" in finding["message"]]
+
+
+def test_sparse_objects_of_one_name_are_patches(project):
+    project.write("count.yaml", custom(PROMETHEUS, "replicas: 1"))
+    assert project.rules() == ["missing-requests"]
+    project.write("version.yaml", custom(PROMETHEUS, "image: x, version: v3"))
+    assert project.rules() == []
+    project.write("whole.yaml", custom(PROMETHEUS, "replicas: 2, serviceAccountName: a, serviceMonitorSelector: {}"))
+    assert project.found() == ["missing-requests@whole.yaml:3"]

@@ -93,3 +93,52 @@ def test_a_daemon_set_has_as_many_pods_as_the_export_holds(project):
     project.write("all.json", listed(exported("DaemonSet", "logs"), *pods))
     project.write("quota.yaml", quota("requests.cpu: 1", namespace="shop"))
     assert project.rules() == ["quota-exceeded"]
+
+
+def custom(version, kind, name, spec):
+    return {"apiVersion": version, "kind": kind, "metadata": {"name": name, "namespace": "shop"}, "spec": spec}
+
+
+@pytest.mark.parametrize(
+    ("owner", "between", "labels"),
+    [
+        (
+            custom("kafka.strimzi.io/v1", "KafkaNodePool", "a", {"replicas": 1}),
+            "StrimziPodSet",
+            {"strimzi.io/pool-name": "a"},
+        ),
+        (
+            custom("kafka.strimzi.io/v1", "KafkaConnect", "a", {"replicas": 1}),
+            "StrimziPodSet",
+            {"strimzi.io/kind": "KafkaConnect", "strimzi.io/cluster": "a"},
+        ),
+        (
+            custom("serving.knative.dev/v1", "Service", "a", {"template": {"spec": SPEC}}),
+            "ReplicaSet",
+            {"serving.knative.dev/service": "a"},
+        ),
+        (
+            custom("monitoring.coreos.com/v1", "Prometheus", "a", {"replicas": 1}),
+            "StatefulSet",
+            {"operator.prometheus.io/name": "a"},
+        ),
+    ],
+)
+def test_an_operator_s_object_stands_for_its_pods_without_what_lies_between(project, owner, between, labels):
+    pods = exported("Pod", "a-0", (between, "absent"), labels=labels), exported("Pod", "by-hand", labels=labels)
+    project.write("all.json", listed(owner, *pods))
+    assert workloads(project) == sorted([f"{owner['kind']}/a", "Pod/by-hand"])
+
+
+def test_a_bound_pod_counts_for_one_workload_of_its_owner(project):
+    sets = [{"name": "hot", "count": 2}, {"name": "cold", "count": 1}]
+    search = custom("elasticsearch.k8s.elastic.co/v1", "Elasticsearch", "a", {"version": "9.0.0", "nodeSets": sets})
+    labels = {"elasticsearch.k8s.elastic.co/cluster-name": "a"}
+    pods = (
+        exported("Pod", f"a-es-{name}", ("StatefulSet", "absent"), node=node, labels=labels)
+        for name, node in (("hot-0", "one"), ("hot-1", "one"), ("cold-0", "two"))
+    )
+    project.write("all.json", listed(search, *pods))
+    project.write(".reslint.yaml", "version: 1\nnodes: {one: {cpu: 8, memory: 32Gi}}\n")
+    placed = project.json("node")["pods"]
+    assert [(one["name"], one["count"]) for one in placed] == [("a/hot", 2)]

@@ -2,6 +2,7 @@
 
 from reslint.kube.pod import Volume, VolumeMount
 from reslint.kube.workload import Workload
+from reslint.manifest.operators import claims
 from reslint.manifest.operators.rows import (
     SCHEDULING,
     Defaults,
@@ -30,6 +31,7 @@ _CLOUDNATIVE_PG: Kinds = {
             when=has("instances", "storage"),
             replicas=("instances",),
             stopped=_is_hibernating,
+            claims=claims.cloudnative_pg,
             copies={
                 **pod_fields("topologySpreadConstraints", "priorityClassName"),
                 **pod_fields("nodeSelector", "tolerations", under="affinity"),
@@ -110,6 +112,7 @@ _MARIADB: Kinds = {
                 "metadata": "podMetadata",
             },
             unnamed=lambda index, _: f"sidecar-{index}",
+            claims=claims.mariadb,
             finish=_with_my_cnf,
             uncounted="the Jobs that initialise, back up and recover it",
         ),
@@ -154,6 +157,7 @@ _RABBITMQ: Kinds = {
             replicas=("replicas",),
             templates=("override.statefulSet.spec.template",),
             copies=pod_fields("affinity", "tolerations"),
+            claims=claims.rabbitmq,
             finish=_with_overridden_count,
         ),
     ),

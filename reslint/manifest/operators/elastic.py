@@ -2,6 +2,7 @@
 
 from reslint.kube.pod import Container
 from reslint.kube.workload import Workload
+from reslint.manifest.operators import claims
 from reslint.manifest.operators.rows import (
     Defaults,
     Kinds,
@@ -82,6 +83,7 @@ KINDS: dict[str, Kinds] = {
             )._replace(
                 at="spec.nodeSets.*",
                 when=has("^version", "count"),
+                claims=claims.from_templates("elasticsearch-data", "1Gi"),
                 uncounted="the Beats sidecars that `monitoring` adds",
             ),
         )
@@ -97,7 +99,7 @@ KINDS: dict[str, Kinds] = {
                 "logstash/pod.go",
                 _main("logstash", Defaults({"cpu": "1", "memory": "2Gi"}, {"cpu": "2", "memory": "2Gi"})),
                 strategy=None,
-            ),
+            )._replace(claims=claims.from_templates("logstash-data", "1.5Gi")),
         )
     },
     "beat.k8s.elastic.co": {

@@ -1,6 +1,7 @@
 """The Prometheus operator and the OpenTelemetry operator."""
 
 from reslint.kube.workload import Workload
+from reslint.manifest.operators import claims
 from reslint.manifest.operators.rows import (
     SCHEDULING,
     Defaults,
@@ -36,6 +37,7 @@ def _monitoring(source: str, *containers: OperatorContainer) -> OperatorPods:
         containers,
         replicas=("replicas", "shards"),
         copies={**pod_fields(*SCHEDULING, "containers", "initContainers", "volumes"), "metadata": "podMetadata"},
+        claims=claims.prometheus,
     )
 
 
@@ -82,7 +84,7 @@ _OPENTELEMETRY: Kinds = {
     # In the mode `sidecar`, it has no pods of its own.
     "OpenTelemetryCollector": (
         _COLLECTOR._replace(when=equals("mode", "", "deployment"), strategy="deploymentUpdateStrategy"),
-        _COLLECTOR._replace(when=equals("mode", "statefulset")),
+        _COLLECTOR._replace(when=equals("mode", "statefulset"), claims=claims.from_templates()),
         _COLLECTOR._replace(
             when=equals("mode", "daemonset"), per_node=equals("mode", "daemonset"), strategy="daemonSetUpdateStrategy"
         ),

@@ -58,6 +58,8 @@ def _workload(row: OperatorPods, section: Section, index: int, meta: Meta, readi
         meta._replace(name=f"{meta.name}/{part}") if part else meta,
         pod._replace(containers=containers),
         _scale(row, section),
+        # What an operator takes for a size is its own affair, so one that is no quantity is unknown and no fault.
+        claims=tuple(row.claims(section, Reading())) if row.claims else (),
         is_made_by_operator=True,
         uncounted=row.uncounted,
     )

@@ -1,10 +1,11 @@
 """How a row describes one set of pods that an operator makes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from reslint.kube.pod import Role
 from reslint.kube.resources import Resources
+from reslint.kube.storage import Claim
 from reslint.kube.workload import Workload
 from reslint.manifest.nodes import EMPTY, Mapping, Node
 from reslint.manifest.quantities import Reading
@@ -49,6 +50,7 @@ class Section(NamedTuple):
 
 
 Condition = Callable[[Section], bool]
+ClaimsOf = Callable[[Section, Reading], Iterable[Claim]]
 
 
 def always(_: Section) -> bool:
@@ -135,6 +137,8 @@ class OperatorPods(NamedTuple):
     copies: dict[str, str] = {}
     # The name of a container that has none, given its index among such, and how many containers there are.
     unnamed: Callable[[int, int], str] = lambda index, _: f"container-{index}"
+    # The claims for storage that the operator makes for each pod.
+    claims: ClaimsOf | None = None
     # For what the fields above cannot say.
     finish: Callable[[Section, Workload], Workload] | None = None
 

@@ -1,6 +1,7 @@
 """Strimzi. It supplies no resources, and its init containers have those of the main one."""
 
 from reslint.kube.workload import Scale, TemplateRef, Workload
+from reslint.manifest.operators import claims
 from reslint.manifest.operators.rows import (
     SCHEDULING,
     Kinds,
@@ -53,10 +54,10 @@ def _replicated(container: str, java_class: str, replicas: int, uncounted: str =
 _KINDS: Kinds = {
     "Kafka": (
         _component("kafka", "KafkaCluster.java", OperatorContainer("kafka"), part="kafka")._replace(
-            replicas=("replicas",), finish=_brokers
+            replicas=("replicas",), claims=claims.strimzi, finish=_brokers
         ),
         _component("zookeeper", "ZookeeperCluster.java", OperatorContainer("zookeeper"), part="zookeeper")._replace(
-            replicas=("replicas",)
+            replicas=("replicas",), claims=claims.strimzi
         ),
         _component(
             "entityOperator",
@@ -70,7 +71,7 @@ _KINDS: Kinds = {
             "kafkaExporter", "KafkaExporter.java", OperatorContainer("{name}-kafka-exporter"), part="kafka-exporter"
         ),
     ),
-    "KafkaNodePool": (_replicated("kafka", "KafkaPool.java", 1)[0]._replace(finish=_pool),),
+    "KafkaNodePool": (_replicated("kafka", "KafkaPool.java", 1)[0]._replace(claims=claims.strimzi, finish=_pool),),
     "KafkaConnect": _replicated("{name}-connect", "KafkaConnectCluster.java", 3, _BUILD),
     "KafkaMirrorMaker2": _replicated("{name}-mirrormaker2", "KafkaMirrorMaker2Cluster.java", 3),
     "KafkaBridge": _replicated("{name}-bridge", "KafkaBridgeCluster.java", 1),
