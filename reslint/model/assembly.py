@@ -48,6 +48,8 @@ class Assembly:
             else:
                 found = self._found.get(member, [])
             held = [name for name, one in self._configured.items() if holds(self._repository, one, member)]
+            if not isinstance(member, str) and member.spec.version:
+                held = [name for name in held if self._settings.version_of(name) == member.spec.version]
             self._homes[member] = [name for name in found if name in self._configured] or held or found
         return self._homes[member]
 

@@ -34,14 +34,14 @@ class UnitFilter:
         return name is not None and any(self._matches(pattern, [name]) for pattern in self._environments)
 
     def names_unit(self, pattern: str, unit: Unit) -> bool:
-        """`HelmRelease shop/api` is also known as `shop/api`, as `api`, and by the folder that it deploys."""
+        """`HelmRelease shop/api` is also known as `shop/api`, as `api`, by its release's name, and by its folder."""
         names = [unit.name, *([unit.environment.name] if unit.environment else [])]
         if unit.is_declared_by_object:
             title = unit.name.partition(" ")[2]
             names += (title, title.rpartition("/")[2])
             for spec in (source.render.spec for source in unit.sources if source.render):
                 folder = folder_of(spec.family) if name_of(spec.family) in KUSTOMIZATION_NAMES else spec.family
-                names += (folder, f"{folder}:{spec.entry}")
+                names += (folder, f"{folder}:{spec.entry}", *filter(None, [spec.release_name]))
         return self._matches(pattern, names)
 
     def _matches(self, pattern: str, names: Sequence[str]) -> bool:

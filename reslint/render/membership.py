@@ -20,8 +20,20 @@ def takes(repository: Repository, environment: EnvironmentConfig, spec: Spec, pl
 
 
 def version_for(repository: Repository, settings: Settings, spec: Spec) -> KubernetesVersion:
-    """A render is made once. If several environments take it, the one that it names wins, and then the first."""
+    return spec.version or _versions(repository, settings, spec)[0]
+
+
+def for_each_version(repository: Repository, settings: Settings, spec: Spec) -> list[Spec]:
+    """A chart may ask for the version, so a release is rendered once for each among the environments that take it."""
+    versions = _versions(repository, settings, spec)
+    return [spec._replace(version=version) for version in versions] if len(versions) > 1 else [spec]
+
+
+def _versions(repository: Repository, settings: Settings, spec: Spec) -> list[KubernetesVersion]:
+    """Of the environments that take it. If it names one of them, then it is part of that one alone."""
     if not any(environment.kubernetes_version for environment in settings.environments):
-        return settings.version
+        return [settings.version]
     names = [environment.name for environment in settings.environments if takes(repository, environment, spec)]
-    return settings.version_of(spec.environment if spec.environment in names else next(iter(names), None))
+    if spec.environment in names or not names:
+        return [settings.version_of(spec.environment)]
+    return list(dict.fromkeys(map(settings.version_of, names)))

@@ -11,6 +11,7 @@ from reslint.manifest.records import Mode
 from reslint.render.errors import RenderError
 from reslint.render.excerpt import Excerpt
 from reslint.render.renderer import Recipe, Workbench
+from reslint.settings import KubernetesVersion
 from reslint.span import RenderedPath, Span
 
 # Helm needs a namespace to render for. This one stands for "none".
@@ -76,6 +77,10 @@ class Spec(NamedTuple):
     generates: bool = False
     # The objects whose `replicas` a sync leaves as it is in the cluster.
     ignored_replicas: tuple[ObjectPattern, ...] = ()
+    # The name that Helm knows it by, which `--unit` takes too.
+    release_name: str = ""
+    # If set, it is only for the environments of this version of Kubernetes, and the others have a render of their own.
+    version: KubernetesVersion | None = None
 
 
 class Render:

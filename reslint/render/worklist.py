@@ -162,7 +162,7 @@ class Worklist:
         )
         for spec in specs:
             # A cluster holds one object of a name, however many renders apply it.
-            identity = spec.environment, spec.name, spec.part, spec.family, spec.namespace, content
+            identity = spec.environment, spec.name, spec.part, spec.family, spec.namespace, spec.version, content
             if spec.environment is None or identity not in self._seen:
                 self._seen[identity] = self.prepare(spec)
                 self.offer(spec, (*lineage, declaration))

@@ -139,6 +139,10 @@ def test_a_bound_pod_counts_for_one_workload_of_its_owner(project):
         for name, node in (("hot-0", "one"), ("hot-1", "one"), ("cold-0", "two"))
     )
     project.write("all.json", listed(search, *pods))
-    project.write(".reslint.yaml", "version: 1\nnodes: {one: {cpu: 8, memory: 32Gi}}\n")
-    placed = project.json("node")["pods"]
-    assert [(one["name"], one["count"]) for one in placed] == [("a/hot", 2)]
+    room = {"cpu": "8", "memory": "32Gi", "pods": "110"}
+    status = {"capacity": room, "allocatable": room}
+    project.write(
+        "node.json", listed({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "one"}, "status": status})
+    )
+    placed = project.json("node", "--node", "node.json", "all.json")["pods"]
+    assert [(one["name"], one["replicas"]) for one in placed] == [("a/hot", 2)]

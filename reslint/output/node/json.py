@@ -25,6 +25,8 @@ def render_json(report: NodeReport) -> Printout:
             "max_pods": room.pods,
             "units": report.units,
             "other_units": report.other_units,
+            "environment": report.environment,
+            "other_environments": report.other_environments,
             "fits": report.fits,
             "requests": _amounts(report.requested),
             "limits": _amounts(report.limits),

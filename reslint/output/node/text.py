@@ -108,6 +108,9 @@ def _caveats(report: NodeReport, verbose: bool) -> Iterator[str]:
         if names := [f"{left.ref.kind} {left.ref.name}" for left in report.not_placed if left.reason == reason]:
             yield (f"Not placed, as {why}: {some(names)}.")
     shown, others = ([f"`{name}`" for name in names] for names in (report.units, report.other_units))
+    if report.other_environments:
+        subject = f"the environment {report.environment}" if report.environment else "no environment"
+        yield f"This shows {subject}; --environment chooses another: {some(report.other_environments)}."
     if others:
         yield (f"This shows {some(shown)}. Alternatives are left out; --unit chooses one: {some(others)}.")
     elif len(shown) > 1:

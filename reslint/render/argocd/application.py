@@ -13,8 +13,10 @@ from reslint.render.argocd.source import ApplicationSource, sources_of
 from reslint.render.argocd.values import ChartPlace, Values
 from reslint.render.declarations import Declaration, Lookup
 from reslint.render.errors import BY_HAND, RenderError
+from reslint.render.helm.capabilities import Capabilities
 from reslint.render.helm.release import HelmRecipe
 from reslint.render.kustomize.build import KustomizeRecipe, kustomization_in
+from reslint.render.membership import for_each_version
 from reslint.render.renderer import Recipe, Workbench
 from reslint.render.sources import FETCH, remote_chart
 from reslint.render.spec import ObjectPattern, Spec
@@ -76,7 +78,7 @@ class _Application:
         # Argo CD takes an address without a scheme for that of an OCI registry.
         address = url if "://" in url else f"oci://{url}"
         chart = remote_chart(self._bench, address, name, revision, _place(source))
-        yield self._release(source, ChartPlace(Checkout(chart.path, chart.assumes), "."), chart.path)
+        yield from self._release(source, ChartPlace(Checkout(chart.path, chart.assumes), "."), chart.path)
 
     def _from_folder(self, source: ApplicationSource, checkout: Checkout, path: str) -> Iterator[Spec]:
         repository, folder = self._bench.repository, checkout.path(path)
@@ -99,7 +101,7 @@ class _Application:
         if tool == "directory":
             yield from self._directory(source, checkout, folder)
         elif tool == "helm" and is_chart:
-            yield self._release(source, ChartPlace(checkout, join(".", path)), folder)
+            yield from self._release(source, ChartPlace(checkout, join(".", path)), folder)
         elif tool == "kustomize" and kustomization:
             recipe = KustomizeRecipe(folder, tuple(kustomize_options(repository, source, folder)), may_skip=True)
             yield self._made(source, recipe, kustomization, checkout.assumes)
@@ -114,16 +116,20 @@ class _Application:
         if len(plain) < len(files):
             raise self._error(source, "it has Jsonnet files, which reslint does not run", BY_HAND, "elsewhere")
 
-    def _release(self, source: ApplicationSource, chart: ChartPlace, folder: str) -> Spec:
+    def _release(self, source: ApplicationSource, chart: ChartPlace, folder: str) -> list[Spec]:
         values = self._values(source, chart)
+        apis = source.section_with("helm", "apiVersions").node.texts("apiVersions")
         recipe = HelmRecipe(
             folder,
             values.layers,
             release_name=source.text("helm", "releaseName") or self._declaration.name,
             namespace=source.text("helm", "namespace") or self._namespace or self._bench.settings.namespace,
             obstacle=next(iter(values.obstacles), None),
+            capabilities=Capabilities(source.text("helm", "kubeVersion"), tuple(api.value for api in apis)),
         )
-        return self._made(source, recipe, folder, (*chart.checkout.assumes, *values.assumes))
+        spec = self._made(source, recipe, folder, (*chart.checkout.assumes, *values.assumes))
+        spec = spec._replace(release_name=recipe.release_name)
+        return for_each_version(self._bench.repository, self._bench.settings, spec)
 
     def _values(self, source: ApplicationSource, chart: ChartPlace | None) -> Values:
         references = {other.node.text("ref"): other.node for other in self.sources if other.node.text("ref")}

@@ -13,6 +13,7 @@ from reslint.render.flux.sources import Located, referred, release_chart
 from reslint.render.helm.layers import Layer
 from reslint.render.helm.release import HelmRecipe
 from reslint.render.kustomize.build import KustomizeRecipe
+from reslint.render.membership import for_each_version
 from reslint.render.renderer import Recipe, Workbench
 from reslint.render.sources import values_file
 from reslint.render.spec import ObjectPattern, Spec
@@ -46,13 +47,15 @@ def resolve(release: Declaration, lookup: Lookup) -> Iterator[Spec]:
     except RenderError as error:
         recipe = Unrenderable(error, values.layers)
     result = release.spec(recipe, "flux", uses=(*values.uses, *(located.uses if located else ())))
-    yield result._replace(
+    result = result._replace(
         name=_unit_name(result.name, release, located, lookup.bench),
         namespace=namespace,
         environment=environment_of(release),
+        release_name=_release_name(release),
         ignored_replicas=tuple(_ignored_replicas(spec)),
         assumes=(*values.assumes, *(located.assumes if located else ())),
     )
+    yield from for_each_version(lookup.bench.repository, lookup.bench.settings, result)
 
 
 def _unit_name(name: str, release: Declaration, located: Located | None, bench: Workbench) -> str:

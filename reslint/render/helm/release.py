@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reslint.kube.objects import Meta
-from reslint.kube.versions import version_text
 from reslint.manifest.cursors import Cursor, RenderedText
 from reslint.manifest.records import Mode
 from reslint.render.errors import BY_HAND, RenderError
+from reslint.render.helm.capabilities import Capabilities, insisted_apis
 from reslint.render.helm.chart import ChartShelf, is_any_variant
 from reslint.render.helm.dependencies import Supplied, helm_environment, supplied_dependencies, with_supplied
 from reslint.render.helm.failures import explain_failure, failed_template, lacking, missing_dependencies, staged_layer
@@ -44,6 +44,7 @@ class HelmRecipe(NamedTuple):
     defaults: tuple[str, ...] = ()
     # Some of its values come from secrets that are not here.
     lacks_secrets: bool = False
+    capabilities: Capabilities = Capabilities()
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> "HelmRenderer":
         return HelmRenderer(self, bench, path)
@@ -56,6 +57,7 @@ class HelmRenderer(Renderer):
         self.chart = bench.shared(ChartShelf).at(recipe.chart)
         # Helm names them one at a time, so a later run starts with those that the first has found.
         self._unknown_values: list[str] = []
+        self._insisted_apis: list[str] = []
 
     @cached_property
     def inputs(self) -> Collection[str]:
@@ -115,6 +117,9 @@ class HelmRenderer(Renderer):
         try:
             return self._run_without_secrets(self._job(helm, edited, overlay))
         except ToolFailed as error:
+            if new := [api for api in insisted_apis(str(error), self.chart) if api not in self._insisted_apis]:
+                self._insisted_apis += new
+                return self.rerun(edited, overlay)
             raise explain_failure(str(error), self.chart, self.recipe.layers) from None
         except ChildError as error:
             cause = f"this chart was not rendered: {error}"
@@ -170,9 +175,8 @@ class HelmRenderer(Renderer):
         values = {}
         # Validation against a schema fetches the URLs that the schema names.
         flags = ["--skip-tests", "--skip-schema-validation", f"--namespace={recipe.namespace or UNNAMED_NAMESPACE}"]
-        flags.append(f"--kube-version={version_text(settings.version)}.0")
-        # By itself, Helm denies every kind to a chart that asks for one, which then falls back to a removed version.
-        flags.append("--api-versions=autoscaling/v2/HorizontalPodAutoscaler")
+        stated = recipe.capabilities
+        flags += stated._replace(api_versions=(*stated.api_versions, *self._insisted_apis)).flags(settings.version)
         for number, layer in enumerate(recipe.layers):
             if layer.is_flags:
                 flags += layer.as_flags(read)

@@ -41,6 +41,8 @@ def release_object(
             {**_chart(one, repositories), "alias": one.get("alias", "")} for one in fields.get("dependencies") or ()
         ],
         "forceNamespace": fields.get("forceNamespace", ""),
+        "kubeVersion": str(fields.get("kubeVersion") or release.state.get("kubeVersion") or ""),
+        "apiVersions": [*(release.state.get("apiVersions") or ()), *(fields.get("apiVersions") or ())],
         "layers": [{"file": one.file, "values": one.values} for one in entries if not one.problem],
         # The other files that it is made from, why it cannot be rendered, and what it cannot know.
         "files": [one.file for one in entries if one.file and one.problem],

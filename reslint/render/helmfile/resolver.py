@@ -7,6 +7,7 @@ from reslint.manifest.nodes import Mapping
 from reslint.render.declarations import Declaration, Lookup
 from reslint.render.errors import RenderError
 from reslint.render.excerpt import Excerpt
+from reslint.render.helm.capabilities import Capabilities
 from reslint.render.helm.layers import Layer, file_layer
 from reslint.render.helm.release import HelmRecipe
 from reslint.render.helmfile.addresses import git_folder_in, is_remote
@@ -112,8 +113,17 @@ def _recipe(
 ) -> Recipe:
     """Helmfile takes a kustomization or a folder of manifests for a chart too."""
     if bench.repository.is_file(join(folder, "Chart.yaml")):
-        lacks_secrets = release.node.mapping("spec").is_true("lacksSecrets")
-        return HelmRecipe(folder, layers, release_name=release.name, namespace=namespace, lacks_secrets=lacks_secrets)
+        fields = release.node.mapping("spec")
+        return HelmRecipe(
+            folder,
+            layers,
+            release_name=release.name,
+            namespace=namespace,
+            lacks_secrets=fields.is_true("lacksSecrets"),
+            capabilities=Capabilities(
+                fields.text("kubeVersion"), tuple(api.value for api in fields.texts("apiVersions"))
+            ),
+        )
     if kustomization_in(bench, folder):
         return KustomizeRecipe(folder)
     files = sorted(filter(is_manifest_name, walk(bench.repository.file_system, folder).files))

@@ -55,12 +55,19 @@ def node_report(
         for placed in placement.pods
     }
     allocations = placement.under(loads)
+    elsewhere = {
+        unit: unit.environment.name
+        for unit in choice.other_units
+        if unit.environment and unit.is_declared_by_object and unit.environment != choice.declared
+    }
     return NodeReport(
         node=node,
         allocatable=placement.allocatable,
         # A Kustomize root and the files beside it that it does not use are two units of one name.
         units=tuple(dict.fromkeys(unit.name for unit in choice.units)),
-        other_units=tuple(dict.fromkeys(unit.name for unit in choice.other_units)),
+        other_units=tuple(dict.fromkeys(unit.name for unit in choice.other_units if unit not in elsewhere)),
+        environment=choice.name,
+        other_environments=tuple(dict.fromkeys(elsewhere.values())),
         pods=tuple(pods.values()),
         not_placed=tuple(NotPlaced(ref_of(one), spans[one.meta.span], reason) for one, reason in left_out.items()),
         room=placement.room,

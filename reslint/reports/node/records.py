@@ -105,6 +105,9 @@ class NodeReport(NamedTuple):
     # The units that are shown, and those that are alternatives of them.
     units: tuple[str, ...]
     other_units: tuple[str, ...]
+    # The environment that is shown, and the others that the paths hold.
+    environment: str | None
+    other_environments: tuple[str, ...]
     pods: tuple[NodePods, ...]
     not_placed: tuple[NotPlaced, ...]
     # These are in millicores, bytes, pods and devices. The sums include the pods that stay Pending.
