@@ -122,7 +122,7 @@ def measure(top: Path, runs: int, slow_peers: bool) -> None:
         return partial(run, [*RESLINT, *words], folder)
 
     base, peer = medians(runs * 6, reslint(thousand), partial(run, [*KUBECTL, "."], thousand))
-    report("1,000 files", base, f"{base / peer:.2f} × kubectl's {peer:.2f} s (target 1)", base <= peer)
+    report("1,000 files", base, f"{base / peer:.2f} × kubectl's {peer:.2f} s (target 0.7)", base <= 0.7 * peer)
     alone, fixing, peer, among = medians(
         runs * 8,
         reslint(single, ONE),

@@ -8,7 +8,8 @@ from typing import NamedTuple
 _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 # Bytes that were not UTF-8, and characters that libyaml counts as line ends though no editor does.
-_UNPARSABLE = re.compile("[\ud800-\udfff\x85\u2028\u2029]")
+# It is slow to compile, so it stays text until some file is not ASCII.
+_UNPARSABLE = "[\ud800-\udfff\x85\u2028\u2029]"
 
 
 class Encoding(NamedTuple):
@@ -36,7 +37,7 @@ def decode(data: bytes) -> str:
     text = detect_encoding(data).decode(data)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text if text.isascii() else _UNPARSABLE.sub("\ufffd", text)
+    return text if text.isascii() else re.sub(_UNPARSABLE, "\ufffd", text)
 
 
 @lru_cache(maxsize=1)  # Each inline string of a long list asks for the same lines.

@@ -9,9 +9,10 @@ _ACTIVE = (
     r"\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f"
     r"\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
 )
-_UNPRINTABLE = re.compile(rf"[\t\n\r\x1b{_ACTIVE}]")
-_CONTROLS = re.compile(rf"[\r\x1b{_ACTIVE}](?<!\r(?=\n))")
-_CONTROLS_BUT_COLOUR = re.compile(rf"[\r\x1b{_ACTIVE}](?<!\x1b(?=\[[0-9;]{{0,20}}m))")
+# These are slow to compile, so they stay text until some output has such a character.
+_UNPRINTABLE = rf"[\t\n\r\x1b{_ACTIVE}]"
+_CONTROLS = rf"[\r\x1b{_ACTIVE}](?<!\r(?=\n))"
+_CONTROLS_BUT_COLOUR = rf"[\r\x1b{_ACTIVE}](?<!\x1b(?=\[[0-9;]{{0,20}}m))"
 # How each syntax can write the `[` that would end a command's name. None of them starts a line with a name.
 _BRACKETS = {"json": "\\u005b", "yaml": "\\u005b", "xml": "&#91;", "workflow": "\\["}
 # GitHub's runner obeys a line that starts with `::`. No command's name starts with a colon, so `:::` is harmless.
@@ -30,7 +31,7 @@ def _escaped(found: re.Match[str]) -> str:
 
 def printable(text: str) -> str:
     """One line, with no character that a terminal would act on."""
-    return _UNPRINTABLE.sub(_escaped, text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, _escaped, text)
 
 
 def without_inline_commands(text: str, bracket: str = "\\[") -> str:
@@ -44,9 +45,8 @@ def harmless(printout: Printout) -> str:
     Everything that reslint prints passes through here. JSON, YAML and XML keep their meaning.
     """
     text, syntax = printout
-    if syntax == "coloured":
-        return _without_commands(_CONTROLS_BUT_COLOUR.sub(_escaped, text))
-    text = _CONTROLS.sub(_escaped, text)
+    if not text.replace("\n", "").isprintable():
+        text = re.sub(_CONTROLS_BUT_COLOUR if syntax == "coloured" else _CONTROLS, _escaped, text)
     if syntax in _BRACKETS:
         return without_inline_commands(text, _BRACKETS[syntax])
     return _without_commands(text)
