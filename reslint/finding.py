@@ -82,6 +82,8 @@ class Finding(NamedTuple):
     shared_cause: str = ""
     # reslint itself failed here.
     is_fault: bool = False
+    # It is no verdict, and says that the rule could not reach one. It names the rule that it is reported under.
+    is_unevaluated: bool = False
     # Other places where a suppression comment covers the finding too. The engine adds the container's name.
     anchors: tuple[Span, ...] = ()
 
@@ -99,6 +101,8 @@ class Finding(NamedTuple):
     template: str | None = None
     # A fix that is not offered, since an alias repeats its text. `--fix` makes it only if that does no harm.
     shared_fix: Fix | None = None
+    # Its rule is locked, so that no baseline and no finding of a rule that can be silenced hides it.
+    is_locked: bool = False
 
     @property
     def notes(self) -> list[str]:

@@ -7,8 +7,8 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from reslint.config.find import NAMES, find_config
 from reslint.engine.analysis import Analysis, analyse
+from reslint.engine.choice import choose
 from reslint.engine.notices import notices, unused_configs
-from reslint.engine.selection import choose
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.render.worklist import Progress
 from reslint.settings import RuleChoice, Settings, UsageError

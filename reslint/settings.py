@@ -7,6 +7,7 @@ from reslint.finding import Level
 
 KubernetesVersion = tuple[int, int]
 DEFAULT_VERSION: KubernetesVersion = (1, 34)
+FailOn = Level | Literal["never"]
 FAIL_ON = ("error", "warning", "note", "never")
 
 
@@ -21,6 +22,8 @@ class RuleChoice(NamedTuple):
     levels: Mapping[str, Level] = {}
     # By rule and option. A quantity is text.
     options: Mapping[str, Mapping[str, float | str]] = {}
+    # A team's own advice, by rule.
+    helps: Mapping[str, str] = {}
 
 
 class Override(NamedTuple):
@@ -32,6 +35,32 @@ class Override(NamedTuple):
     kinds: tuple[str, ...] = ()
     labels: Mapping[str, str] = {}
     priority_classes: tuple[str, ...] = ()
+
+    @property
+    def has_conditions(self) -> bool:
+        return bool(self.paths or self.namespaces or self.kinds or self.labels or self.priority_classes)
+
+
+class RuleStep(NamedTuple):
+    """The top level of a config file, or one of its overrides."""
+
+    choice: Override
+    # The file's absolute path, and the place as a message shows it.
+    file: str = ""
+    place: str = ""
+
+
+class Lock(NamedTuple):
+    """A rule that nothing may weaken below what the locking file, with the files that it extends, makes of it."""
+
+    rule: str
+    # As a message shows it.
+    place: str
+    # Those files, and what they set.
+    files: frozenset[str]
+    fail_on: FailOn
+    exclude: tuple[str, ...]
+    context: tuple[str, ...]
 
 
 class ChartConfig(NamedTuple):
@@ -146,13 +175,15 @@ class Mirror(NamedTuple):
 class Settings(NamedTuple):
     """Paths from the config are absolute; patterns are relative to `config_folder`."""
 
-    # Later choices refine earlier ones: the config's, then its overrides, then the command line's.
-    rules: RuleChoice = RuleChoice()
-    overrides: tuple[Override, ...] = ()
+    # Later choices refine earlier ones: each config's top level and then its overrides, and last the command line's.
+    rule_steps: tuple[RuleStep, ...] = ()
     rule_flags: RuleChoice = RuleChoice()
-    fail_on: Level | Literal["never"] = "warning"
+    fail_on: FailOn = "warning"
+    locks: tuple[Lock, ...] = ()
+    # A suppression that gives no reason has no effect.
+    require_reason: bool = False
     config_folder: str | None = None
-    # The files that these settings were read from: the config, and descriptions of nodes.
+    # The files that these settings were read from: the configs, and descriptions of nodes.
     read_from: tuple[str, ...] = ()
     baseline: str | None = None
     exclude: tuple[str, ...] = ()

@@ -28,6 +28,15 @@ class Suppression(NamedTuple):
     container: str | None = None
     # What a comment says in place of `ignore`.
     unknown_word: str | None = None
+    # Some words follow its rules.
+    has_reason: bool = False
+
+
+class Void(NamedTuple):
+    """Why the config does not let a suppression take effect."""
+
+    cause: str
+    remedy: str
 
 
 def _rules(text: str) -> tuple[str, ...]:
@@ -36,10 +45,16 @@ def _rules(text: str) -> tuple[str, ...]:
     return tuple((listed[1] or listed[2] or "").replace(",", " ").split()) if listed else ()
 
 
+def _is_reason(text: str) -> bool:
+    """Punctuation is none, and neither is a further suppression on the same line."""
+    return any(map(str.isalnum, _COMMENT.split(text)[0]))
+
+
 def from_annotations(annotations: Mapping[str, Text]) -> Iterator[Suppression]:
     for key, (value, span) in annotations.items():
         if key == ANNOTATION or key.startswith(f"{ANNOTATION}."):
-            yield Suppression(span, _rules(value), container=key[len(ANNOTATION) + 1 :] or None)
+            container, rest = key[len(ANNOTATION) + 1 :] or None, _RULE_LIST.sub("", value, count=1)
+            yield Suppression(span, _rules(value), container=container, has_reason=_is_reason(rest))
 
 
 def from_comments(text: str, path: str) -> list[Suppression]:
@@ -57,7 +72,8 @@ def from_comments(text: str, path: str) -> list[Suppression]:
                 found.append(Suppression(span, (), unknown_word=comment[1]))
                 continue
             first, last = (0, len(lines)) if comment[1] == "ignore-file" else _covered(lines, index)
-            found.append(Suppression(span, _rules(f"[{comment[2] or ''}]"), range(first + 1, last + 1)))
+            rules, has_reason = _rules(f"[{comment[2] or ''}]"), _is_reason(line[comment.end() :])
+            found.append(Suppression(span, rules, range(first + 1, last + 1), has_reason=has_reason))
     return found
 
 

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ def needs(*programs):
     missing = [program for program in programs if not shutil.which(program)]
     is_required = os.environ.get("RESLINT_REQUIRE_TOOLS")
     return pytest.mark.skipif(bool(missing) and not is_required, reason=f"needs {' and '.join(missing)} on PATH")
+
+
+needs_cel = pytest.mark.skipif(
+    not find_spec("cel_expr_python") and not os.environ.get("RESLINT_REQUIRE_TOOLS"), reason="needs the extra `policy`"
+)
 
 
 def needs_shared(name):

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 
 from tests.kube.amounts import amount, amounts, non_zero, sides
-from tests.support import TESTDATA
+from tests.support import TESTDATA, needs_cel
 
 # Where the kubelet's answers were recorded.
 NODE = "cpu=64,memory=64Gi"
@@ -111,3 +111,15 @@ def test_autoscalers_are_refused_as_by_the_server(project):
     rules = errors(project)
     for case in cases:
         assert (case["id"] in rules) == ("refused" in case), case
+
+
+@needs_cel
+def test_admission_policies_deny_what_the_server_denies(project):
+    cases = load(project, "policies")
+    findings = project.findings("--select", "policy-violation")
+    assert {finding["rule"] for finding in findings} == {"policy-violation"}
+    denials = {f["location"]["path"].removesuffix(".yaml"): f["message"] for f in findings if f["severity"] == "error"}
+    for case in cases:
+        assert (case["id"] in denials) == ("denied" in case), case
+        if "denied request: failed expression" in case.get("denied", ""):
+            assert case["denied"].partition("denied request: ")[2] in denials[case["id"]], case

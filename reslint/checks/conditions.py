@@ -19,6 +19,10 @@ def has_quota(admitted: AdmittedWorkload) -> bool:
     return admitted.scope.first(ResourceQuota) is not None
 
 
+def has_admission_policy(admitted: AdmittedWorkload) -> bool:
+    return admitted.scope.admission_policies is not None
+
+
 def has_autoscaler(admitted: AdmittedWorkload) -> bool:
     return admitted.scope.first(HorizontalAutoscaler) is not None
 

@@ -43,6 +43,8 @@ class RuleOption(NamedTuple):
     # With None, which every quantity has, the option is unset until the config sets it.
     default: float | None = None
     type: Literal["number", "quantity"] = "number"
+    # Which way the option may still be changed once its rule is locked. Most are thresholds, where lower finds more.
+    higher_is_stricter: bool = False
 
 
 # A check takes one subject, and the rule's options as keyword arguments.
@@ -84,6 +86,7 @@ class Rule(NamedTuple):
     on_claim: RuleCheck | None = None  # an AdmittedClaim
     on_policy: RuleCheck | None = None  # a PolicyAmongPeers
     on_autoscaler: RuleCheck | None = None  # an AutoscalerAmongTargets
+    on_object: RuleCheck | None = None  # an ObjectUnderPolicies
     on_render: RuleCheck | None = None  # a RenderedSource
     on_suppression: RuleCheck | None = None  # a SuppressionInUse
     on_quota: CheckOnMany | None = None  # a QuotaCharges

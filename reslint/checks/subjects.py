@@ -8,11 +8,12 @@ from reslint.kube.limitrange import LimitRange
 from reslint.kube.quota import ResourceQuota
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.bound_policies import PoliciesInForce
 from reslint.model.scope import Scope
 from reslint.model.units import Source
 from reslint.settings import KubernetesVersion
 from reslint.span import Span
-from reslint.suppressions import Suppression
+from reslint.suppressions import Suppression, Void
 from reslint.workspace.repository import Repository
 
 
@@ -39,6 +40,13 @@ class AutoscalerAmongTargets(NamedTuple):
         return "/templates/" in (self.manifest.meta.source or "")
 
 
+class ObjectUnderPolicies(NamedTuple):
+    """An autoscaler or a claim, and the admission policies that are in force for it."""
+
+    manifest: Manifest
+    policies: PoliciesInForce
+
+
 class RenderedSource(NamedTuple):
     """A render that succeeded. Findings on it point into the files that it was made from."""
 
@@ -60,3 +68,5 @@ class SuppressionInUse(NamedTuple):
     known: Collection[str]
     # For an annotation, the containers of its object.
     containers: Sequence[str] = ()
+    # For each rule that it names and may not suppress, why not.
+    void: Mapping[str, Void] = {}

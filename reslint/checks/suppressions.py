@@ -28,10 +28,14 @@ def _problems(subject: SuppressionInUse) -> Iterator[Finding]:
     elif not suppression.rules:
         form = _COMMENT if suppression.lines else f"{ANNOTATION}: rule-id"
         yield Finding("this suppression names no rule, so it suppresses nothing", span, f"name the rules: `{form}`")
-    if _ID in suppression.rules:
-        return
+    is_excused = _ID in suppression.rules and _ID not in subject.void
     for rule in suppression.rules:
-        if rule not in subject.known:
+        if rule in subject.void and rule in subject.known:
+            void = subject.void[rule]
+            yield Finding(f"this suppression has no effect: {void.cause}", span, void.remedy, fields=(rule,))
+        elif is_excused:
+            continue
+        elif rule not in subject.known:
             message = f"there is no rule `{rule}`{nearest(rule, subject.known)}"
             yield Finding(message, span, "`reslint rule` lists the rules", fields=(rule,))
         elif rule in subject.idle:

@@ -66,6 +66,14 @@ TABLE = (
         refuses_pod=True,
     ),
     Rule(
+        "policy-violation",
+        "error",
+        on_workload=Check("admission_policies.policy_violation", conditions.has_admission_policy),
+        on_object=Check("admission_policies.policy_violation_of_object"),
+        yields_to=REFUSED,
+        several_at_one_place=True,
+    ),
+    Rule(
         "conflicting-limit-ranges",
         "warning",
         on_policy=Check("policies.conflicting_limit_ranges"),
@@ -169,7 +177,7 @@ TABLE = (
         "warning",
         on_manifest=Check("runtimes.heap_too_large_in_fragment", conditions.has_runtime_in_fragment),
         on_workload=Check("runtimes.heap_too_large", conditions.has_runtime),
-        options=(RuleOption("heap-percent", 90), RuleOption("headroom-mib", 1024)),
+        options=(RuleOption("heap-percent", 90), RuleOption("headroom-mib", 1024, higher_is_stricter=True)),
         yields_to=(RuleGroup.BAD_VALUE,),
         in_sizing="blocks",
     ),
@@ -296,5 +304,21 @@ TABLE = (
         on_workload=Check("runtimes.jvm_default_heap", conditions.has_runtime),
         opt_in=True,
         yields_to=(RuleGroup.BAD_VALUE,),
+    ),
+    Rule(
+        "outside-bounds",
+        "warning",
+        on_workload=Check("bounds.outside_bounds"),
+        options=(
+            *(
+                RuleOption(f"{end}-{amount}", type="quantity", higher_is_stricter=end == "min")
+                for amount in ("cpu-request", "cpu-limit", "memory-request", "memory-limit")
+                for end in ("min", "max")
+            ),
+            RuleOption("min-replicas", higher_is_stricter=True),
+            RuleOption("max-replicas"),
+        ),
+        opt_in=True,
+        yields_to=REFUSED,
     ),
 )

@@ -95,7 +95,10 @@ def check(project: api.Project, **arguments: Any) -> int:
         emit(render(report, "sarif", presentation), flags.sarif)
     if report.has_fault:
         return 2
-    return int(report.fails(flags.fail_on or project.settings.fail_on))
+    fail_on = flags.fail_on or project.settings.fail_on
+    if not report.reaches(fail_on):
+        notices(report.failing_locks)
+    return int(report.fails(fail_on))
 
 
 def _printout(report: CheckReport, flags: _Flags, presentation: Presentation) -> Printout:

@@ -31,6 +31,7 @@ class ConfigPaths:
     def __init__(self, folder: str, config: str, *, cached: bool) -> None:
         """Paths start at `folder`."""
         self._folder = folder
+        self._folder_of_file = folder if is_stream(config) else os.path.dirname(real_path(config))
         self._cached = cached
         self._root = find_root(folder)
         # A config in the repository is as little trusted as the rest of it. One from elsewhere is the user's own.
@@ -46,6 +47,17 @@ class ConfigPaths:
             fail(text.span, f"{text.value} does not exist")
         if holding and not any(self._exists(os.path.join(path, name)) for name in holding):
             fail(text.span, f"{text.value} is not a folder with a {holding[0]}")
+        return path
+
+    def base(self, text: Text) -> str:
+        """A config to extend. It is looked for beside the file that names it, whatever that file's name."""
+        if is_address(text.value):
+            fail(text.span, "`extends` takes files, and fetches nothing: add the config as a submodule or a copy")
+        path = real_path(os.path.join(self._folder_of_file, text.value.replace("\0", "")))
+        if not self._is_the_users_own and not self._is_in_repository(path):
+            fail(text.span, f"{text.value} lies outside the repository")
+        if not os.path.isfile(path):
+            fail(text.span, f"{text.value} {'is not a file' if os.path.exists(path) else 'does not exist'}")
         return path
 
     def mirror(self, start: str, target: Text) -> Mirror:

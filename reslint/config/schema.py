@@ -17,6 +17,9 @@ _LABELS: Schema = {"type": "object", "additionalProperties": {"type": ["string",
 _LEVEL: Schema = {"enum": ["error", "warning", "note", "off", False]}
 
 
+_HELP: Schema = {"description": "Your own advice, shown with each finding.", **_TEXT}
+
+
 def _about(description: str, schema: Schema) -> Schema:
     return {"description": description, **schema}
 
@@ -42,7 +45,7 @@ def _option(option: RuleOption) -> Schema:
 def _rule_settings(rule: str) -> Schema:
     options = {option.name: _option(option) for option in RULES[rule].options}
     level = {"$ref": "#/definitions/level"}
-    return {"if": {"type": "object"}, "then": _record({"level": level, **options}), "else": level}
+    return {"if": {"type": "object"}, "then": _record({"level": level, "help": _HELP, **options}), "else": level}
 
 
 def schema() -> Schema:
@@ -110,7 +113,10 @@ def schema() -> Schema:
     }
     top = {
         "version": _about("Of this format.", {"enum": [1, "1"]}),
+        "extends": _about("Configs that this one builds on.", _list() | {"type": ["string", "array"], "minLength": 1}),
         **choice,
+        "locked": _about("Rules that no extending config, override, suppression or baseline can weaken.", rule_list),
+        "require-reason": _about("A suppression that gives no reason has no effect.", {"type": "boolean"}),
         "fail-on": _about("The lowest level that gives exit code 1.", {"enum": list(FAIL_ON)}),
         "baseline": _about("A file from --write-baseline.", _TEXT),
         "exclude": _about("Files that are not read. Patterns, as in .gitignore.", _list()),

@@ -9,6 +9,7 @@ from reslint.kube.node_pools import NodePools
 from reslint.kube.objects import Meta
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
+from reslint.model.bound_policies import PoliciesInForce
 from reslint.model.claims import AdmittedClaim
 from reslint.model.contents import Contents, match_and_admit
 from reslint.model.environment import Environment, environments, with_daemon_sets
@@ -91,6 +92,10 @@ class Analysis:
     def policies_at(self, unit: Unit, source: Source, namespace: str | None) -> Scope:
         """The LimitRanges and quotas that apply at the place where one of them is."""
         return self._contents.policies[unit, source, namespace]
+
+    def admission_policies_of(self, unit: Unit, manifest: Manifest) -> PoliciesInForce | None:
+        """For an autoscaler or a claim."""
+        return self._contents.admission_policies.get((unit, id(manifest)))
 
     def is_named(self, source: Source, meta: Meta) -> bool:
         return any(map(self.repository.is_named, source.inputs_of(meta)))

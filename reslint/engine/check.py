@@ -23,6 +23,15 @@ from reslint.span import STDIN
 
 
 def check(analysis: Analysis) -> CheckResult:
+    result = _check(analysis)
+    if not analysis.settings.locks:
+        return result
+    from reslint.engine.hidden_files import with_hidden_files
+
+    return with_hidden_files(result, analysis, _check)
+
+
+def _check(analysis: Analysis) -> CheckResult:
     selection = Selection(analysis)
     runner = Runner(analysis, selection)
     found = with_provenance(without_gaps_of_defaults(runner.run(), analysis))
@@ -32,20 +41,24 @@ def check(analysis: Analysis) -> CheckResult:
     kept: list[Finding] = []
     suppressed: list[Finding] = []
     for subject, finding in found:
-        (suppressed if suppressor.covers(subject, finding) else kept).append(finding)
+        if not (finding.is_unevaluated and selection.ignores(finding.rule, subject)):
+            is_covered, finding = suppressor.judge(subject, finding)
+            (suppressed if is_covered else kept).append(finding)
     kept += suppressor.unused()
     subjects = [subject for subject in runner.subjects if not is_excused(subject.source, analysis)]
     not_rendered, broken = _count_not_rendered(subjects), {span.path for span, _ in broken_context(analysis)}
+    unevaluated = {finding.shared_cause for _, finding in found if finding.is_unevaluated}
     return CheckResult(
         kept,
         files=_count_files(subjects, analysis),
         workloads=len(analysis.workloads),
         partial=sum(subject.manifest.partial and not subject.source.is_input for subject in subjects),
-        not_checked=_count_unchecked(subjects) + not_rendered.total() + len(broken),
+        not_checked=_count_unchecked(subjects) + not_rendered.total() + len(broken) + len(unevaluated),
         not_rendered=not_rendered,
         suppressed=len(fold(suppressed)),
         unjudged=analysis.unjudged,
         has_fault=any(finding.is_fault for _, finding in found) or any(map(_has_fault, subjects)),
+        overruled=selection.overruled(),
     )
 
 

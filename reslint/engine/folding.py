@@ -58,7 +58,9 @@ def _without_owned_absences(occurrences: list[Finding]) -> list[Finding]:
 
     def is_owned(finding: Finding) -> bool:
         return any(
-            RANK[owner.severity] >= RANK[finding.severity] and not set(owner.fields).isdisjoint(finding.fields)
+            RANK[owner.severity] >= RANK[finding.severity]
+            and not set(owner.fields).isdisjoint(finding.fields)
+            and (owner.is_locked or not finding.is_locked)
             for rule in owners_of(finding.rule)
             for owner in absences.get((finding.span, finding.container, rule), {}).values()
         )

@@ -22,7 +22,7 @@ def without_consequences(found: list[SubjectFinding]) -> list[SubjectFinding]:
 
 def _owns(owner: Finding, other: Finding) -> bool:
     """Whether `other` only follows from `owner`, given that its rule yields to that of `owner`."""
-    if RANK[owner.severity] < RANK[other.severity]:
+    if RANK[owner.severity] < RANK[other.severity] or (other.is_locked and not owner.is_locked):
         return False
     if RULES[owner.rule].owns_every_absence:
         return other.absent
@@ -63,7 +63,8 @@ def without_named_causes(found: list[SubjectFinding]) -> list[SubjectFinding]:
     return [
         (subject, finding)
         for subject, finding in found
-        if not (
+        if finding.is_locked
+        or not (
             RULES[finding.rule].on_render and any((rule, finding.span) in named for rule in owners_of(finding.rule))
         )
     ]

@@ -28,6 +28,8 @@ class CheckResult(NamedTuple):
     unjudged: frozenset[str] = frozenset()
     # reslint itself failed on some input. No suppression or baseline hides that.
     has_fault: bool = False
+    # A sentence for each attempt to weaken a locked rule.
+    overruled: tuple[str, ...] = ()
 
     @property
     def findings(self) -> list[Finding]:

@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 from reslint.checks.reading import fault_in_rule
 from reslint.checks.rule import Attributed, CheckOnMany, Rule, RuleCheck
-from reslint.checks.subjects import AutoscalerAmongTargets, PolicyAmongPeers, RenderedSource
+from reslint.checks.subjects import AutoscalerAmongTargets, ObjectUnderPolicies, PolicyAmongPeers, RenderedSource
 from reslint.engine.analysis import Analysis
 from reslint.engine.as_written import loose_subjects
+from reslint.engine.choice import Chosen
 from reslint.engine.precedence import without_consequences, without_repeats_of, without_repeats_of_lenders
-from reslint.engine.selection import Chosen, Selection
+from reslint.engine.selection import Selection
 from reslint.engine.stating import Doubt, stated, with_assumptions
 from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.finding import Finding
@@ -53,7 +54,9 @@ class Runner:
         for unit, source, manifest in analysis.manifests():
             own = workloads.get((unit, id(manifest)), [])
             claim = claims.get((unit, id(manifest)))
-            if own or claim or analysis.is_named(source, manifest.meta):
+            policies = analysis.admission_policies_of(unit, manifest)
+            is_policy_named = policies is not None and any(map(analysis.repository.is_named, policies.inputs()))
+            if own or claim or is_policy_named or analysis.is_named(source, manifest.meta):
                 # The object's own findings go by its name, and not by that of pods which are derived from it.
                 first = own[0] if own and not own[0].workload.is_derived else None
                 subject = Subject(unit, source, manifest, first)
@@ -61,6 +64,8 @@ class Runner:
                 found = [*self._on_manifest(subject), *self._on_supporting(subject)]
                 if claim:
                     found += self._on_one(subject, lambda rule: rule.on_claim, claim)
+                if policies:
+                    found += self._on_one(subject, lambda rule: rule.on_object, ObjectUnderPolicies(manifest, policies))
                 of_pods = [one for admitted in own for one in self._on_workload(admitted)]
                 found += without_repeats_of(found, of_pods)
                 yield from without_consequences(found) if found else ()

@@ -1,67 +1,19 @@
 """Which rules run on an object, at what level and with what options."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
-from typing import NamedTuple
 
-from reslint.checks.registry import RULES, contradiction, opposite_pairs
-from reslint.checks.rule import IsReported, Need, OptionValue, Rule
+from reslint.checks.registry import RULES
+from reslint.checks.rule import IsReported, Need, Rule
 from reslint.engine.analysis import Analysis
+from reslint.engine.choice import Chosen, choose_under_locks
 from reslint.engine.subjects import Subject
-from reslint.finding import Level
 from reslint.kube.objects import Meta
 from reslint.kube.pod import Pod
-from reslint.kube.quantity import parse_quantity
-from reslint.settings import Override, RuleChoice, UsageError
+from reslint.settings import Override, RuleStep
 from reslint.span import Span
-from reslint.suggestions import nearest
-
-
-class Chosen(NamedTuple):
-    """A rule as the config sets it."""
-
-    rule: Rule
-    level: Level
-    # Every option of the rule, by the name of its keyword argument.
-    options: Mapping[str, OptionValue]
-
-
-def configured(rule: Rule, level: Level | None = None, values: Mapping[str, float | str] = {}) -> Chosen:
-    """The rule with this level and these options, and its defaults for the rest."""
-    options: dict[str, OptionValue] = {}
-    for option in rule.options:
-        keyword, value = option.name.replace("-", "_"), values.get(option.name)
-        if value is None:
-            options[keyword] = option.default
-        else:
-            options[keyword] = parse_quantity(str(value)) if option.type == "quantity" else float(value)
-    return Chosen(rule, level or rule.level, options)
-
-
-def choose(choices: Iterable[RuleChoice]) -> dict[str, Chosen]:
-    """The rules that are on, by id. Each choice refines those before it."""
-    enabled = {rule.id for rule in RULES.values() if not rule.opt_in}
-    levels: dict[str, Level] = {}
-    options: dict[str, dict[str, float | str]] = defaultdict(dict)
-    for choice in choices:
-        added = {*(choice.select or ()), *choice.extend_select} - set(choice.ignore)
-        for name in (*added, *choice.ignore):
-            if name not in RULES:
-                raise UsageError(f"there is no rule `{name}`{nearest(name, RULES)}")
-        if problem := contradiction(added):
-            raise UsageError(problem)
-        if choice.select is not None:
-            enabled.clear()
-        for pair in opposite_pairs():
-            if not added.isdisjoint(pair):
-                enabled -= set(pair)
-        enabled = (enabled | added) - set(choice.ignore)
-        levels |= choice.levels
-        for name, values in choice.options.items():
-            options[name].update(values)
-    return {name: configured(rule, levels.get(name), options[name]) for name, rule in RULES.items() if name in enabled}
 
 
 def _given(analysis: Analysis) -> Iterator[Need]:
@@ -74,20 +26,37 @@ def _given(analysis: Analysis) -> Iterator[Need]:
 class Selection:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._settings = analysis.settings
+        self._settings = settings = analysis.settings
         self._given = {None, *_given(analysis)}
+        self._steps = (*settings.rule_steps, RuleStep(Override(settings.rule_flags), place="the command line"))
+        # The steps that have conditions, by their position.
+        self._overrides = {index: step.choice for index, step in enumerate(self._steps) if step.choice.has_conditions}
         self._by_overrides: dict[tuple[int, ...], dict[str, Chosen]] = {}
+        self._overruled: dict[str, None] = {}
         self._general = self._with(())
         self._questions: dict[str, IsReported] = {name: partial(self._is_reported, name) for name in RULES}
 
+    def _steps_with(self, overrides: tuple[int, ...]) -> list[RuleStep]:
+        return [step for index, step in enumerate(self._steps) if index in overrides or index not in self._overrides]
+
     def _with(self, overrides: tuple[int, ...]) -> dict[str, Chosen]:
-        """The rules under the overrides at these positions of the config."""
+        """The rules under the overrides at these positions."""
         if overrides not in self._by_overrides:
-            settings = self._settings
-            refinements = (settings.overrides[index].rules for index in overrides)
-            chosen = choose((settings.rules, *refinements, settings.rule_flags))
+            chosen, attempts = choose_under_locks(self._steps_with(overrides), self._settings.locks)
+            self._overruled |= dict.fromkeys(attempts)
             self._by_overrides[overrides] = {name: one for name, one in chosen.items() if self.can_run(one.rule)}
         return self._by_overrides[overrides]
+
+    def overruled(self) -> tuple[str, ...]:
+        """A sentence for each attempt to weaken a locked rule, even by an override that holds for no object."""
+        if self._settings.locks:
+            self.anywhere()
+        return tuple(self._overruled)
+
+    def ignores(self, rule_id: str, subject: Subject) -> bool:
+        """Whether the rule is turned off by name, and not only left out of a `select`."""
+        is_named = any(rule_id in step.choice.rules.ignore for step in self._steps)
+        return is_named and rule_id not in self.for_subject(subject)
 
     def can_run(self, rule: Rule) -> bool:
         return rule.needs in self._given
@@ -99,12 +68,12 @@ class Selection:
     def anywhere(self) -> dict[str, Chosen]:
         """The rules that are on in general, or under any one override."""
         found = dict(self._general)
-        for index in range(len(self._settings.overrides)):
+        for index in self._overrides:
             found = self._with((index,)) | found
         return found
 
     def for_subject(self, subject: Subject) -> dict[str, Chosen]:
-        if not self._settings.overrides:
+        if not self._overrides:
             return self._general
         source, meta = subject.source, subject.manifest.meta
         paths = [source.file_of(meta), *([source.render.entry] if source.render else [])]
@@ -126,7 +95,7 @@ class Selection:
                 and all(_is_among(labels.get(key), (value,)) for key, value in override.labels.items())
             )
 
-        return self._with(tuple(index for index, override in enumerate(self._settings.overrides) if holds(override)))
+        return self._with(tuple(index for index, override in self._overrides.items() if holds(override)))
 
     def arguments(self, chosen: Chosen) -> Mapping[str, object]:
         """The keyword arguments of a check that looks beyond one object."""
@@ -139,7 +108,7 @@ class Selection:
         # Nothing is ever reported on the config's `context`.
         if any(source.path == span.path for source in self._analysis.context):
             return False
-        if not self._settings.overrides:
+        if not self._overrides:
             return rule_id in self._general
         holders = self._holders_of_quantities.get(span)
         if not holders:

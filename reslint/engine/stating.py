@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from reslint.engine.selection import Chosen
+from reslint.engine.choice import Chosen
 from reslint.engine.subjects import Subject, SubjectFinding
 from reslint.finding import Finding, ObjectRef, lowest
 from reslint.model.admitted import AdmittedWorkload
@@ -62,6 +62,8 @@ def stated(subject: Subject, chosen: Chosen, findings: Iterable[Finding]) -> Ite
             environments=(unit.environment.name,) if unit.environment else (),
             anchors=tuple(anchors),
             origin=finding.span,
+            help=finding.help if finding.rule else chosen.help_for(finding),
+            is_locked=chosen.lock is not None and not finding.rule,
             template=None if source.render else meta.source,
         )
         yield subject, complete

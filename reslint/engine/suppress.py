@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from reslint.checks.registry import RULES
 from reslint.checks.subjects import SuppressionInUse
 from reslint.engine.analysis import Analysis
+from reslint.engine.choice import Chosen
 from reslint.engine.former_places import FormerPlaces
-from reslint.engine.selection import Chosen, Selection
+from reslint.engine.selection import Selection
 from reslint.engine.subjects import Subject
-from reslint.finding import Finding
+from reslint.finding import Finding, Related
 from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.span import Span
-from reslint.suppressions import ANNOTATION, Suppression, from_annotations, from_comments
+from reslint.suppressions import ANNOTATION, Suppression, Void, from_annotations, from_comments
 from reslint.workspace.paths import STDIN
 
 
@@ -35,15 +36,32 @@ class Suppressor:
         for workload in subject.manifest.workloads if subject.manifest.meta.kind != "Pod" else ():
             yield from from_annotations(workload.pod.annotations)
 
-    def covers(self, subject: Subject, finding: Finding) -> bool:
+    def judge(self, subject: Subject, finding: Finding) -> tuple[bool, Finding]:
+        """Whether the finding is suppressed. If not, it comes back pointing at the suppressions that are void."""
         places = (finding.span, *finding.anchors, *(one.span for one in finding.related if one.interchangeable))
         covering = [one for span in places for one in self._comments_in(span.path) if span.line in one.lines]
         covering += (one for one in self._annotations_of(subject) if one.container in (None, finding.container))
         covering += self._at_declarations(subject, finding)
         covering += self._at_former_places(subject, finding)
-        used = [(one.span, finding.rule) for one in covering if finding.rule in one.rules]
-        self._used.update(used)
-        return bool(used)
+        reasons = {one.span: self._why_void(one, finding.rule) for one in covering if finding.rule in one.rules}
+        self._used.update((span, finding.rule) for span in reasons)
+        if not reasons or None in reasons.values():
+            return bool(reasons), finding
+        located = self._analysis.locate(reasons)
+        void = (
+            Related(f"this suppression has no effect: {why.cause}", located[span])
+            for span, why in reasons.items()
+            if why
+        )
+        return False, finding._replace(related=(*finding.related, *void))
+
+    def _why_void(self, suppression: Suppression, rule: str) -> Void | None:
+        settings = self._analysis.settings
+        if lock := next((lock for lock in settings.locks if lock.rule == rule), None):
+            return Void(f"{rule} is locked at {lock.place}", "mend the finding, and remove this")
+        if settings.require_reason and not suppression.has_reason:
+            return Void("it gives no reason, and the config requires one", "say why, after the rules")
+        return None
 
     def _at_declarations(self, subject: Subject, finding: Finding) -> Iterator[Suppression]:
         """An annotation on a HelmRelease or an Application covers what that deploys."""
@@ -62,7 +80,7 @@ class Suppressor:
                 yield from (one for one in comments if any(line in one.lines for line in lines))
 
     def unused(self) -> Iterator[Finding]:
-        """The findings on suppressions themselves. Ask only after every other finding has been through `covers`."""
+        """The findings on suppressions themselves. Ask only after every other finding has been through `judge`."""
         analysis, repository = self._analysis, self._analysis.repository
         # What could not be checked may well need its suppressions.
         unchecked = analysis.unjudged
@@ -70,7 +88,7 @@ class Suppressor:
         paths = set(repository.mentioning(["reslint:"], named)) - unchecked
         for path in sorted(paths - {source.path for source in analysis.context}):
             for comment in self._comments_in(repository.real(path)):
-                yield from self._judge(comment, self._selection.for_file(path), self._used)
+                yield from self._problems(comment, self._selection.for_file(path), self._used)
         annotated = [(subject, one) for subject in self._subjects for one in self._annotations_of(subject)]
         places = analysis.locate(one.span for _, one in annotated)
         # One annotation may serve any of the overlays that it is rendered in.
@@ -79,11 +97,11 @@ class Suppressor:
             span = places[annotation.span]
             if repository.is_named(span.path) and span.path not in unchecked:
                 names = [one.name for workload in subject.manifest.workloads for one in workload.pod.containers]
-                yield from self._judge(
+                yield from self._problems(
                     annotation._replace(span=span), self._selection.for_subject(subject), used, names
                 )
 
-    def _judge(
+    def _problems(
         self,
         suppression: Suppression,
         chosen: Mapping[str, Chosen],
@@ -92,7 +110,11 @@ class Suppressor:
     ) -> Iterator[Finding]:
         conclusive = self._selection.conclusive(chosen)
         idle = [rule for rule in suppression.rules if rule in conclusive and (suppression.span, rule) not in used]
-        subject = SuppressionInUse(suppression, idle, RULES, containers)
-        for rule, level, options in chosen.values():
-            for finding in rule.on_suppression(subject, **options) if rule.on_suppression else ():
-                yield finding._replace(rule=rule.id, severity=level)
+        void = {rule: why for rule in suppression.rules if (why := self._why_void(suppression, rule))}
+        subject = SuppressionInUse(suppression, idle, RULES, containers, void)
+        for one in chosen.values():
+            for finding in one.rule.on_suppression(subject, **one.options) if one.rule.on_suppression else ():
+                is_locked = one.lock is not None
+                yield finding._replace(
+                    rule=one.rule.id, severity=one.level, help=one.help_for(finding), is_locked=is_locked
+                )

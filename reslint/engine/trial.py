@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from reslint.checks.registry import RULES
 from reslint.engine.analysis import Analysis
-from reslint.engine.selection import Chosen, Selection, configured
+from reslint.engine.choice import Chosen, configured
+from reslint.engine.selection import Selection
 from reslint.engine.subjects import Subject
 from reslint.finding import Finding
 from reslint.model.admitted import AdmittedWorkload
@@ -33,7 +34,7 @@ class Trial:
     def of_workload(self, admitted: AdmittedWorkload) -> list[Verdict]:
         """The workload may be a changed copy of one in the analysis."""
         return [
-            Verdict(finding, chosen.level == "error", admitted)
+            Verdict(finding, chosen.level == "error" and _may_block(finding, chosen), admitted)
             for chosen in self._rules(admitted)
             for finding in self._findings(chosen, admitted)
         ]
@@ -50,7 +51,8 @@ class Trial:
     def _findings(self, chosen: Chosen, admitted: AdmittedWorkload) -> Iterator[Finding]:
         if check := chosen.rule.on_workload:
             for finding in check(admitted, **self._selection.arguments(chosen)):
-                yield finding._replace(rule=chosen.rule.id)
+                if not finding.is_unevaluated:
+                    yield finding._replace(rule=chosen.rule.id)
 
     def _rules(self, admitted: AdmittedWorkload) -> Iterator[Chosen]:
         """The warnings that the config chooses, and every error: Kubernetes does not care what is ignored."""
@@ -61,3 +63,8 @@ class Trial:
                 yield (own or configured(rule))._replace(level="error")
             elif own and own.level != "note" and rule.in_sizing != "ignored":
                 yield own
+
+
+def _may_block(finding: Finding, chosen: Chosen) -> bool:
+    """A milder case of an error, such as a policy that only warns, does not."""
+    return finding.at_most == "error" or chosen.rule.level != "error"

@@ -63,7 +63,7 @@ class ObjectReader:
                 yield manifest
 
     def _object(self, root: Mapping, meta: Meta, document: Document, mode: Mode) -> Manifest | None:
-        if meta.group.endswith(PATTERN_GROUPS):
+        if meta.group.endswith(PATTERN_GROUPS) and (meta.group, meta.kind) not in SUPPORTING_READERS:
             return None
         reading = Reading()
         if read_supporting := SUPPORTING_READERS.get((meta.group, meta.kind)):

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from reslint.kube import limitrange
+from reslint.kube.admission_policy import BINDING_KIND, GROUP, POLICY_KIND
 from reslint.kube.limitrange import LimitRange, LimitRangeItem
 from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.quota import ResourceQuota, ScopeRequirement
+from reslint.manifest.admission_policies import read_admission_policy, read_policy_binding
 from reslint.manifest.autoscalers.read import read_hpa, read_scaled_object, read_vpa
 from reslint.manifest.constraints import read_constraints
 from reslint.manifest.flaws import (
@@ -126,7 +128,11 @@ SUPPORTING_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Sup
     ("karpenter.k8s.aws", "EC2NodeClass"): read_node_class,
     ("karpenter.azure.com", "AKSNodeClass"): read_node_class,
     ("eksctl.io", "ClusterConfig"): read_cluster_config,
+    (GROUP, POLICY_KIND): read_admission_policy,
+    (GROUP, BINDING_KIND): read_policy_binding,
 }
 SUPPORTING_KINDS = frozenset(kind for _, kind in SUPPORTING_READERS)
 AUTOSCALER_KINDS = frozenset(("HorizontalPodAutoscaler", "ScaledObject", "VerticalPodAutoscaler"))
-CLUSTER_WIDE_KINDS = frozenset({"Namespace", "RuntimeClass", "PriorityClass", "StorageClass"})
+CLUSTER_WIDE_KINDS = frozenset(
+    {"Namespace", "RuntimeClass", "PriorityClass", "StorageClass", POLICY_KIND, BINDING_KIND}
+)

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from reslint.kube.admission_policy import AdmissionPolicy, PolicyBinding
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.node_pools import NodePools
@@ -36,6 +37,8 @@ SupportingObject = (
     | VerticalAutoscaler
     | StorageClass
     | NodePools
+    | AdmissionPolicy
+    | PolicyBinding
 )
 
 # How a file is read.

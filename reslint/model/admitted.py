@@ -296,6 +296,8 @@ class AdmittedWorkload:
         yield from self.source.inputs_of(self.manifest.meta)
         if self.source.render is None:
             yield from (pod.meta.span.path for pod in self.live_pods)
+        if self.scope.admission_policies:
+            yield from self.scope.admission_policies.inputs()
         for match in self.scope.matches:
             if not isinstance(match.object, Namespace) or self.injections:
                 yield from match.source.inputs_of(match.object.meta)

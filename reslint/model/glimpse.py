@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
+from reslint.kube.admission_policy import BINDING_KIND, POLICY_KIND
 from reslint.manifest.policies import SUPPORTING_KINDS
 from reslint.model.links import LINKS, POLICIES
 from reslint.render.resolvers import RESOLVERS
@@ -85,6 +86,13 @@ class Glimpse:
         if self.may_hold_releases and (charts_hold_policies or _POLICY_IN_VALUES.search(self._text)):
             return True
         return _NAMESPACE_WIDE.search(self._text) is not None or self.may_hold(POLICIES.file_words)
+
+    @cached_property
+    def may_fetch_admission_policy(self) -> bool:
+        """Such a policy bears on every namespace. Those in the repository's own files are found by a search."""
+        bench, pattern = self._render.renderer.bench, _kind_pattern((POLICY_KIND, BINDING_KIND))
+        texts = map(bench.text, filter(bench.repository.is_mounted, self._render.renderer.inputs))
+        return any(POLICY_KIND in text and pattern.search(text) for text in texts)
 
     @cached_property
     def may_hold_releases(self) -> bool:

@@ -7,6 +7,7 @@ in `manifest`. An object meets a workload if it is known by a name that the work
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
+from reslint.kube.admission_policy import AdmissionPolicy, PolicyBinding
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.limitrange import LimitRange
 from reslint.kube.node_pools import NodePools
@@ -107,6 +108,9 @@ POLICIES = Link(
     file_words=("LimitRange", "ResourceQuota"),
 )
 
+# What a render makes of these counts, and not what is written in its files.
+ANY_POLICY = (*POLICIES.records, AdmissionPolicy, PolicyBinding)
+
 LINKS = (
     POLICIES,
     Link((HorizontalAutoscaler, VerticalAutoscaler), asked_by=_targeted, known_as=_target_of, names_workload=True),
@@ -127,6 +131,9 @@ LINKS = (
     ),
     Link((ConfigMap,), asked_by=_config_maps),
     DEFAULT_STORAGE_CLASS,
+    # No workload asks for these two, since `policy_matcher` looks them up for objects of other kinds as well.
+    Link((AdmissionPolicy,), asked_by=lambda *_: (), known_as=_unnamed, lives_in="cluster"),
+    Link((PolicyBinding,), asked_by=lambda *_: (), known_as=lambda one: _names(one.policy_name), lives_in="cluster"),
     Link(
         (NodePools,),
         asked_by=lambda *_: (),
@@ -137,11 +144,11 @@ LINKS = (
     ),
 )
 
-_BY_RECORD = {record: link for link in LINKS for record in link.records}
+LINK_OF_RECORD = {record: link for link in LINKS for record in link.records}
 
 
 def link_of(thing: SupportingObject) -> Link:
-    return _BY_RECORD[type(thing)]
+    return LINK_OF_RECORD[type(thing)]
 
 
 def covered_namespace(thing: SupportingObject, lives_in: str | None) -> str | None:

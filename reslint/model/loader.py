@@ -144,7 +144,8 @@ class Loader:
         assembly = self.assembly()
         literal = [source for _, source in sorted(self._literal.items())]
         units = assembly.units(self._sources(), loose)
-        return Loaded(units, literal, self.context, self.plan.started, tuple(assembly.environments.values()))
+        environments = tuple(assembly.environments.values())
+        return Loaded(units, literal, self.context, self.plan.started, environments, self.bench.text)
 
 
 def _failure(render: Render, error: RenderError) -> Manifest:

@@ -14,7 +14,18 @@ from reslint.kube.storage import Claim
 from reslint.kube.workload import Workload
 from reslint.manifest.records import Manifest, SupportingObject
 from reslint.model.alternatives import are_copies
-from reslint.model.links import DEFAULT_STORAGE_CLASS, LINKS, POLICIES, UNNAMED, Link, Name, covered_namespace, link_of
+from reslint.model.links import (
+    ANY_POLICY,
+    DEFAULT_STORAGE_CLASS,
+    LINK_OF_RECORD,
+    LINKS,
+    POLICIES,
+    UNNAMED,
+    Link,
+    Name,
+    covered_namespace,
+    link_of,
+)
 from reslint.model.scope import Match, Scope, Undecided
 from reslint.model.units import Company, Loaded, Source, Unit
 from reslint.settings import DEFAULT_VERSION, KubernetesVersion
@@ -68,7 +79,7 @@ class Matcher:
                 self._add_from_unit(unit, source, manifest)
         for source in loaded.literal:
             for manifest in source.manifests:
-                shelf = _Shelf.UNBUILT if isinstance(manifest.supporting, POLICIES.records) else _Shelf.OTHER_UNITS
+                shelf = _Shelf.UNBUILT if isinstance(manifest.supporting, ANY_POLICY) else _Shelf.OTHER_UNITS
                 for namespace in source.namespaces_of(manifest.meta):
                     self._add(manifest, source, namespace or default_namespace, [shelf])
         for source in loaded.context:
@@ -108,7 +119,7 @@ class Matcher:
                 shelves[place, namespace].append(match)
                 shelves[place, _Shelf.ANY_NAMESPACE].append(match)
 
-    def _agreed_namespace(self, unit: Unit) -> str | None:
+    def agreed_namespace(self, unit: Unit) -> str | None:
         """The namespace of a unit whose objects name only one."""
         named = self._namespaces.get(unit, ())
         return next(iter(named)) if len(named) == 1 else None
@@ -117,11 +128,18 @@ class Matcher:
         """The LimitRanges and ResourceQuotas that apply at this place."""
         return self._find(POLICIES, UNNAMED, _Asker(unit, source, namespace))
 
+    def knows_any(self, record: type) -> bool:
+        return LINK_OF_RECORD[record] in self._index
+
+    def in_cluster(self, record: type, name: Name, unit: Unit, source: Source) -> Scope:
+        """The objects of a kind without namespaces that are known by this name, as seen from this source."""
+        return self._find(LINK_OF_RECORD[record], name, _Asker(unit, source, None))
+
     def scope(self, unit: Unit, source: Source, workload: Workload) -> Scope:
         if not self._links:
             return Scope()
         asker = _Asker(unit, source, unit.namespace_of(source, workload.meta))
-        likely_namespace = asker.namespace or self._agreed_namespace(unit)
+        likely_namespace = asker.namespace or self.agreed_namespace(unit)
         return self._gather(asker, ((link, link.asked_by(workload, likely_namespace)) for link in self._links))
 
     def scope_of_claim(self, unit: Unit, source: Source, claim: Claim, namespace: str | None) -> Scope:
@@ -148,6 +166,7 @@ class Matcher:
     def _nearest(self, link: Link, name: Name, asker: _Asker) -> Scope:
         """Of objects that share a kind and a name, the nearest applies. If the nearest differ, none does."""
         chosen: dict[tuple[str, str], Match | Undecided] = {}
+        undecided_rivals = []
         for candidates, is_sure in self._tiers(link, name, asker):
             namesakes = defaultdict(list)
             for match in candidates:
@@ -159,6 +178,7 @@ class Matcher:
                 match = _as_served(rivals[0], self._version_of(asker.unit))
                 if not are_copies([rival.object for rival in rivals]):
                     chosen[identity] = Undecided(type(match.object), *identity)
+                    undecided_rivals += rivals
                 elif is_sure:
                     chosen[identity] = match
                 else:
@@ -166,6 +186,7 @@ class Matcher:
         return Scope(
             tuple(found for found in chosen.values() if isinstance(found, Match)),
             tuple(found for found in chosen.values() if isinstance(found, Undecided)),
+            tuple(undecided_rivals),
         )
 
     def _tiers(self, link: Link, name: Name, asker: _Asker) -> Iterator[_Tier]:
@@ -197,7 +218,7 @@ class Matcher:
             yield _Tier([match for match in at(_Shelf.CONTEXT, namespace) if not _has_rival(match, newer)], True)
         yield _Tier(at(_Shelf.CONTEXT, None), is_sure=True)
         # From here on, only one of the two names a namespace, or the object lies in another unit.
-        agreed = self._agreed_namespace(unit)
+        agreed = self.agreed_namespace(unit)
         if name != UNNAMED:
             other_side = None if namespace else _Shelf.ANY_NAMESPACE
             yield _Tier(at(own, other_side), is_sure=False)
@@ -239,7 +260,7 @@ def _is_deployed_elsewhere(unit: Unit, source: Source, thing: SupportingObject |
     if unit.environment:
         return unit.environment.origin != "config"
     # Values for a chart's own tests are never deployed.
-    return isinstance(thing, POLICIES.records) and source.render is not None and source.render.spec.standing != "ci"
+    return isinstance(thing, ANY_POLICY) and source.render is not None and source.render.spec.standing != "ci"
 
 
 def _is_refused(manifest: Manifest) -> bool:

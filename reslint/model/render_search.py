@@ -45,7 +45,8 @@ class RenderSearch:
             if not is_outside and render.spec.environment not in self._environments:
                 return False
             in_charts = any("templates/" in path for path in self._policy_files)
-            return self._glimpse(render).may_support(namespaces, words, in_charts)
+            glimpse = self._glimpse(render)
+            return glimpse.may_support(namespaces, words, in_charts) or glimpse.may_fetch_admission_policy
 
         plan.render_where(may_support)
         if is_outside and (named := set(filter(None, namespaces))):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 from reslint.manifest.records import SupportingObject
+from reslint.model.bound_policies import PoliciesInForce
 from reslint.model.units import Source
 
 T = TypeVar("T")
@@ -35,6 +36,10 @@ class Undecided(NamedTuple):
 class Scope(NamedTuple):
     matches: tuple[Match, ...] = ()
     undecided: tuple[Undecided, ...] = ()
+    # The alternatives of those that are undecided.
+    rivals: tuple[Match, ...] = ()
+    # These are not among the matches, since they change nothing about the pod.
+    admission_policies: PoliciesInForce | None = None
 
     def all(self, kind: type[T]) -> list[T]:
         return [match.object for match in self.matches if isinstance(match.object, kind) and not match.refused]

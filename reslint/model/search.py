@@ -6,10 +6,12 @@ It may find too many: whether an object does apply is for `matcher` to say.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
+from reslint.kube.admission_policy import POLICY_KIND
 from reslint.kube.quota import ResourceQuota
+from reslint.lazy import LazyModule
 from reslint.manifest.policies import SUPPORTING_KINDS
 from reslint.manifest.records import Manifest, SupportingObject
 from reslint.model.links import DEFAULT_STORAGE_CLASS, LINKS, UNNAMED, covered_namespace, link_of
@@ -19,6 +21,11 @@ from reslint.model.render_search import RenderSearch
 from reslint.model.units import Source
 from reslint.span import STDIN
 from reslint.workspace.paths import folder_of
+
+if TYPE_CHECKING:
+    from reslint.model import policy_search
+else:
+    policy_search = LazyModule("reslint.model.policy_search")
 
 # With more words than this to search for, loading everything is quicker.
 _MOST_WORDS = 200
@@ -36,11 +43,20 @@ def load_with_supporting(loader: Loader) -> None:
     templates = [path for path in repository.files if path.endswith(".tpl") and repository.is_named(path)]
     loader.load([*named, *templates, *([STDIN] if repository.has_stdin else [])])
     if len(named) < len(repository.manifests):
-        _Search(loader).run()
-        _load_neighbours(loader)
+        candidates = {path: repository.text_or_empty(path) for path in repository.mentioning(SUPPORTING_KINDS)}
+        _Search(loader, candidates).run()
+        if _may_have_admission_policy(loader, candidates) and policy_search.load_admission_policies(loader, candidates):
+            loader.load(repository.manifests)
+        _load_neighbours(loader, candidates)
 
 
-def _load_neighbours(loader: Loader) -> None:
+def _may_have_admission_policy(loader: Loader, candidates: Mapping[str, str]) -> bool:
+    in_context = (manifest for source in loader.context for manifest in source.manifests)
+    loaded = (*in_context, *(manifest for _, manifest in loader.manifests()))
+    return any(one.meta.kind == POLICY_KIND for one in loaded) or any(POLICY_KIND in t for t in candidates.values())
+
+
+def _load_neighbours(loader: Loader, candidates: Mapping[str, str]) -> None:
     """Where the nodes are known, loads the workloads that share them."""
     repository, pools = loader.repository, loader.settings.nodes
     of_nodes = [(s, m) for s, m in loader.manifests() if m.supporting and link_of(m.supporting).describes_nodes]
@@ -52,7 +68,7 @@ def _load_neighbours(loader: Loader) -> None:
         loader.load(repository.mentioning(["DaemonSet"]))
     else:
         return
-    _Search(loader).run(with_daemon_sets=True)
+    _Search(loader, candidates).run(with_daemon_sets=True)
 
 
 class _Seen(NamedTuple):
@@ -69,7 +85,7 @@ class _Seen(NamedTuple):
 class _Search:
     """Takes turns at loading what supports the workloads in focus, and at widening the focus, until nothing is new."""
 
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, candidates: Mapping[str, str]) -> None:
         self._loader = loader
         self._repository = loader.repository
         self._renders = RenderSearch(loader)
@@ -79,7 +95,7 @@ class _Search:
         self._names: set[str] = set()
         self._searched: set[str] = set()
         # The text of each file that may hold a supporting object and is not loaded yet.
-        self._candidates: dict[str, str] | None = None
+        self._candidates = dict(candidates)
 
     def run(self, *, with_daemon_sets: bool = False) -> None:
         before = None
@@ -123,9 +139,6 @@ class _Search:
         if not focus:
             return
         loader, settings = self._loader, self._loader.settings
-        if self._candidates is None:
-            paths = self._repository.mentioning(SUPPORTING_KINDS)
-            self._candidates = {path: self._repository.text_or_empty(path) for path in paths}
         namespaces = {seen.namespace for seen in focus if seen.namespace}
         namespaces.update(environment.namespace for environment in settings.environments if environment.namespace)
         words = {word for seen in focus for word in _words_of(seen.manifest)}

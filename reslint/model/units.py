@@ -1,6 +1,6 @@
 """Units: the sets of manifests that get applied together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Final, Literal, NamedTuple
 
 from reslint.kube.objects import Meta
@@ -115,3 +115,5 @@ class Loaded(NamedTuple):
     renders: tuple[Render, ...] = ()
     # All that are known, even those of which nothing had to be loaded.
     environments: tuple[DeclaredEnvironment, ...] = ()
+    # The text of a source, by its path.
+    text_of: Callable[[str], str] = lambda _: ""

@@ -84,6 +84,12 @@ class Repository:
         """The same files and names, with nothing remembered of the archives and the store."""
         return self.on(self.file_system.below)
 
+    def under(self, settings: Settings) -> "Repository":
+        """The same files and names, with what other settings exclude."""
+        other = copy.copy(self)
+        other.settings = settings
+        return other.reopened()
+
     def naming(self, paths: Iterable[str]) -> "Repository":
         return self.on(self.file_system.below, paths)
 

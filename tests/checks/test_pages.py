@@ -7,14 +7,13 @@ import pytest
 
 from reslint.checks.pages import read_page
 from reslint.checks.registry import RULES
-from tests.support import ROOT, needs
+from tests.support import ROOT, needs, needs_cel
 
 FENCE = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.M | re.S)
 FLAGS = re.compile(r"<!-- flags: (.*) -->\n\Z")
 PROGRAMS = {"not-rendered": ["helm"], "unused-patch": ["kustomize"], "destructive-patch": ["kustomize"]}
-every_rule = pytest.mark.parametrize(
-    "rule", [pytest.param(rule, marks=needs(*PROGRAMS.get(rule, ()))) for rule in RULES]
-)
+MARKS = {rule: needs(*programs) for rule, programs in PROGRAMS.items()} | {"policy-violation": needs_cel}
+every_rule = pytest.mark.parametrize("rule", [pytest.param(rule, marks=MARKS.get(rule, ())) for rule in RULES])
 
 
 def sections(rule):

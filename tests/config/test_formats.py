@@ -25,15 +25,16 @@ def blocks(page, language):
 
 def test_version_1_of_the_config(frozen):
     settings, here = read_config("config.yaml"), frozen.path
-    assert settings.rules.select == ("wrong-unit", "missing-requests", "missing-memory-limit", "unused-suppression")
-    assert settings.rules.extend_select[0] == "cpu-limit-set"
-    assert settings.rules.ignore == ("missing-memory-limit", "fractional-bytes")
-    assert settings.rules.levels == {"missing-requests": "error", "init-container-dominates": "warning"}
-    assert sum(map(len, settings.rules.options.values())) == 12
-    assert settings.rules.options["over-provisioned"] == {"times": 2.5}
+    top, *overrides = (step.choice for step in settings.rule_steps)
+    assert top.rules.select == ("wrong-unit", "missing-requests", "missing-memory-limit", "unused-suppression")
+    assert top.rules.extend_select[0] == "cpu-limit-set"
+    assert top.rules.ignore == ("missing-memory-limit", "fractional-bytes")
+    assert top.rules.levels == {"missing-requests": "error", "init-container-dominates": "warning"}
+    assert sum(map(len, top.rules.options.values())) == 12
+    assert top.rules.options["over-provisioned"] == {"times": 2.5}
     added = ("not-guaranteed", "wrong-unit")
     choice = RuleChoice(("wrong-unit",), added, ("cpu-limit-set",), {"wrong-unit": "note"}, {"wrong-unit": {}})
-    assert settings.overrides == (Override(choice, ("app/",), ("outlet",), ("Pod",), {"tier": "db"}, ("critical",)),)
+    assert tuple(overrides) == (Override(choice, ("app/",), ("outlet",), ("Pod",), {"tier": "db"}, ("critical",)),)
     release = ChartConfig(f"{here}/chart", (f"{here}/chart/values.yaml",), ("replicas=2",), "till")
     assert settings.environments == (
         EnvironmentConfig("prod", ("app/",), (release,), (f"{here}/overlay",), "outlet-prod", ("general",)),

@@ -133,7 +133,12 @@ def test_the_starter_with_its_comments_switched_on(bare):
     bare.run("init")
     bare.write(".reslint.yaml", re.sub(r"(?m)^# (?=[a-z ])", "", bare.read(".reslint.yaml")))
     settings = read_config(".reslint.yaml")
-    assert settings.exclude and settings.overrides and settings.rules.levels and settings.baseline
+    assert (
+        settings.exclude
+        and settings.rule_steps[1:]
+        and settings.rule_steps[0].choice.rules.levels
+        and settings.baseline
+    )
     assert "--write-baseline .reslint-baseline.json` makes it" in bare.run("check").err
     assert bare.run("check", "--write-baseline", settings.baseline).code == 0
     assert bare.run("check").code == 0

@@ -4,7 +4,7 @@ import pytest
 
 from reslint.checks.registry import RULES
 from reslint.checks.rule import Rule, RuleGroup, RuleOption
-from reslint.engine.selection import choose
+from reslint.engine.choice import choose
 from reslint.engine.trial import Trial
 from reslint.finding import Finding
 from reslint.kube.quantity import parse_quantity

@@ -14,7 +14,8 @@ from tests.live.objects import pod
 
 HOST = "127.0.0.1"
 PATIENCE = 120  # seconds
-_CLUSTER_WIDE = ("Namespace", "RuntimeClass", "PriorityClass", "StorageClass")
+POLICY, BINDING = "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"
+_CLUSTER_WIDE = ("Namespace", "RuntimeClass", "PriorityClass", "StorageClass", POLICY, BINDING)
 
 
 class Reply(NamedTuple):
@@ -34,7 +35,7 @@ def wait_until(condition, what):
 def _collection(document):
     kind, version = document["kind"], document["apiVersion"]
     namespace = "" if kind in _CLUSTER_WIDE else f"/namespaces/{document['metadata']['namespace']}"
-    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    plural = kind.lower()[:-1] + "ies" if kind == POLICY else kind.lower() + ("es" if kind.endswith("s") else "s")
     return f"/{'apis' if '/' in version else 'api'}/{version}{namespace}/{plural}"
 
 

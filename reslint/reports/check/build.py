@@ -6,12 +6,14 @@ from functools import partial
 from reslint.changes.since import new_findings
 from reslint.engine import baseline_file
 from reslint.engine.analysis import Analysis
+from reslint.engine.choice import overruled
 from reslint.engine.known import updated_baseline
 from reslint.engine.result import CheckResult
-from reslint.finding import Finding
+from reslint.finding import RANK, Finding
 from reslint.project import Project
 from reslint.reports.check.fingerprints import unique_fingerprints
 from reslint.reports.check.records import CheckCounts, CheckReport, NewBaseline
+from reslint.settings import Lock
 from reslint.span import Span
 from reslint.system_paths import relative_path
 from reslint.workspace.repository import Repository
@@ -48,6 +50,7 @@ def check_report(
     if update_baseline:
         update = updated_baseline(result, analysis, update_baseline)
         result, new_baseline = update.result, NewBaseline(update.text, update.listed, update.kept)
+    notices += dict.fromkeys(result.overruled)
     if baseline and result.stale:
         notices += _stale_notices(result.stale, baseline)
     return report_of(result, repository)._replace(new_baseline=new_baseline, notices=tuple(notices))
@@ -91,8 +94,15 @@ def report_of(result: CheckResult, repository: Repository) -> CheckReport:
             path: real for path in paths if (real := repository.real(path)) != path and not repository.leaves(path)
         },
         stale=result.stale,
+        failing_locks=tuple(_failing_locks(findings, repository.settings.locks)),
         has_fault=result.has_fault,
     )
+
+
+def _failing_locks(findings: Sequence[Finding], locks: Sequence[Lock]) -> Iterator[str]:
+    for lock in (lock for lock in locks if lock.fail_on in RANK):
+        if any(finding.rule == lock.rule and RANK[finding.severity] >= RANK[lock.fail_on] for finding in findings):
+            yield overruled(lock, "a higher `fail-on`")
 
 
 def _first_line(span: Span, repository: Repository) -> str:

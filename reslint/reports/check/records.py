@@ -51,9 +51,14 @@ class CheckReport(NamedTuple):
     # reslint itself failed on some input. No suppression or baseline hides that.
     has_fault: bool = False
     notices: tuple[str, ...] = ()
+    # A sentence for each locked rule with a finding that fails the run by the `fail-on` of the config that locks it.
+    failing_locks: tuple[str, ...] = ()
 
     def fails(self, fail_on: str) -> bool:
-        """Whether some finding is of this level or above. "never" is above every level."""
+        """Whether some finding is of this level or above. "never" is above every level, but not above a lock."""
+        return bool(self.failing_locks) or self.reaches(fail_on)
+
+    def reaches(self, fail_on: str) -> bool:
         return fail_on in RANK and any(RANK[finding.severity] >= RANK[fail_on] for finding in self.findings)
 
 

@@ -1,0 +1,1 @@
+"""Evaluating ValidatingAdmissionPolicies as the API server does. Imported only where one is in force."""
