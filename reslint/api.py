@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from reslint.reports.explain.records import ExplainReport
     from reslint.reports.fetch.records import FetchReport
     from reslint.reports.node.records import NodeReport
+    from reslint.reports.page.records import PageReport
     from reslint.reports.plan.records import PlanReport
     from reslint.reports.rules.records import RuleDescription
     from reslint.reports.size.records import SizeReport
@@ -144,6 +145,13 @@ def node(
     from reslint.reports.node.build import node_report
 
     return node_report(project, names, node_name, replicas, busy)
+
+
+def report(project: Project, *, no_baseline: bool = False) -> PageReport:
+    """What `check`, `budget`, `plan` and `node` answer, gathered by environment."""
+    from reslint.reports.page.build import page_report
+
+    return page_report(project, check(project, no_baseline=no_baseline))
 
 
 def rules(name: str | None = None) -> tuple[RuleDescription, ...]:

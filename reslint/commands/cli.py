@@ -19,6 +19,7 @@ COMMANDS = (
     "diff",
     "node",
     "plan",
+    "report",
     "size",
     "fetch",
     "server",

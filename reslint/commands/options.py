@@ -57,6 +57,9 @@ def _not_a_format(_context: click.Context, _parameter: click.Parameter, path: st
 output_option = click.option(
     "-o", "--output", type=click.Path(), callback=_not_a_format, help="Write the report to this file."
 )
+required_output_option = click.option(
+    "-o", "--output", type=click.Path(), required=True, help="The file to write, or - for standard output."
+)
 
 
 def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:

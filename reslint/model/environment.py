@@ -157,7 +157,7 @@ def by_namespace(
     """
 
     def place(admitted: AdmittedWorkload) -> tuple[str | None, Company | None]:
-        namespace = _likely_namespace(admitted)
+        namespace = likely_namespace(admitted)
         is_shared = namespace is not None and admitted.unit.environment is None
         return namespace, None if is_shared else admitted.unit.company
 
@@ -166,7 +166,7 @@ def by_namespace(
             yield namespace, list(guesses.choices_in_namespace(members))
 
 
-def _likely_namespace(admitted: AdmittedWorkload) -> str | None:
+def likely_namespace(admitted: AdmittedWorkload) -> str | None:
     """The namespace that it names, or else that of a quota that it is assumed to go with."""
     quotas = (m.namespace for m in admitted.scope.matches if isinstance(m.object, ResourceQuota) and m.namespace)
     return admitted.namespace or next(quotas, None)

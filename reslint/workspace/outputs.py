@@ -23,6 +23,7 @@ _READ_BY_NAME = (
 )
 _FOLDERS_OF_A_CHART = ("templates", "charts", "crds", "files")
 _BASELINE_MARK = '"tool": "reslint"'
+_START_OF_A_PAGE = b'<!doctype html>\n<html lang="en" data-generator="reslint">'
 
 
 def write_output(path: str, data: bytes, repository: Repository | None = None) -> None:
@@ -51,6 +52,8 @@ def _role_of(path: str, data: bytes, repository: Repository | None) -> str | Non
         return "an input of this run"
     if repository and repository.has_stdin and _is_same_file(path, "-"):
         return "this run's standard input"
+    if _is_page(path):
+        return None
     repository = repository or Repository([os.path.dirname(path) or "."], Settings())
     for name in _names_of(path, repository):
         if role := _role_of_name(name, old, new, repository):
@@ -147,6 +150,15 @@ def _is_json_report(text: str) -> bool:
         return False
     is_ours = next(iter(data.items()), None) == ("version", 1) and any(isinstance(v, list) for v in data.values())
     return is_ours or (data.get("version") == "2.1.0" and "runs" in data)
+
+
+def _is_page(path: str) -> bool:
+    """Whether `reslint report` wrote the file. Only its start is read, since a page may be larger than any input."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(2 * len(_START_OF_A_PAGE)).replace(b"\r", b"").startswith(_START_OF_A_PAGE)
+    except OSError:
+        return False
 
 
 def _is_plain_report(text: str) -> bool:

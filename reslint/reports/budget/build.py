@@ -32,7 +32,7 @@ _LARGEST = 5
 
 def budget_report(project: Project) -> BudgetReport:
     deployed = project.analysis.deployed_namespaces
-    namespaces = tuple(map(_namespace, deployed))
+    namespaces = tuple(map(namespace_budget, deployed))
     budgets = {
         admitted: workload
         for one, namespace in zip(deployed, namespaces, strict=True)
@@ -79,12 +79,12 @@ def charges_of(workloads: Sequence[AdmittedWorkload]) -> StageCharges:
     return StageCharges(*(charged(workloads, stage) for stage in STAGES))
 
 
-def _namespace(deployed: DeployedNamespace) -> NamespaceBudget:
+def namespace_budget(deployed: DeployedNamespace) -> NamespaceBudget:
     rollouts = rollouts_of(deployed)
     return NamespaceBudget(
         ref=namespace_ref(deployed),
         charges=charges_of(deployed.workloads),
-        workloads=tuple(_workload(admitted, rollout) for admitted, rollout in rollouts.items()),
+        workloads=tuple(workload_budget(admitted, rollout) for admitted, rollout in rollouts.items()),
         quotas=tuple(map(quota_budget, deployed.quota_charges)),
         limit_ratios=_limit_ratios(deployed),
         unbounded={resource: _unbounded_in(resource, deployed) for resource in COMPUTE},
@@ -94,7 +94,7 @@ def _namespace(deployed: DeployedNamespace) -> NamespaceBudget:
     )
 
 
-def _workload(admitted: AdmittedWorkload, rollout: Rollout) -> WorkloadBudget:
+def workload_budget(admitted: AdmittedWorkload, rollout: Rollout | None = None) -> WorkloadBudget:
     return WorkloadBudget(
         ref=ref_of(admitted),
         is_refused=not admitted.creates_pods,

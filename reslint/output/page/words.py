@@ -1,0 +1,100 @@
+"""The sentences and names of the page."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from reslint.finding import Finding
+from reslint.kube.quantity import NANO, ZERO, Quantity
+from reslint.kube.resources import CPU
+from reslint.phrases import amount, counted, decimal, listing, listing_of_some, size
+from reslint.reports.page.records import EnvironmentPage, PageReport, PageWorkload
+from reslint.reports.records import Quantities
+
+LEVELS = ("error", "warning", "note")
+RESOURCE_TITLES = {"cpu": "CPU", "memory": "Memory"}
+
+
+def total(resource: str, quantity: Quantity) -> str:
+    """A sum, to be taken in at a glance: rounded, and in the largest suffix that fits."""
+    if resource == CPU and quantity.value >= 1000:
+        return f"{quantity.value:,}"
+    if resource == CPU:
+        return amount(CPU, quantity) if quantity.milli < 1000 else decimal(quantity.nanos, NANO)
+    return f"{decimal(quantity.value, 2**30)}Gi" if 2**30 <= quantity.value < 2**40 else size(quantity.value)
+
+
+def in_column(resource: str, quantity: Quantity) -> str:
+    """In cores or in Gi, with the decimal points of a column in line."""
+    return f"{quantity.milli / 1000:,.2f}" if resource == CPU else f"{quantity.value / 2**30:,.2f}Gi"
+
+
+def home(workload: PageWorkload) -> str:
+    """Its namespace, or else the end of its unit's name, which is where two units differ."""
+    if workload.namespace:
+        return workload.namespace
+    unit = workload.budget.ref.unit
+    return "no namespace" if unit in (".", "-") else f"{'/'.join(unit.split('/')[-2:])} (no namespace)"
+
+
+def requested(charges: Quantities, resource: str) -> Quantity:
+    return charges.get(f"requests.{resource}", ZERO)
+
+
+def levels_of(findings: Iterable[Finding]) -> Counter[str]:
+    return Counter(finding.severity for finding in findings)
+
+
+def count_of_findings(findings: Iterable[Finding]) -> str:
+    levels = levels_of(findings)
+    return listing(counted(levels[level], level) for level in LEVELS if levels[level]) or "no findings"
+
+
+def titles(environments: Sequence[EnvironmentPage]) -> list[str]:
+    """A guess is named by the units that the fewest other guesses have."""
+    guesses = [one for one in environments if one.name is None]
+    counts = Counter(unit for one in guesses for unit in one.units)
+
+    def title(environment: EnvironmentPage) -> str:
+        if len(guesses) == 1:
+            return "All workloads" if len(environments) == 1 else "In no environment"
+        fewest = min(counts[unit] for unit in environment.units)
+        own = [unit for unit in environment.units if counts[unit] == fewest]
+        return own[0] if len(own) == 1 else f"{own[0]} and {len(own) - 1:,} more"
+
+    return [one.name or title(one) for one in environments]
+
+
+def headline(report: PageReport) -> str:
+    findings, counts = report.check.findings, report.check.counts
+    workloads = counted(counts.workloads, "workload") if counts.workloads else counted(counts.files, "file")
+    if not findings and not counts.workloads:
+        return "No workloads were found"
+    found = count_of_findings(findings)
+    return f"{found[0].upper()}{found[1:]} in {workloads}"
+
+
+def troubles(report: PageReport) -> Iterator[str]:
+    """What a reader must not miss, the gravest first."""
+    namespaces = [namespace for environment in report.environments for namespace in environment.namespaces]
+    at_rest = [one for one in namespaces if one.fullest("steady") > 1]
+    at_peak = [one for one in namespaces if one.fullest("peak") > 1 >= one.fullest("steady")]
+    for when, over in (("at rest", at_rest), ("at the peak", at_peak)):
+        names = (
+            (one.ref.name or "an unnamed namespace") + (f" ({one.ref.environment})" if one.ref.environment else "")
+            for one in over
+        )
+        if over:
+            yield f"A quota is exceeded {when} in {listing_of_some(list(dict.fromkeys(names)), 4)}."
+    unplaced = [
+        title
+        for title, one in zip(titles(report.environments), report.environments, strict=True)
+        if one.plan and one.plan.scenarios["steady"].unplaced
+    ]
+    if unplaced:
+        where = f" in {listing_of_some(unplaced, 4)}" if len(report.environments) > 1 else ""
+        yield f"Some pods find no node at rest{where}."
+    if places := len(report.coverage.not_checked):
+        remedy = " Run `reslint fetch` first." if report.check.counts.not_rendered.get("not-fetched") else ""
+        yield f"The figures leave out {counted(places, 'place')} that could not be read or rendered.{remedy}"
+    if objects := len(report.coverage.without_pods):
+        yield f"The figures leave out {counted(objects, 'object')} whose pods are not written out in the repository."

@@ -1,0 +1,1 @@
+"""The report of `report`: what the other commands answer, gathered by environment."""
