@@ -46,9 +46,13 @@ def main() -> NoReturn:
     # A run makes many small objects and next to no cycles; looking for them is wasted time.
     gc.set_threshold(200_000, 50, 100)
     _occupy_closed_streams()
+    if sys.platform == "win32":
+        from reslint.commands.windows_console import prepare_streams
+
+        prepare_streams()
     # Like Ctrl-C, these must end child processes and remove temporary files; unless, as under nohup, they are ignored.
-    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        if signal.getsignal(number) is signal.SIG_DFL:
+    for number in (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK")):
+        if number and signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, _interrupt)
     try:
         code = run(sys.argv[1:])

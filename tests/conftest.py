@@ -1,4 +1,7 @@
+import contextlib
 import os
+import unittest
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -24,6 +27,23 @@ def _plain_environment(monkeypatch, tmp_path_factory):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("RESLINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _skip_where_links_cannot_be_made(tmp_path_factory):
+    """Windows lets only administrators and its developer mode make links."""
+
+    def skip(*_arguments, **_options):
+        # Unlike `pytest.skip`, this is an error that pytest itself passes over when it links its temporary folders.
+        raise unittest.SkipTest("this user cannot make symbolic links")
+
+    link = tmp_path_factory.mktemp("link") / "link"
+    with contextlib.suppress(OSError):
+        link.symlink_to(".")
+    with pytest.MonkeyPatch.context() as patch:
+        if not link.is_symlink():
+            patch.setattr(Path, "symlink_to", skip)
+        yield
 
 
 @pytest.fixture

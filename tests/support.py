@@ -34,6 +34,10 @@ needs_cel = pytest.mark.skipif(
 )
 
 
+def not_on_windows(reason):
+    return pytest.mark.skipif(os.name == "nt", reason=f"Windows {reason}")
+
+
 def needs_shared(name):
     return pytest.mark.skipif(not (SHARED / name).exists(), reason=f"needs third-party files in ../shared/{name}")
 
@@ -61,6 +65,8 @@ class Project:
         return (self.path / name).read_bytes().decode()
 
     def git(self, *words):
+        if not shutil.which("git") and not os.environ.get("RESLINT_REQUIRE_TOOLS"):
+            pytest.skip("needs git on PATH")
         identity = ("-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
         return subprocess.run(
             ["git", *identity, *words], cwd=self.path, check=True, capture_output=True, text=True

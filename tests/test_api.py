@@ -85,7 +85,7 @@ def test_a_mistake_in_the_options_is_an_exception(project):
 
 
 def test_the_documented_example_runs(shop, capsys):
-    example, _ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference/api.md").read_text(), re.S)
+    example, _ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference/api.md").read_text("utf-8"), re.S)
     exec(example, {})
     printed = capsys.readouterr().out
     assert "deploy/web.yaml:11 request-exceeds-limit" in printed and "shop 400m" in printed

@@ -10,7 +10,7 @@ CASES = TESTDATA / "cases"
 
 
 def rows(folder):
-    for row in (folder / "expected.tsv").read_text().splitlines():
+    for row in (folder / "expected.tsv").read_text("utf-8").splitlines():
         if not row.startswith("#"):
             name, test, wanted = [*row.split("\t"), ""][:3]
             is_corpus = name.startswith("../corpus/")

@@ -12,7 +12,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 def examples():
     for page in PAGES:
-        for block in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S):
+        for block in re.findall(r"^```console\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
             for command, output in re.findall(r"^\$ reslint (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
                 words = shlex.split(command)
                 folders = [ROOT / word for word in words if word.startswith("testdata")]
@@ -30,7 +30,7 @@ def test_example(monkeypatch, words, shown):
 
 
 def prose(page):
-    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
 
 
 def leads_somewhere(link, page):
@@ -50,7 +50,9 @@ def test_links(page):
 
 def test_every_option_that_the_docs_give_reslint_exists(project):
     lines = [
-        line for page in PAGES for line in re.findall(r"\breslint ([a-z]+) ([^`|#\n]*--[^`|#\n]*)", page.read_text())
+        line
+        for page in PAGES
+        for line in re.findall(r"\breslint ([a-z]+) ([^`|#\n]*--[^`|#\n]*)", page.read_text("utf-8"))
     ]
     helps = {command: project.run(command, "--help").out for command in dict(lines)}
     given = {(command, option) for command, rest in lines for option in re.findall(r"(?<!\S)--[a-z-]+", rest)}
@@ -60,16 +62,16 @@ def test_every_option_that_the_docs_give_reslint_exists(project):
 
 def test_the_readme_lists_every_page():
     assert [
-        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in PAGES[0].read_text()
+        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in PAGES[0].read_text("utf-8")
     ] == []
 
 
 def test_the_rule_index_is_current(project):
-    assert project.run("rule", "--format", "markdown").out in (ROOT / "docs" / "rules.md").read_text()
+    assert project.run("rule", "--format", "markdown").out in (ROOT / "docs" / "rules.md").read_text("utf-8")
 
 
 def test_the_library_example_runs():
-    _, code = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/reference/api.md").read_text(), re.M | re.S)
+    _, code = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/reference/api.md").read_text("utf-8"), re.M | re.S)
     names = {}
     exec(code, names)
     assert names["pod"].containers[0].resources.requests["cpu"].origin == "limit"

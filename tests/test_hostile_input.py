@@ -3,14 +3,14 @@
 import json
 import os
 import random
-import resource
 import signal
 import subprocess
+import sys
 
 import pytest
 
 from reslint.checks.registry import RULES
-from tests.support import RESLINT, deployment, documents
+from tests.support import RESLINT, deployment, documents, not_on_windows
 
 HEALTHY = deployment()
 ITEM = f"- apiVersion: a.io/v1\n  kind: A\n  values: |\n    cpu: {'a' * 300}\n    b: 1\n"
@@ -18,14 +18,18 @@ BOMB = "x0: &a0 [1, 1, 1]\n" + "".join(f"x{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n
 
 
 def cap():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
     resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
 
 
 def capped_rules(project):
     project.write("good.yaml", deployment(None, name="good"))
+    # Windows has no such caps, and macOS refuses the one on memory.
+    before = cap if sys.platform == "linux" else None
     run = subprocess.run(
-        [*RESLINT, "check", "--format", "json"], capture_output=True, text=True, preexec_fn=cap, timeout=120
+        [*RESLINT, "check", "--format", "json"], capture_output=True, text=True, preexec_fn=before, timeout=120
     )
     assert (run.returncode, run.stderr) == (1, "")
     found = [(finding["location"]["path"], finding["rule"]) for finding in json.loads(run.stdout)["findings"]]
@@ -67,7 +71,7 @@ FILES = {
     "gigabyte": sparse_gigabyte,
     "binary": lambda path: path.write_bytes(random.Random(1).randbytes(100_000)),
     "cut UTF-16": lambda path: path.write_bytes(HEALTHY.encode("utf-16")[:-1]),
-    "FIFO": os.mkfifo,
+    **({"FIFO": os.mkfifo} if hasattr(os, "mkfifo") else {}),
     "link loop": lambda path: path.symlink_to(path.name),
     "dangling link": lambda path: path.symlink_to("nowhere"),
     "link out": lambda path: path.symlink_to(__file__),
@@ -115,9 +119,10 @@ def test_a_closed_pipe_ends_quietly(project, words):
     with subprocess.Popen([*RESLINT, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         child.stdout.read(10)
         child.stdout.close()
-        assert (child.stderr.read(), child.wait()) == (b"", 128 + signal.SIGPIPE)
+        assert (child.stderr.read(), child.wait()) == (b"", 141)
 
 
+@not_on_windows("sends Ctrl-C only to a whole console")
 def test_ctrl_c_ends_quietly(project):
     def restore():
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+import os
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -79,6 +80,16 @@ name_option = click.option(
 )
 
 
+def _expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
+    """The shells of Windows leave a pattern such as `*.yaml` to the program. No file there has such a name."""
+    if os.name != "nt":
+        return paths
+    from glob import glob
+
+    matches = (sorted(glob(path, recursive=True)) if "*" in path or "?" in path else [] for path in paths)
+    return tuple(one for path, found in zip(paths, matches, strict=True) for one in found or [path])
+
+
 def with_project(command: CommandFunction) -> CommandFunction:
     """Adds PATHS and the shared options, and passes them on as one `project`. Put it last, next to the function.
 
@@ -89,7 +100,7 @@ def with_project(command: CommandFunction) -> CommandFunction:
     def gather(paths: tuple[str, ...], **arguments: Any) -> Any:
         options = api.Options(**{field: arguments.pop(field) for field in api.Options._fields if field in arguments})
         stdin = sys.stdin.buffer if sys.stdin else None
-        project = api.Project(paths, options, stdin=stdin, progress=progress)
+        project = api.Project(_expanded(paths), options, stdin=stdin, progress=progress)
         click.get_current_context().obj = project
         return command(project=project, **arguments)
 

@@ -1,6 +1,7 @@
 """The one way out: reports go to standard output or a file, notices and progress to standard error."""
 
 import contextlib
+import errno
 import os
 import stat
 import sys
@@ -112,6 +113,8 @@ def _write_to_stdout(data: bytes) -> None:
     except BrokenPipeError:
         raise ClosedPipe from None
     except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL:  # This is how Windows says that the reader has gone.
+            raise ClosedPipe from None
         raise UsageError(f"standard output: {(error.strerror or '').lower()}") from None
 
 

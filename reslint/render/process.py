@@ -2,18 +2,17 @@
 
 import contextlib
 import os
-import signal
-import subprocess
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
 from reslint.manifest.limits import MAX_FILE_BYTES
+from reslint.render.process_tree import ProcessTree
 
 TIME_LIMIT = 60  # seconds
 OUTPUT_LIMIT = MAX_FILE_BYTES
 
-_children: set["subprocess.Popen[bytes]"] = set()
+_children: set[ProcessTree] = set()
 _stopping = threading.Event()
 
 
@@ -31,14 +30,6 @@ class Finished(NamedTuple):
     error: str
 
 
-def _kill(child: "subprocess.Popen[bytes]") -> None:
-    with contextlib.suppress(OSError):
-        if hasattr(os, "killpg"):
-            os.killpg(child.pid, signal.SIGKILL)
-        else:
-            child.kill()
-
-
 @contextlib.contextmanager
 def stopping_children() -> Iterator[None]:
     """Ends the children of every thread when the block is left by an error or by Ctrl-C."""
@@ -47,25 +38,23 @@ def stopping_children() -> Iterator[None]:
         yield
     except BaseException:
         _stopping.set()
-        for child in list(_children):
-            _kill(child)
+        for tree in list(_children):
+            tree.kill()
         raise
 
 
 def run(command: Sequence[str], cwd: str, env: Mapping[str, str], time_limit: int | None = None) -> Finished:
     """Raises `ChildError`."""
-    name = os.path.basename(command[0])
+    name = os.path.basename(command[0]).removesuffix(".exe")
     if _stopping.is_set():
         raise ChildError("the run was interrupted")
-    pipe = subprocess.PIPE
     seconds = time_limit or TIME_LIMIT
     try:
-        child = subprocess.Popen(
-            command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        tree = ProcessTree(command, cwd, env)
     except (OSError, ValueError) as error:
         raise ChildError(f"{name} could not be started: {error}") from None
-    _children.add(child)
+    _children.add(tree)
+    child = tree.process
     outputs = {"out": b"", "error": b""}
     causes: list[str] = []
 
@@ -73,11 +62,11 @@ def run(command: Sequence[str], cwd: str, env: Mapping[str, str], time_limit: in
         outputs[key] = stream.read(OUTPUT_LIMIT + 1)
         if len(outputs[key]) > OUTPUT_LIMIT:
             causes.append(f"{name} printed more than {OUTPUT_LIMIT // 2**20} MiB")
-            _kill(child)
+            tree.kill()
 
     def expire() -> None:
         causes.append(f"{name} took more than {seconds} seconds")
-        _kill(child)
+        tree.kill()
 
     assert child.stdout and child.stderr
     timer = threading.Timer(seconds, expire)
@@ -87,15 +76,15 @@ def run(command: Sequence[str], cwd: str, env: Mapping[str, str], time_limit: in
             timer.start()
             errors.start()
             if _stopping.is_set():
-                _kill(child)
+                tree.kill()
             drain("out", child.stdout)
             errors.join()
             child.wait()
         finally:
             timer.cancel()
             if child.poll() is None:
-                _kill(child)
-            _children.discard(child)
+                tree.kill()
+            _children.discard(tree)
     if _stopping.is_set():  # What a killed child has printed must not be kept as its answer.
         raise ChildError("the run was interrupted")
     if causes:

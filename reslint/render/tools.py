@@ -113,7 +113,7 @@ def run_job(job: Job, *, cached: bool) -> str:
 
 def _run_on_a_copy(job: Job) -> bytes:
     """The result as the cache keeps it: one byte for success or failure, and then what was printed."""
-    home, name = job.tool.installation().home, os.path.basename(job.tool.program)
+    home, name = job.tool.installation().home, os.path.basename(job.tool.program).removesuffix(".exe")
     with tempfile.TemporaryDirectory(prefix="reslint-", ignore_cleanup_errors=True) as temporary:
         folder = os.path.realpath(temporary)
         stage(folder, job.files)

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -22,16 +23,25 @@ def usable_cores() -> int:
 def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
     """In order, whatever the number of workers.
 
-    The function, the items and the results must be picklable, and the function must not rely on changing anything.
+    The function, the items and the results must be picklable. The function must not rely on changing anything, nor be
+    defined in the main script.
     """
     if workers < 2:
         return list(map(function, items))
+    size = len(items) // (workers * _CHUNKS_FOR_A_WORKER) + 1
+    # Forking is quickest, but a forked child would inherit the locks of other threads and not the threads. On macOS,
+    # the system's own libraries start threads that Python does not count.
+    if hasattr(os, "fork") and threading.active_count() == 1 and sys.platform != "darwin":
+        return _map_in_forks(function, items, workers, size)
+    from reslint.workspace.helper_processes import map_with_helpers
+
+    return map_with_helpers(function, [items[at : at + size] for at in range(0, len(items), size)], workers - 1)
+
+
+def _map_in_forks(function: Callable[[T], R], items: Sequence[T], workers: int, chunk_size: int) -> list[R]:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    # Forking is quickest, but a forked child would inherit the locks of other threads and not the threads.
-    can_fork = hasattr(os, "fork") and threading.active_count() == 1
-    processes = multiprocessing.get_context("fork" if can_fork else "spawn")
     results: list[R] = []
     # A garbage collection in a forked child would touch, and so copy, every page of memory.
     gc.freeze()
@@ -39,8 +49,8 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -
     with contextlib.suppress(OSError, NotImplementedError, BrokenExecutor):
         pool = None
         try:
-            pool = ProcessPoolExecutor(workers, processes, _prepare_worker)
-            for result in pool.map(function, items, chunksize=len(items) // (workers * _CHUNKS_FOR_A_WORKER) + 1):
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _prepare_worker)
+            for result in pool.map(function, items, chunksize=chunk_size):
                 results.append(result)
         finally:
             gc.unfreeze()
@@ -52,7 +62,7 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -
 def _prepare_worker() -> None:
     # Ctrl-C reaches every process of the terminal, and the parent alone should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+    for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -20,7 +20,7 @@ def frozen(project):
 
 
 def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / "docs/reference" / page).read_text())
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / "docs/reference" / page).read_text("utf-8"))
 
 
 def test_version_1_of_the_config(frozen):
@@ -82,7 +82,7 @@ def test_the_configs_in_the_manual(frozen, text):
 
 
 def test_the_manual_names_every_top_level_key():
-    page = (ROOT / "docs/reference/configuration.md").read_text()
+    page = (ROOT / "docs/reference/configuration.md").read_text("utf-8")
     assert [key for key in schema()["properties"] if not re.search(rf"`{key}`|\s{key}:", page)] == []
 
 

@@ -147,7 +147,8 @@ def test_the_starter_with_its_comments_switched_on(bare):
 def test_the_published_schema_is_current(project):
     printed = project.run("init", "--schema").out
     Draft7Validator.check_schema(json.loads(printed))
-    assert printed == (ROOT / "docs/config.schema.json").read_text(), "reslint init --schema > docs/config.schema.json"
+    stored = (ROOT / "docs/config.schema.json").read_text("utf-8")
+    assert printed == stored, "reslint init --schema > docs/config.schema.json"
 
 
 def test_the_version_may_be_quoted(bare):

@@ -20,7 +20,7 @@ def test_the_list_names_every_rule_within_80_columns(project):
 
 
 def test_a_page_in_a_pipe_is_its_markdown(project):
-    assert project.run("rule", "wrong-unit") == (0, (ROOT / "rules/wrong-unit.md").read_text(), "")
+    assert project.run("rule", "wrong-unit") == (0, (ROOT / "rules/wrong-unit.md").read_text("utf-8"), "")
 
 
 def test_json(project):

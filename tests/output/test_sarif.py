@@ -77,7 +77,7 @@ def multitool(log, folder):
 
 @needs_shared(SCHEMA)
 def test_the_schema_accepts_it(log):
-    schema = json.loads((SHARED / SCHEMA).read_text())
+    schema = json.loads((SHARED / SCHEMA).read_text("utf-8"))
     jsonschema.Draft4Validator(schema).validate(log)
     assert log["$schema"] == schema["id"]
 

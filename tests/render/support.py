@@ -6,6 +6,8 @@ import shutil
 import tarfile
 import textwrap
 
+import pytest
+
 from tests.support import HEALTHY, deployment
 
 TOO_SMALL = "{requests: {cpu: 100m, memory: 400m}, limits: {memory: 128Mi}}"
@@ -76,6 +78,8 @@ class Programs:
         monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
 
     def script(self, name, body):
+        if os.name == "nt":
+            pytest.skip("Windows runs no shell script as a program")
         (self.folder / name).write_text(f"#!/bin/sh\n{body}\n")
         (self.folder / name).chmod(0o755)
 

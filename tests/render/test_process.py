@@ -2,7 +2,6 @@
 
 import errno
 import os
-import pty
 import shutil
 import signal
 import subprocess
@@ -70,10 +69,11 @@ def test_a_program_that_cannot_start(project, programs, tool):
     assert "could not be started" in finding["message"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupt_leaves_no_child_and_no_file(project, programs, tool, tmp_path_factory, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interrupt_leaves_no_child_and_no_file(project, programs, tool, tmp_path_factory, name):
     temporary, pids = tmp_path_factory.mktemp("temporary"), programs.folder / "pids"
     programs.script(tool, f"{HAS_VERSION}sleep 600 &\necho $$ $! > {pids}\nwait")
+    number = getattr(signal, name)
     with subprocess.Popen(
         [*RESLINT, "check"],
         env=os.environ | {"TMPDIR": str(temporary)},
@@ -104,7 +104,7 @@ def test_slow_renders_show_a_bar_only_on_a_terminal(project, programs):
     programs.script("helm", f"{HAS_VERSION}sleep 1.1")
     command = [*RESLINT, "check", "-j", "1", "--no-cache"]
     assert b"Rendering" not in subprocess.run(command, capture_output=True).stderr
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"})
     assert b"Rendering" in os.read(screen, 4096)
     os.close(screen)

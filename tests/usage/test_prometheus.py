@@ -218,6 +218,6 @@ def test_wrong_usage(project, words, message):
 
 @pytest.mark.parametrize("name", ["CPU", "JOB_CPU", "MEMORY", "THROTTLED"])
 def test_the_manual_has_the_queries(name):
-    manual = re.sub(r"\s+", " ", (ROOT / "docs/reference/size.md").read_text())
+    manual = re.sub(r"\s+", " ", (ROOT / "docs/reference/size.md").read_text("utf-8"))
     query = getattr(prometheus_queries, name).replace("{%(of)s}", "${of}")
     assert query.replace("by (namespace, pod, container)", "$by") in manual

@@ -22,40 +22,55 @@ def test_output_is_the_same_with_any_number_of_workers(project):
     assert outputs.pop().endswith("2,400 workloads; 0 not checked: 343 errors and 2,057 warnings.\n")
 
 
+TASK = """
+import os, time
+
+def square(number):
+    is_worker = os.getpid() != int(os.environ["PARENT"])
+    if is_worker and number:
+        open("worker", "w").close()
+        if os.environ["CASE"] == "die":
+            os._exit(1)
+        if os.environ["CASE"] == "orphan":
+            os.kill(int(os.environ["PARENT"]), 9)
+    # Where the parent works too, it must not finish before a worker has started.
+    while not is_worker and not os.path.exists("worker"):
+        time.sleep(0.02)
+    return number * number
+"""
+# Like many programs that use reslint.api, this has no guard against being imported.
 SCRIPT = """
 import os, sys
 from reslint.workspace.workers import parallel_map
+from task import square
 
-def square(number):
-    if number == 500 and os.getpid() != int(os.environ["PARENT"]):
-        open("worker", "w").write(str(os.getpid()))
-        if "die" in sys.argv:
-            os._exit(1)
-        if "orphan" in sys.argv:
-            os.kill(os.getppid(), 9)
-    return number * number
-
-if __name__ == "__main__":
-    os.environ["PARENT"] = str(os.getpid())
-    if "no-fork" in sys.argv:
-        del os.fork
-    print(parallel_map(square, range(1001), 2) == [number * number for number in range(1001)])
+print("started")
+sys.stdout.flush()
+os.environ["PARENT"] = str(os.getpid())
+if "no-fork" in sys.argv and hasattr(os, "fork"):
+    del os.fork
+print(parallel_map(square, range(1001), 2) == [number * number for number in range(1001)])
 """
 
 
-def run_script(project, word):
-    project.write("script.py", SCRIPT)
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    command = [sys.executable, "script.py", word]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+def run_script(project, start, case):
+    project.write("program/script.py", SCRIPT)
+    project.write("program/task.py", TASK)
+    project.write("pickle.py", "raise SystemExit('a file of the repository was imported')")
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "CASE": case}
+    command = [sys.executable, "program/script.py", start]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
 
 
-@pytest.mark.parametrize("word", ["fork", "no-fork", "die"])
-def test_workers_share_the_work_and_that_of_a_dead_one_is_done_again(project, word):
-    assert run_script(project, word).stdout == "True\n"
+@pytest.mark.parametrize("start", ["fork", "no-fork"])
+@pytest.mark.parametrize("case", ["live", "die"])
+def test_workers_share_the_work_and_that_of_a_dead_one_is_done_again(project, start, case):
+    finished = run_script(project, start, case)
+    assert (finished.stdout, finished.stderr) == ("started\nTrue\n", "")
     assert (project.path / "worker").exists()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 def test_workers_end_with_a_parent_that_is_killed(project):
     # The workers hold the pipe of the output, so the run ends only once they have.
-    assert run_script(project, "orphan").returncode == -9
+    assert run_script(project, "fork", "orphan").returncode == -9

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from reslint.render.helm.dependencies import helm_environment
 from reslint.render.helmfile.disguise import disguised, disguised_name, restored, unknown_variable
 from reslint.render.process import run
-from reslint.render.tools import Tool, ToolFailed, stage
-from reslint.system_paths import relative_path
+from reslint.render.tools import Tool, ToolFailed, stage, without_folder
+from reslint.system_paths import relative_path, with_slashes
 from reslint.workspace.paths import folder_of
 
 # It tells helmfile its version, and shows an encrypted file as the copy has it. Everything else it leaves undone.
@@ -18,8 +18,13 @@ case $1 in
   secrets) cat "$3" ;;
 esac
 """
+_HELM_ON_WINDOWS = """@echo off
+if "%~1"=="version" echo v3.19.0
+if "%~1"=="secrets" type "%~f3"
+""".replace("\n", "\r\n")
+_HELM_NAME = "helm/helm.cmd" if os.name == "nt" else "helm/helm"
 _STAND_INS = {
-    "helm/helm": _HELM,
+    _HELM_NAME: _HELM_ON_WINDOWS if os.name == "nt" else _HELM,
     "helm/helm_plugins/secrets/plugin.yaml": "name: secrets\nversion: 4.6.0\n",
     "chart/Chart.yaml": "apiVersion: v2\nname: chart\nversion: 0.0.0\n",
     "empty.yaml": "{}\n",
@@ -49,7 +54,8 @@ class Copy:
 
     @property
     def _helm(self) -> str:
-        return os.path.join(self._folder, "helm", "helm")
+        # This is written into YAML, where a backslash would start an escape.
+        return with_slashes(os.path.join(self._folder, _HELM_NAME))
 
     def _place_of(self, path: str) -> str:
         return os.path.normpath(os.path.join(self._root, disguised_name(path)))
@@ -60,18 +66,18 @@ class Copy:
     def path_of(self, printed: str, home: str = ".") -> str:
         """The repository's path for one that helmfile has printed, which starts at `home` unless it is absolute."""
         # For a file of a helmfile.d, it puts the working directory before a path that is absolute already.
-        printed = printed[max(printed.rfind(self._root), 0) :]
+        printed = printed[max(with_slashes(printed).rfind(with_slashes(self._root)), 0) :]
         return relative_path(os.path.join(self._root, home, printed), self._root)
 
     def is_stand_in(self, printed: str) -> bool:
-        return printed == os.path.join(self._folder, "empty.yaml")
+        return os.path.normpath(printed) == os.path.join(self._folder, "empty.yaml")
 
     def write(self, texts: Mapping[str, str]) -> None:
         for path, text in texts.items():
             for address in sorted(self._remote, key=len, reverse=True):
                 file = self._remote[address]
                 place = os.path.join(self._root, file) if file else os.path.join(self._folder, "empty.yaml")
-                text = text.replace(address, place)
+                text = text.replace(address, with_slashes(place))
             data = disguised(text, self._helm, self.absent_variables).encode(errors="replace")
             stage(self._folder, {relative_path(self._place_of(path), self._folder): data})
             if text.startswith("#!"):
@@ -103,7 +109,7 @@ class Copy:
         return restored(finished.out.decode(errors="replace"))
 
     def without_own_paths(self, message: str) -> str:
-        return message.replace(self._root + os.sep, "").replace(self._root, ".").replace(self._folder, "")
+        return without_folder(message, self._root).replace(self._folder, "")
 
     def _variables(self) -> dict[str, str]:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("HELMFILE_") or k in _KEPT_SETTINGS}
