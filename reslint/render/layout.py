@@ -15,7 +15,8 @@ class FolderLayout:
     def __init__(self, bench: Workbench, prepare: Callable[[Spec], Render]) -> None:
         self._prepare = prepare
         repository = bench.repository
-        names = [(path, name_of(path)) for path in repository.manifests]
+        endings = ("Chart.yaml", *KUSTOMIZATION_NAMES)
+        names = [(path, name_of(path)) for path in repository.manifests if path.endswith(endings)]
         # Each tool's code is loaded only for a repository that uses the tool.
         self._variants = None
         if charts := [path for path, name in names if name == "Chart.yaml" and repository.exists(path)]:

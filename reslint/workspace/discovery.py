@@ -1,5 +1,7 @@
 """Finding the files of a run: those that git lists, or else those in and around the named paths."""
 
+from itertools import chain
+
 from reslint.workspace import patterns
 from reslint.workspace.filesystem import FileSystem, FileType, Listing, Unreadable
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, is_within, join
@@ -26,10 +28,11 @@ def discover(file_system: FileSystem, selection: PathSelection, *, is_git: bool)
         listings += (walk(file_system, folder) for folder in selection.folders)
         for folder in {*selection.folders, *map(folder_of, selection.files)}:
             listings += _surroundings(file_system, folder, is_named=folder in selection.folders)
-    files = {path for listing in listings for path in listing.files}
+    # git lists files in order, and sorting is much quicker when that order is kept.
+    files = dict.fromkeys(chain.from_iterable(listing.files for listing in listings))
     gaps = {path: why for listing in listings for path, why in listing.gaps.items()}
     return Listing(
-        sorted(path for path in files if not selection.is_excluded(path)),
+        sorted(selection.without_excluded(files)),
         {path: why for path, why in gaps.items() if not selection.is_excluded(path, is_folder=True)},
     )
 

@@ -115,6 +115,8 @@ class Disk(FileSystem):
         """`searchable` are the files that `git grep` in the root can see."""
         super().__init__(root, listing)
         self._searchable = searchable
+        # The words of each search so far, and the files that lack them all.
+        self._searches: dict[frozenset[str], set[str]] = {}
 
     def type_of(self, path: str) -> FileType | None:
         try:
@@ -161,10 +163,16 @@ class Disk(FileSystem):
         # Starting git pays only for many files, and its search slows down with many words.
         if len(paths) <= 500 or len(words) >= 200 or not self._searchable:
             return set()
+        # A file that lacks all the words of an earlier search also lacks any few of them.
+        known = next((lacking for searched, lacking in self._searches.items() if searched.issuperset(words)), None)
+        if known is None:
+            known = self._searches[frozenset(words)] = self._search(words)
+        return known.intersection(paths)
+
+    def _search(self, words: Sequence[str]) -> set[str]:
         extensions = (".yaml", ".yml", ".json")
         try:
             holding = git.grep(self.root, words, [f"*{extension}" for extension in extensions])
         except git.GitError:  # This git was built without Perl's regular expressions.
             return set()
-        searched = {path for path in paths if path.endswith(extensions)}.intersection(self._searchable)
-        return searched.difference(holding)
+        return {path for path in self._searchable if path.endswith(extensions)}.difference(holding)

@@ -35,3 +35,6 @@ class PathSelection:
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         return self.matches(self._exclude, path, is_folder=is_folder)
+
+    def without_excluded(self, paths: Iterable[str]) -> Iterable[str]:
+        return (path for path in paths if not self.is_excluded(path)) if self._exclude else paths
