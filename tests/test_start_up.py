@@ -17,9 +17,10 @@ print(code, *sys.modules, file=sys.stderr)
 LIBRARIES = "concurrent decimal hashlib json jsonschema multiprocessing pathlib pathspec rich shutil tempfile"
 OF_OTHER_INPUTS = """
     render.argocd render.flux render.helm render.helmfile render.kustomize render.process render.store
-    manifest.literals manifest.untyped planning pools runtimes.read usage.read
+    manifest.autoscalers manifest.fragments manifest.literals manifest.operators manifest.untyped
+    model.namespaces planning policy pools runtimes.read usage.series
 """
-OF_OTHER_OPTIONS = "changes.mending changes.merge_base config.read sizing"
+OF_OTHER_OPTIONS = "changes.mending changes.merge_base config.read engine.baseline engine.baseline_file server sizing"
 TOPICS = "autoscaling node opinions patches policies quota runtimes scheduling storage usage values"
 
 

@@ -2,46 +2,57 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from reslint.engine.measurements import Measurements, measure
 from reslint.kube.node_pools import NodePools
 from reslint.kube.objects import Meta
+from reslint.lazy import LazyModule
+from reslint.manifest.policies import SUPPORTING_KINDS
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.bound_policies import PoliciesInForce
 from reslint.model.claims import AdmittedClaim
 from reslint.model.contents import Contents, match_and_admit
-from reslint.model.environment import Environment, environments, with_daemon_sets
 from reslint.model.loader import Loader
-from reslint.model.namespaces import DeployedNamespace, deployed_namespaces
-from reslint.model.narrowed import too_narrow
 from reslint.model.scope import Scope
 from reslint.model.search import load_with_supporting
 from reslint.model.unit_filter import UnitFilter
 from reslint.model.units import Loaded, Source, Unit
 from reslint.model.variants import completing_variants
+from reslint.render.resolvers import DECLARATION_WORDS
 from reslint.render.tracing import Tracing
 from reslint.render.worklist import Progress
 from reslint.settings import Settings
 from reslint.span import Span
-from reslint.usage.series import UsageData
+from reslint.suppressions import MARKER
 from reslint.workspace.paths import is_within
 from reslint.workspace.repository import Repository
 from reslint.workspace.workers import usable_cores
 
+if TYPE_CHECKING:
+    from reslint.model import environment, namespaces, narrowed
+    from reslint.model.environment import Environment
+    from reslint.model.namespaces import DeployedNamespace
+    from reslint.usage.series import UsageData
+else:
+    environment = LazyModule("reslint.model.environment")
+    namespaces = LazyModule("reslint.model.namespaces")
+    narrowed = LazyModule("reslint.model.narrowed")
+
 
 def analyse(
-    repository: Repository, settings: Settings, progress: Progress | None = None, measured: UsageData | None = None
+    repository: Repository, settings: Settings, progress: Progress | None = None, measured: "UsageData | None" = None
 ) -> "Analysis":
     """Reads, renders, matches and admits. `measured` stands for the usage files of the settings."""
+    _search_ahead(repository)
     whole: set[str] = set()
     while True:
         loader = Loader(repository, settings, progress, whole)
         load_with_supporting(loader)
         loaded = loader.result()
         contents = match_and_admit(loaded, settings)
-        if not (more := too_narrow(repository, loaded, contents)):
+        if not loaded.renders or not (more := narrowed.too_narrow(repository, loaded, contents)):
             break
         whole = whole.union(more)
     measurements = measure(repository, settings, loaded.units, contents.workloads, measured)
@@ -50,8 +61,15 @@ def analyse(
         admitted.but(usage=usage[admitted]) if admitted in usage else admitted for admitted in contents.workloads
     ]
     if any(admitted.profile.pools for admitted in workloads):
-        workloads = with_daemon_sets(workloads)
+        workloads = environment.with_daemon_sets(workloads)
     return Analysis(repository, settings, loaded, contents._replace(workloads=workloads), measurements)
+
+
+def _search_ahead(repository: Repository) -> None:
+    """In a large repository each search of the files is slow, so the words that later steps look for go into one."""
+    is_all_named = len(repository.named_manifests) == len(repository.manifests)
+    words = {*DECLARATION_WORDS, *([MARKER] if is_all_named else SUPPORTING_KINDS)}
+    repository.file_system.lacking(sorted(words), repository.manifests)
 
 
 class Analysis:
@@ -130,22 +148,24 @@ class Analysis:
         return [claim for claim in selected if any(map(self.repository.is_named, claim.inputs()))]
 
     @cached_property
-    def environments(self) -> list[Environment]:
+    def environments(self) -> "list[Environment]":
         """Those that the named workloads are in. Where none is declared, enough guesses to hold every unit."""
-        return environments(self.all_workloads, self.workloads)
+        return environment.environments(self.all_workloads, self.workloads)
 
     @cached_property
-    def whole_environments(self) -> list[Environment]:
+    def whole_environments(self) -> "list[Environment]":
         """The same, but a guess also takes in the workloads that were loaded because they share its nodes."""
         named = set(self.workloads)
         return [
-            one for one in environments(self.all_workloads, self.all_workloads) if not named.isdisjoint(one.workloads)
+            one
+            for one in environment.environments(self.all_workloads, self.all_workloads)
+            if not named.isdisjoint(one.workloads)
         ]
 
     @cached_property
-    def deployed_namespaces(self) -> list[DeployedNamespace]:
+    def deployed_namespaces(self) -> "list[DeployedNamespace]":
         """The namespaces that the named workloads are in, whole."""
-        return deployed_namespaces(self.all_workloads, self.workloads, self.all_claims, self.claims)
+        return namespaces.deployed_namespaces(self.all_workloads, self.workloads, self.all_claims, self.claims)
 
     @cached_property
     def completing_variants(self) -> dict[Source, list[Source]]:

@@ -1,20 +1,14 @@
 """Reading and writing a baseline's JSON."""
 
+import json
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from reslint.engine.baseline_entry import BaselineEntry
 from reslint.finding import RANK
-from reslint.lazy import LazyModule
 from reslint.settings import UsageError
 from reslint.workspace.user_files import is_user_file, read_user_file
 from reslint.workspace.writing import names_stream
-
-if TYPE_CHECKING:
-    import json
-else:
-    json = LazyModule("json")
 
 VERSION = 1
 _HEADER = '"tool": "reslint"'

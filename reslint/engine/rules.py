@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from reslint.checks.reading import fault_in_rule
 from reslint.checks.rule import Attributed, CheckOnMany, Rule, RuleCheck
@@ -22,11 +23,13 @@ from reslint.kube.quota import ResourceQuota
 from reslint.manifest.records import Manifest
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.claims import AdmittedClaim
-from reslint.model.namespaces import QuotaCharges
 from reslint.model.units import Company, Unit
 from reslint.settings import KubernetesVersion
 from reslint.span import Span
 from reslint.workspace.workers import usable_cores
+
+if TYPE_CHECKING:
+    from reslint.model.namespaces import QuotaCharges
 
 
 class Runner:
@@ -81,8 +84,9 @@ class Runner:
         doubts: list[Doubt] | None = None
         for chosen in self._selection.for_subject(subject).values():
             if check := chosen.rule.on_workload:
-                run = partial(_guarded, subject, chosen, check, self._selection.arguments(chosen))
-                if findings := run(admitted):
+                arguments = self._selection.arguments(chosen)
+                if findings := _guarded(subject, chosen, check, arguments, admitted):
+                    run = partial(_guarded, subject, chosen, check, arguments)
                     # Each doubt costs another admission, so they wait for the first finding.
                     doubts = list(admitted.doubts()) if doubts is None else doubts
                     yield from stated(subject, chosen, with_assumptions(findings, admitted, doubts, run))
@@ -175,7 +179,7 @@ class Runner:
                     quota = self._subject_of_quota(charges, members[0].unit)
                     yield from self._on_many(quota, members, lambda rule: rule.on_quota, charges)
 
-    def _subject_of_quota(self, charges: QuotaCharges, charged_unit: Unit) -> Subject:
+    def _subject_of_quota(self, charges: "QuotaCharges", charged_unit: Unit) -> Subject:
         source = charges.match.source
         units = (unit for unit in (charged_unit, *self._analysis.units) if source in unit.sources)
         manifests = (manifest for manifest in source.manifests if manifest.supporting is charges.quota)

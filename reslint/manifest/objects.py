@@ -1,15 +1,16 @@
 """From a parsed object to its manifest, by its kind."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from reslint.kube.objects import Meta, OwnerReference
 from reslint.kube.workload import Workload
+from reslint.lazy import LazyModule
 from reslint.manifest.documents import KUSTOMIZE_ORIGIN, Document
 from reslint.manifest.flaws import (
     BadSyntax,
     NotRead,
 )
-from reslint.manifest.fragments import find_blocks
 from reslint.manifest.kinds import BUILT_IN, OPERATOR_MODULES, PATTERN_GROUPS, WORKLOAD_KINDS
 from reslint.manifest.misplaced import find_misspelt_lists, find_stray_containers
 from reslint.manifest.nodes import Mapping
@@ -21,6 +22,16 @@ from reslint.manifest.records import Manifest, Mode
 from reslint.manifest.storage import read_claim
 from reslint.manifest.workloads import check_shape, find_templates, read_workload, read_workload_ref
 from reslint.settings import WorkloadKind
+
+if TYPE_CHECKING:
+    from reslint.manifest import fragments
+    from reslint.manifest.operators import flink, tekton
+    from reslint.manifest.operators import read as operators
+else:
+    fragments = LazyModule("reslint.manifest.fragments")
+    operators = LazyModule("reslint.manifest.operators.read")
+    flink = LazyModule("reslint.manifest.operators.flink")
+    tekton = LazyModule("reslint.manifest.operators.tekton")
 
 _CLAIM = "PersistentVolumeClaim"
 _MOST_FIELDS_OF_A_PATCH = 2
@@ -41,9 +52,7 @@ class ObjectReader:
         groups = [group for group in OPERATOR_MODULES if group in text]
         if not groups:
             return False
-        from reslint.manifest.operators.read import kinds_of
-
-        return any(kind in kinds_of(group) for group in groups for kind in kinds)
+        return any(kind in operators.kinds_of(group) for group in groups for kind in kinds)
 
     def read(self, root: Mapping, document: Document, mode: Mode) -> Iterator[Manifest]:
         """The object, or the items of a list."""
@@ -69,7 +78,7 @@ class ObjectReader:
         if read_supporting := SUPPORTING_READERS.get((meta.group, meta.kind)):
             context = read_supporting(root, meta, reading)
             if meta.kind == "ConfigMap" and mode not in ("rendered", "context"):
-                reading.blocks += find_blocks(root, document, "patch", reading.flaws, loose=True)
+                reading.blocks += fragments.find_blocks(root, document, "patch", reading.flaws, loose=True)
             if mode in ("patch", "values"):
                 amounts = (block._replace(reader="patch") for block in reading.blocks if block.reader == "policy")
                 own = (block for block in reading.blocks if block.reader in ("autoscaler", "mesh") or block.is_loose)
@@ -96,7 +105,7 @@ class ObjectReader:
         # A slip in a chart's values is no flaw of the object itself.
         is_partial = kind is not None and not complete and not reading.flaws
         if not (is_built_in and complete):
-            reading.blocks += find_blocks(
+            reading.blocks += fragments.find_blocks(
                 root,
                 document,
                 "values" if mode == "values" else "patch",
@@ -110,13 +119,9 @@ class ObjectReader:
             elif (meta.group, meta.kind) == ("argoproj.io", "Rollout"):
                 workloads += filter(None, [read_workload_ref(root, meta)])
         if meta.group == "flink.apache.org":
-            from reslint.manifest.operators.flink import without_flink_sizes
-
-            reading.blocks = list(map(without_flink_sizes, reading.blocks))
+            reading.blocks = list(map(flink.without_flink_sizes, reading.blocks))
         elif meta.group == "tekton.dev":
-            from reslint.manifest.operators.tekton import fields_of_other_versions
-
-            reading.flaws += fields_of_other_versions(root)
+            reading.flaws += tekton.fields_of_other_versions(root)
         if not kind and not workloads and not reading.blocks and not reading.flaws:
             return None
         is_partial = is_partial and not workloads
@@ -158,10 +163,8 @@ def _is_image_patch(root: Mapping, meta: Meta, spec: Mapping) -> bool:
 
 def _made_by_operator(root: Mapping, meta: Meta, reading: Reading) -> list[Workload]:
     """`reading` has the object's blocks already. They stay as they are, since baselines know findings by them."""
-    from reslint.manifest.operators.read import operator_workloads
-
     own = Reading()
-    workloads = list(operator_workloads(root, meta, own))
+    workloads = list(operators.operator_workloads(root, meta, own))
     seen = {written.span for block in reading.blocks for written in block.quantities}
     for block in own.blocks:
         if further := tuple(written for written in block.quantities if written.span not in seen):

@@ -1,20 +1,19 @@
 """LimitRanges, ResourceQuotas and the other objects that a pod's fate depends on, from nodes."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from reslint.kube import limitrange
 from reslint.kube.admission_policy import BINDING_KIND, GROUP, POLICY_KIND
 from reslint.kube.limitrange import LimitRange, LimitRangeItem
 from reslint.kube.objects import ConfigMap, Meta, Namespace, PriorityClass, RuntimeClass
 from reslint.kube.quota import ResourceQuota, ScopeRequirement
-from reslint.manifest.admission_policies import read_admission_policy, read_policy_binding
-from reslint.manifest.autoscalers.read import read_hpa, read_scaled_object, read_vpa
+from reslint.lazy import LazyModule
 from reslint.manifest.constraints import read_constraints
 from reslint.manifest.flaws import (
     MisplacedField,
     WrongShape,
 )
-from reslint.manifest.node_pools import read_cluster_config, read_node_class, read_node_pool
 from reslint.manifest.nodes import Mapping, Scalar, Sequence
 from reslint.manifest.quantities import Reading
 from reslint.manifest.records import SupportingObject
@@ -22,6 +21,14 @@ from reslint.manifest.storage import read_storage_class
 from reslint.runtimes.signs import is_server_config
 from reslint.span import Text
 from reslint.suggestions import closest
+
+if TYPE_CHECKING:
+    from reslint.manifest import admission_policies, node_pools
+    from reslint.manifest.autoscalers import read as autoscalers
+else:
+    admission_policies = LazyModule("reslint.manifest.admission_policies")
+    autoscalers = LazyModule("reslint.manifest.autoscalers.read")
+    node_pools = LazyModule("reslint.manifest.node_pools")
 
 # Longer values are files, and only those that size a server are read.
 _LONGEST_SETTING = 4096
@@ -121,15 +128,16 @@ SUPPORTING_READERS: dict[tuple[str, str], Callable[[Mapping, Meta, Reading], Sup
     ("node.k8s.io", "RuntimeClass"): _runtime_class,
     ("scheduling.k8s.io", "PriorityClass"): _priority_class,
     ("storage.k8s.io", "StorageClass"): read_storage_class,
-    ("autoscaling", "HorizontalPodAutoscaler"): read_hpa,
-    ("keda.sh", "ScaledObject"): read_scaled_object,
-    ("autoscaling.k8s.io", "VerticalPodAutoscaler"): read_vpa,
-    ("karpenter.sh", "NodePool"): read_node_pool,
-    ("karpenter.k8s.aws", "EC2NodeClass"): read_node_class,
-    ("karpenter.azure.com", "AKSNodeClass"): read_node_class,
-    ("eksctl.io", "ClusterConfig"): read_cluster_config,
-    (GROUP, POLICY_KIND): read_admission_policy,
-    (GROUP, BINDING_KIND): read_policy_binding,
+    # Naming these functions directly would load their modules.
+    ("autoscaling", "HorizontalPodAutoscaler"): lambda *given: autoscalers.read_hpa(*given),
+    ("keda.sh", "ScaledObject"): lambda *given: autoscalers.read_scaled_object(*given),
+    ("autoscaling.k8s.io", "VerticalPodAutoscaler"): lambda *given: autoscalers.read_vpa(*given),
+    ("karpenter.sh", "NodePool"): lambda *given: node_pools.read_node_pool(*given),
+    ("karpenter.k8s.aws", "EC2NodeClass"): lambda *given: node_pools.read_node_class(*given),
+    ("karpenter.azure.com", "AKSNodeClass"): lambda *given: node_pools.read_node_class(*given),
+    ("eksctl.io", "ClusterConfig"): lambda *given: node_pools.read_cluster_config(*given),
+    (GROUP, POLICY_KIND): lambda *given: admission_policies.read_admission_policy(*given),
+    (GROUP, BINDING_KIND): lambda *given: admission_policies.read_policy_binding(*given),
 }
 SUPPORTING_KINDS = frozenset(kind for _, kind in SUPPORTING_READERS)
 AUTOSCALER_KINDS = frozenset(("HorizontalPodAutoscaler", "ScaledObject", "VerticalPodAutoscaler"))

@@ -1,8 +1,9 @@
 """Reading files and running renders, each once, and putting them together into units."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from reslint.manifest.fragments import find_blocks
+from reslint.lazy import LazyModule
 from reslint.manifest.read import ManifestReader
 from reslint.manifest.records import Manifest, Mode, unreadable
 from reslint.model.assembly import Assembly, holds
@@ -17,6 +18,11 @@ from reslint.settings import EnvironmentConfig, Settings
 from reslint.span import STDIN, Span
 from reslint.workspace.paths import folder_of, is_within
 from reslint.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from reslint.manifest import fragments
+else:
+    fragments = LazyModule("reslint.manifest.fragments")
 
 
 class Loader:
@@ -155,7 +161,7 @@ def _failure(render: Render, error: RenderError) -> Manifest:
     blocks = [
         block
         for values in render.written_values()
-        for block in find_blocks(values.node, values.document, "values", flaws)
+        for block in fragments.find_blocks(values.node, values.document, "values", flaws)
     ]
     return failure._replace(blocks=tuple(blocks), flaws=tuple(flaws))
 

@@ -6,19 +6,26 @@ that may make a policy.
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
+from reslint.lazy import LazyModule
 from reslint.model.assembly import holds
-from reslint.model.glimpse import Glimpse, holds_policy
 from reslint.model.links import POLICIES
 from reslint.model.loader import Loader
 from reslint.model.units import Source
 from reslint.render.spec import Render
 
+if TYPE_CHECKING:
+    from reslint.model import glimpse
+    from reslint.model.glimpse import Glimpse
+else:
+    glimpse = LazyModule("reslint.model.glimpse")
+
 
 class RenderSearch:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
-        self._glimpse: Callable[[Render], Glimpse] = cache(Glimpse)
+        self._glimpse: Callable[[Render], Glimpse] = cache(glimpse.Glimpse)
         # The environments of the objects in focus. None stands for what is in no environment.
         self._environments: set[str | None] = set()
 
@@ -34,7 +41,7 @@ class RenderSearch:
     def _policy_files(self) -> list[str]:
         repository = self._loader.repository
         paths = repository.mentioning(POLICIES.file_words)
-        return [path for path in paths if holds_policy(repository.text_or_empty(path))]
+        return [path for path in paths if glimpse.holds_policy(repository.text_or_empty(path))]
 
     def load_supporting(self, namespaces: Collection[str | None], words: Collection[str]) -> None:
         """For workloads in these namespaces, which use these names."""
@@ -62,7 +69,7 @@ class RenderSearch:
     def load_daemon_sets(self) -> None:
         self._load_where(lambda glimpse: glimpse.may_hold_releases or glimpse.may_hold(["DaemonSet"]))
 
-    def _load_where(self, is_wanted: Callable[[Glimpse], bool]) -> None:
+    def _load_where(self, is_wanted: "Callable[[Glimpse], bool]") -> None:
         # A policy that is in no environment may bear on the workloads of any.
         is_outside = None in self._environments
         self._loader.plan.render_where(

@@ -84,3 +84,5 @@ RESOLVERS: tuple[Resolver, ...] = (
         names_cluster=True,
     ),
 )
+# A file that asks for a render holds one of these, unless it is a Helmfile by its name.
+DECLARATION_WORDS = frozenset((helmfile.WORD, *(resolver.marker for resolver in RESOLVERS)))

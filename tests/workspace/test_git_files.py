@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from reslint.workspace import git
 from tests.support import Project, deployment, needs, quota
 
 BAD = "{requests: {cpu: 100m, memory: 2Gi}, limits: {memory: 1Gi}}"
@@ -115,3 +116,18 @@ def test_what_a_partial_clone_lacks_is_not_checked_and_not_downloaded(whole, mon
 def test_a_pointer_to_git_lfs_is_not_taken_for_the_file(project):
     project.write("api.yaml", f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 900\n")
     assert project.found() == ["not-checked@api.yaml:1"]
+
+
+def test_a_run_on_one_file_of_many_searches_them_once_and_finds_its_quota(project, monkeypatch):
+    for number in range(501):
+        project.write(f"others/{number}.yaml", "colour: blue\n")
+    project.write("policies/quota.yaml", quota("{requests.memory: 1Gi}", namespace="shop"))
+    project.write("apps/api.yaml", sized("2Gi", namespace="shop"))
+    project.commit()
+    searches, grep = [], git.grep
+    monkeypatch.setattr(
+        git, "grep", lambda root, words, patterns: searches.append(words) or grep(root, words, patterns)
+    )
+    assert project.rules("apps/api.yaml") == ["quota-exceeded"]
+    # The second is for the workloads that share the quota.
+    assert [("ResourceQuota" in words, "shop" in words) for words in searches] == [(True, False), (False, True)]

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from reslint.changes.since import new_findings
-from reslint.engine import baseline_file
 from reslint.engine.analysis import Analysis
 from reslint.engine.choice import overruled
-from reslint.engine.known import updated_baseline
 from reslint.engine.result import CheckResult
 from reslint.finding import RANK, Finding
+from reslint.lazy import LazyModule
 from reslint.project import Project
 from reslint.reports.check.fingerprints import unique_fingerprints
 from reslint.reports.check.records import CheckCounts, CheckReport, NewBaseline
@@ -17,6 +17,14 @@ from reslint.settings import Lock
 from reslint.span import Span
 from reslint.system_paths import relative_path
 from reslint.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from reslint.changes import mending
+    from reslint.engine import baseline_file, known
+else:
+    mending = LazyModule("reslint.changes.mending")
+    baseline_file = LazyModule("reslint.engine.baseline_file")
+    known = LazyModule("reslint.engine.known")
 
 _MOST_STALE = 20
 
@@ -40,15 +48,13 @@ def check_report(
     result = check(analysis)
     notices = list(input_notices(project))
     if fix:
-        from reslint.changes.mending import mend, write_fixes
-
-        written = write_fixes(mend(analysis, result, check, unsafe_fixes), analysis, check)
+        written = mending.write_fixes(mending.mend(analysis, result, check, unsafe_fixes), analysis, check)
         result = written.result
         repository = repository.with_edits({change.path: change.after for change in written.changes})
         notices += written.notices
     new_baseline = None
     if update_baseline:
-        update = updated_baseline(result, analysis, update_baseline)
+        update = known.updated_baseline(result, analysis, update_baseline)
         result, new_baseline = update.result, NewBaseline(update.text, update.listed, update.kept)
     notices += dict.fromkeys(result.overruled)
     if baseline and result.stale:
