@@ -54,10 +54,11 @@ def _of_breach(breach: Breach, action: str, object_name: Span) -> Finding:
         related.append(Related("its parameters", parameter.meta.span))
     # This tells the findings of several validations at one place apart.
     number = policy.validations.index(validation) + 1 if validation else 0
+    path = breach.culprit.path
     finding = Finding(
         f"ValidatingAdmissionPolicy {policy.meta.name} {verb} {what}: {said}",
         breach.span or object_name,
-        "change it to meet the policy" if breach.span else "change the object to meet the policy",
+        f"set `{path[-1]}` to a value that the policy allows" if path else "change the object to meet the policy",
         fields=(f"policy {policy.meta.name} #{number}",),
         related=tuple(related),
         assumes=breach.assumes,

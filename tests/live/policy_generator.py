@@ -107,7 +107,7 @@ def case(random, name, expression):
         "matchResources": {
             "namespaceSelector": {"matchLabels": {"case": name} | sometimes({"most": "1"}, 0.1)},
             **sometimes({"objectSelector": random.choice(SELECTORS)}),
-            **sometimes({"excludeResourceRules": [_rule("apps", "deployments")]}, 0.1),
+            **sometimes({"excludeResourceRules": [_rule("apps", "deployments") | {"operations": ["*"]}]}, 0.1),
         },
     }
     labels = {"case": name, "most": random.choice(["1", "2"])}

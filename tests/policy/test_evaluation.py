@@ -1,5 +1,6 @@
 """What a policy sees, what reslint refuses to guess, and where a finding points."""
 
+import re
 import subprocess
 import sys
 
@@ -176,3 +177,14 @@ def test_nothing_is_imported_without_a_policy(project):
     printed = subprocess.run([sys.executable, "-c", code + "print(*sys.modules)"], capture_output=True, text=True)
     assert "reslint.engine" in printed.stdout
     assert "reslint.policy" not in printed.stdout and "cel_expr" not in printed.stdout
+
+
+def test_the_manual_s_examples(project):
+    page = (ROOT / "docs/reference/policy.md").read_text()
+    blocks = dict(re.findall(r"^```yaml (\S+)\n(.*?)^```", page, re.M | re.S))
+    project.write("platform/reslint.yaml", blocks[".reslint.yaml"] + blocks["platform/reslint.yaml"])
+    project.write(".reslint.yaml", "extends: platform/reslint.yaml\ncontext: [cluster]")
+    project.write("cluster/policy.yaml", blocks["cluster/policy.yaml"])
+    project.write("api.yaml", deployment("{limits: {cpu: 8, memory: 1Gi}}", namespace="prod"))
+    found = [(finding["rule"], project.marked(finding["location"])) for finding in project.findings()]
+    assert found == [("outside-bounds", "1"), ("outside-bounds", "8"), ("policy-violation", "8")]

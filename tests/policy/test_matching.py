@@ -117,3 +117,11 @@ def test_a_policy_and_a_workload_from_charts(project):
     for path in (".", "api/values.yaml", "guard/values.yaml"):
         [finding] = project.findings(path)
         assert (finding["rule"], project.marked(finding["location"])) == ("policy-violation", "2Gi"), path
+
+
+@pytest.mark.parametrize(("action", "is_written"), [("Deny", False), ("Warn", True)])
+def test_size_writes_no_change_that_a_policy_denies(project, action, is_written):
+    project.write("all.yaml", documents(deployment(namespace="shop"), policy(), binding(action)))
+    project.write("usage.csv", "namespace,pod,container,cpu,memory\nshop,api-5d4f8c7b9d-x2v4k,app,100m,2Gi\n")
+    result = project.run("size", "--usage", "usage.csv", "--write")
+    assert ("128Mi" not in project.read("all.yaml")) == is_written, result
