@@ -121,7 +121,7 @@ def test_a_pointer_to_git_lfs_is_not_taken_for_the_file(project):
 def test_a_run_on_one_file_of_many_searches_them_once_and_finds_its_quota(project, monkeypatch):
     for number in range(501):
         project.write(f"others/{number}.yaml", "colour: blue\n")
-    project.write("policies/quota.yaml", quota("{requests.memory: 1Gi}", namespace="shop"))
+    project.write("policies/quota.yaml", quota("requests.memory: 1Gi", namespace="shop"))
     project.write("apps/api.yaml", sized("2Gi", namespace="shop"))
     project.commit()
     searches, grep = [], git.grep
