@@ -87,7 +87,7 @@ class Overrides:
 
     def _of_release(self, render: Render, helm: HelmRenderer) -> list[Destination]:
         """Its layers of values, the strongest first, and then new patches for the objects that hold them."""
-        layers = [layer for layer in reversed(helm.recipe.layers) if not layer.is_flags]
+        layers = [layer for layer in reversed(helm.recipe.layers) if not layer.is_flags and not layer.copied]
         found = [destination for layer in layers for destination in self._of_layer(layer)]
         for excerpt in render.spec.made_from[:1]:
             has_values = any((layer.file, layer.excerpt.line) == (excerpt.file, excerpt.line) for layer in layers)

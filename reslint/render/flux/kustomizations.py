@@ -9,8 +9,9 @@ from reslint.render.errors import RenderError
 from reslint.render.excerpt import Excerpt
 from reslint.render.flux.environments import environment_of
 from reslint.render.flux.options import kustomize_options
+from reslint.render.flux.secrets import is_size, plain_secret
 from reslint.render.flux.sources import Located, referred, source_folder
-from reslint.render.flux.substitution import SubstitutionRecipe
+from reslint.render.flux.substitution import SecretVariables, SubstitutionRecipe
 from reslint.render.kustomize.build import KustomizeRecipe, kustomization_in
 from reslint.render.kustomize.options import KustomizeOption
 from reslint.render.renderer import Recipe, Workbench
@@ -52,11 +53,15 @@ def resolve(declaration: Declaration, lookup: Lookup) -> Iterator[Spec]:
     located = _located(declaration, lookup)
     recipe: Recipe = _build(declaration, located.folder, lookup.bench, located.root)
     uses = list(located.uses)
+    secret_files: list[str] = []
     if spec.mapping("postBuild").values:
-        recipe = _substitution(recipe, declaration, lookup, uses)
+        recipe = _substitution(recipe, declaration, lookup, uses, secret_files)
     family = kustomization_in(lookup.bench, located.folder) or located.folder
-    yield declaration.spec(recipe, "flux", family, uses)._replace(
-        namespace=spec.text("targetNamespace") or None, environment=environment_of(declaration)
+    result = declaration.spec(recipe, "flux", family, uses)
+    yield result._replace(
+        namespace=spec.text("targetNamespace") or None,
+        environment=environment_of(declaration),
+        declared_in=(*result.declared_in, *secret_files),
     )
 
 
@@ -105,15 +110,21 @@ def _has_objects(text: str) -> bool:
     return any(sniff_kinds(document.text) for document in split_documents(text))
 
 
-def _substitution(build: Recipe, declaration: Declaration, lookup: Lookup, uses: list[Declaration]) -> Recipe:
-    """Adds the ConfigMaps that it reads to `uses`."""
-    variables: list[Excerpt] = []
+def _substitution(
+    build: Recipe, declaration: Declaration, lookup: Lookup, uses: list[Declaration], secret_files: list[str]
+) -> Recipe:
+    """Adds the ConfigMaps that it reads to `uses`, and the files of the Secrets to `secret_files`."""
+    variables: list[Excerpt | SecretVariables] = []
     unseen = []
     for reference in declaration.node.mapping("spec", "postBuild").mappings("substituteFrom"):
         config_map = referred(reference, declaration, lookup) if reference.text("kind") == "ConfigMap" else None
         if config_map:
             uses.append(config_map)
             variables.append(config_map.excerpt.below("data"))
+        elif secret := plain_secret(reference, declaration, lookup):
+            secret_files += secret.inputs
+            sizes = ((name, text if is_size(text) else None) for name, text in secret.entries.items())
+            variables.append(SecretVariables(tuple(sizes)))
         else:
             unseen.append(f"{reference.text('kind')} {reference.text('name')}")
     inline = declaration.excerpt.below("spec", "postBuild", "substitute")

@@ -1,6 +1,7 @@
 """What a HelmRelease installs."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from reslint.render.declarations import Declaration, Lookup
 from reslint.render.errors import RenderError
 from reslint.render.flux.environments import environment_of
 from reslint.render.flux.options import kustomize_options
+from reslint.render.flux.secrets import is_size_at, plain_secret, sizes_in_values
 from reslint.render.flux.sources import Located, referred, release_chart
 from reslint.render.helm.layers import Layer
 from reslint.render.helm.release import HelmRecipe
@@ -30,6 +32,8 @@ class _ReleaseValues(NamedTuple):
     # The ConfigMaps that they come from.
     uses: list[Declaration]
     assumes: list[str]
+    # The files of the Secrets that sizes are copied from.
+    secret_files: list[str]
 
 
 def resolve(release: Declaration, lookup: Lookup) -> Iterator[Spec]:
@@ -52,6 +56,7 @@ def resolve(release: Declaration, lookup: Lookup) -> Iterator[Spec]:
         namespace=namespace,
         environment=environment_of(release),
         release_name=_release_name(release),
+        declared_in=(*result.declared_in, *values.secret_files),
         ignored_replicas=tuple(_ignored_replicas(spec)),
         assumes=(*values.assumes, *(located.assumes if located else ())),
     )
@@ -87,7 +92,7 @@ def _release_name(release: Declaration) -> str:
 
 
 def _values(release: Declaration, lookup: Lookup) -> _ReleaseValues:
-    layers, uses, assumes = [], [], []
+    layers, uses, assumes, secret_files = [], [], [], []
     for reference in release.node.mapping("spec").mappings("valuesFrom"):
         key, target = reference.text("valuesKey") or "values.yaml", reference.text("targetPath")
         config_map = referred(reference, release, lookup) if reference.text("kind") == "ConfigMap" else None
@@ -96,11 +101,27 @@ def _values(release: Declaration, lookup: Lookup) -> _ReleaseValues:
             uses.append(config_map)
             layers += [Layer(config_map.excerpt.below("data", key), target_path=target)] if text else []
         elif not target or any(word in target.lower() for word in _RELEVANT_WORDS):
-            assumes.append(f"the values in {reference.text('kind')} {reference.text('name')} change nothing here")
+            sizes, is_whole = "", False
+            if secret := plain_secret(reference, release, lookup):
+                secret_files += secret.inputs
+                sizes, is_whole = _sizes(secret.entries.get(key, ""), target)
+            if sizes:
+                layers.append(Layer(release.excerpt.below("spec", "valuesFrom"), target_path=target, copied=sizes))
+            if not is_whole:
+                source = f"{reference.text('kind')} {reference.text('name')}"
+                assumes.append(f"the {'other ' if sizes else ''}values in {source} change nothing here")
     if release.node.mapping("spec").get("values"):
         layers.append(Layer(release.excerpt.below("spec", "values")))
     # A value with a `targetPath` beats all others.
-    return _ReleaseValues(tuple(sorted(layers, key=lambda layer: layer.is_flags)), uses, assumes)
+    return _ReleaseValues(tuple(sorted(layers, key=lambda layer: layer.is_flags)), uses, assumes, secret_files)
+
+
+def _sizes(text: str, target_path: str) -> tuple[str, bool]:
+    """What a layer may take from an entry of a Secret, and whether that is all of it."""
+    if target_path:
+        return (text, True) if is_size_at(target_path.split("."), text) else ("", False)
+    sizes, is_whole = sizes_in_values(text)
+    return json.dumps(sizes) if sizes else "", is_whole
 
 
 def _values_files(located: Located, release: Declaration, bench: Workbench) -> tuple[str, ...]:

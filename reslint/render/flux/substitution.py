@@ -20,14 +20,20 @@ from reslint.span import RenderedPath, Span
 # As a label or an annotation of the object's own, in the layout that Kustomize prints.
 _DISABLED = re.compile(r"^    kustomize\.toolkit\.fluxcd\.io/substitute: disabled$", re.M)
 _SIZE_LINE = re.compile(r"^.*\b(?:cpu|memory|replicas|replicaCount): .*\$\{.*$", re.M)
+_ONLY_SIZE = re.compile(r"""\s*(?:cpu|memory|replicas|replicaCount): ["']?\$\{[^{}]*\}\w*["']?$""")
 _ENCRYPTED = "ENC["
+
+
+class SecretVariables(NamedTuple):
+    # Each name, with its value if that looks like a size, and else None.
+    values: tuple[tuple[str, str | None], ...]
 
 
 class SubstitutionRecipe(NamedTuple):
     build: Recipe
     # Each is a mapping from names to values, and a later one wins.
-    variables: tuple[Excerpt, ...]
-    # The Secrets that may set more, and the ConfigMaps that are not in the repository, each by its kind and name.
+    variables: tuple[Excerpt | SecretVariables, ...]
+    # The Secrets and ConfigMaps that may set more and cannot be read, each by its kind and name.
     unseen: tuple[str, ...] = ()
 
     def prepare(self, bench: Workbench, path: RenderedPath) -> Renderer:
@@ -38,20 +44,40 @@ class _Variables:
     def __init__(self, recipe: SubstitutionRecipe, read: Read) -> None:
         self._is_open = bool(recipe.unseen)
         self.nodes: dict[str, Scalar] = {}
-        for cursor in filter(None, (excerpt.cursor(read) for excerpt in recipe.variables)):
-            values = cursor.node.values if isinstance(cursor.node, MappingNode) else {}
-            self.nodes |= {name: node for name, node in values.items() if isinstance(node, Scalar)}
+        # A name that is in `nodes` too has its value there.
+        self.secret: dict[str, str | None] = {}
+        for source in recipe.variables:
+            if isinstance(source, SecretVariables):
+                self.secret.update(source.values)
+                self.nodes = {name: node for name, node in self.nodes.items() if name not in dict(source.values)}
+            elif (cursor := source.cursor(read)) and isinstance(cursor.node, MappingNode):
+                self.nodes |= {name: node for name, node in cursor.node.values.items() if isinstance(node, Scalar)}
 
     @property
     def has_any(self) -> bool:
         """With no variables at all, Flux leaves every expression as it is, even one with a default."""
-        return bool(self.nodes) or self._is_open
+        return bool(self.nodes or self.secret) or self._is_open
 
     def value_of(self, name: str, has_default: bool) -> str | None:
+        """A Secret's value is not known here, since a password may look like a size."""
+        if name not in self.nodes and name in self.secret:
+            return None
         if name not in self.nodes:
             return None if self._is_open and not has_default else ""
         text = self.nodes[name].text
         return None if text.startswith(_ENCRYPTED) else text.replace("\n", "")
+
+    def fill_in(self, text: str) -> str:
+        """A Secret's values go only into lines that give a size."""
+
+        def on_size_line(name: str, has_default: bool) -> str | None:
+            value = self.value_of(name, has_default)
+            return self.secret.get(name) if value is None and name not in self.nodes else value
+
+        if not self.secret:
+            return substitute(text, self.value_of)
+        lines = text.splitlines(keepends=True)
+        return "".join(substitute(line, on_size_line if _ONLY_SIZE.match(line) else self.value_of) for line in lines)
 
 
 class _Substitution(Renderer):
@@ -76,7 +102,7 @@ class _Substitution(Renderer):
         variables, defaulted = _Variables(self._recipe, self.bench.text), []
 
         def note(name: str, has_default: bool) -> str | None:
-            defaulted.extend([name] if has_default and name not in variables.nodes else [])
+            defaulted.extend([name] if has_default and name not in (*variables.nodes, *variables.secret) else [])
             return variables.value_of(name, has_default)
 
         substitute("\n".join(_SIZE_LINE.findall(self.bench.text(self._build.path))), note)
@@ -99,7 +125,7 @@ class _Substitution(Renderer):
             cause = "this Kustomization was not rendered: its variables are too long for how often they are used"
             raise RenderError(Span(""), cause, "shorten them")
         documents = (document.text for document in split_documents(text))
-        filled = (one if _DISABLED.search(one) else substitute(one, variables.value_of) for one in documents)
+        filled = (one if _DISABLED.search(one) else variables.fill_in(one) for one in documents)
         return "".join(f"---\n{one}" for one in filled)
 
     def tracer(self) -> Tracer:

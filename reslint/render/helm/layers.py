@@ -22,6 +22,8 @@ class Layer(NamedTuple):
     target_path: str = ""
     # The names and values of the variables that may stand in parameters.
     variables: tuple[tuple[str, str], ...] = ()
+    # If set, the values themselves, which cannot be traced or edited. The excerpt is then only what refers to them.
+    copied: str = ""
 
     @property
     def file(self) -> str:
@@ -46,21 +48,23 @@ class Layer(NamedTuple):
 
     def cursor(self, read: Read) -> Cursor | None:
         """The values, as the root of their own paths."""
+        if self.copied:
+            return None
         if not self.target_path:
             return self.excerpt.as_root(read)
         found = self.excerpt.cursor(read)
         return Cursor(found.node, (), None, found.document) if found else None
 
     def as_file(self, read: Read) -> bytes:
-        if self.is_whole_file:
-            return read(self.file).encode()
+        if self.copied or self.is_whole_file:
+            return (self.copied or read(self.file)).encode()
         cursor = self.cursor(read)
         return json.dumps(to_data(cursor.node) if cursor else {}, ensure_ascii=False).encode(errors="replace")
 
     def as_flags(self, read: Read) -> list[str]:
         cursor = self.cursor(read)
         if self.target_path:
-            written = cursor.node.text if cursor and isinstance(cursor.node, Scalar) else ""
+            written = cursor.node.text if cursor and isinstance(cursor.node, Scalar) else self.copied
             value = read(self.file) if self.is_whole_file else written
             is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
             return [f"--set{'-string' * is_quoted}={self.target_path}=" + _escaped(value[1:-1] if is_quoted else value)]
