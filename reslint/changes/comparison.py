@@ -111,7 +111,8 @@ def compare(before: Analysis, after: Analysis, is_named: Callable[[str], bool]) 
     ]
     old, new = ([a for a in side.all_workloads if a.unit in side.selected_units] for side in (before, after))
     pairs = [WorkloadChange(*pair) for pair in _pair(old, new, keys)]
-    lost = {one.latest for one in pairs if None in one and one.latest.source.path in unjudged}
+    unjudged |= _declared_by(unjudged, (before, after))
+    lost = _lost([one.latest for one in pairs if None in one], unjudged)
     pairs = [one for one in pairs if one.latest not in lost and any(is_named(p) for a in one if a for p in a.inputs())]
     changes = [one for one in pairs if _state(one.before) != _state(one.after)]
     changes.sort(key=lambda one: (one.latest.unit.name, one.latest.namespace or "", one.latest.meta.name))
@@ -128,6 +129,32 @@ def compare(before: Analysis, after: Analysis, is_named: Callable[[str], bool]) 
         [pair for pair in (*unread, *earlier) if is_named(pair[0].path)],
         [(span, cause) for span, cause in unread if span.path in had_pods and is_named(span.path)],
     )
+
+
+def _declared_by(paths: set[str], sides: Iterable[Analysis]) -> set[str]:
+    """The renders that objects in these files and renders ask for, however far down."""
+    children = defaultdict(list)
+    for render in (render for side in sides for render in side.renders.values()):
+        for excerpt in render.spec.made_from[:1]:
+            children[excerpt.file].append(render.path)
+    found: set[str] = set()
+    pending = list(paths)
+    while pending:
+        new = [path for path in children[pending.pop()] if path not in found]
+        found.update(new)
+        pending += new
+    return found
+
+
+def _lost(unpaired: list[AdmittedWorkload], unjudged: set[str]) -> set[AdmittedWorkload]:
+    """Those that are on one side only because the other could not be judged.
+
+    Where what deploys a folder or a chart fails, the bare form is rendered in its place. That adds no workload.
+    """
+    lost = {admitted for admitted in unpaired if admitted.source.path in unjudged}
+    files = {admitted.source.file_of(admitted.meta) for admitted in lost if admitted.unit.is_declared_by_object}
+    bare = (admitted for admitted in unpaired if admitted.environment is None)
+    return lost | {admitted for admitted in bare if admitted.source.file_of(admitted.meta) in files}
 
 
 def _environment_key(before: Analysis, after: Analysis) -> Callable[[str | None], str | None]:

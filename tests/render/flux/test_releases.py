@@ -212,3 +212,12 @@ def test_a_count_that_drift_detection_ignores_is_left_to_the_autoscaler(local):
     assert local.rules() == ["replicas-with-autoscaler"]
     local.write("apps/shop.yaml", helm_release("driftDetection: {ignore: [{paths: [/spec/replicas]}]}"))
     assert local.rules() == []
+
+
+def test_a_kustomization_that_stops_rendering_adds_and_removes_nothing(local):
+    local.write("apps/shop.yaml", helm_release())
+    local.write("apps/api.yaml", deployment())
+    local.commit()
+    local.write("clusters/prod/apps.yaml", kustomization("./aps"))
+    report = local.json("diff", "HEAD")
+    assert report["workloads"] == [] and report["not_checked"]
