@@ -27,7 +27,10 @@ def read(process: Process) -> Facts:
 
 def _celery(process: Process, launch: Launch) -> Facts:
     """Ran: Celery 5.7. Its prefork pool has `os.cpu_count()` processes unless something gives it a number."""
-    worker = next((word for word in launch.arguments if word.text == "worker"), None)
+    # The application may be called `worker` too, as in `celery -A worker beat`.
+    flags = ("", *(word.text for word in launch.arguments))
+    words = (word for flag, word in zip(flags, launch.arguments, strict=False) if flag not in ("-A", "--app"))
+    worker = next((word for word in words if word.text == "worker"), None)
     if worker is None or any(_NOT_KNOWN.match(word.text) for word in launch.arguments):
         return
     pool = last_option(launch.arguments, "-P", "--pool")

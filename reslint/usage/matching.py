@@ -50,7 +50,9 @@ def match_usage(data: UsageData, workloads: Sequence[AdmittedWorkload]) -> Match
         for owner in own:
             reasons[owner] = _distribute(by_owner[owner], admitted, by_container, placed[owner])
         by_workload[admitted] = {
-            name: _measured(series, is_job(admitted.meta.kind))._replace(was_oom_killed=(admitted, name) in killed)
+            name: _measured(series, is_job(admitted.meta.kind))._replace(
+                was_oom_killed=(admitted, name) in killed or (admitted, None) in killed
+            )
             for name, series in by_container.items()
         }
     return MatchedUsage(by_workload, _unmatched(by_owner, placed, reasons))

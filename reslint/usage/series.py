@@ -41,7 +41,8 @@ class OomKill(NamedTuple):
     """A container that was killed for lack of memory. Samples seldom catch the spike that caused it."""
 
     owner: Owner
-    container: str
+    # None where the data does not say which of the pod's it was.
+    container: str | None
 
 
 class Caveat(NamedTuple):

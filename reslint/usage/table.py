@@ -8,7 +8,19 @@ from typing import NamedTuple
 from reslint.usage.amounts import NO_SAMPLE, Notation, read_cell
 from reslint.usage.csv_rows import Header, rows_below
 from reslint.usage.headings import meaning_of, words_of
-from reslint.usage.series import MEASURES, Caveat, Malformed, MalformedLine, Measure, Owner, Series, UsageItem, quote
+from reslint.usage.pod_status import OOM_KILLED
+from reslint.usage.series import (
+    MEASURES,
+    Caveat,
+    Malformed,
+    MalformedLine,
+    Measure,
+    OomKill,
+    Owner,
+    Series,
+    UsageItem,
+    quote,
+)
 
 _OWNER_ROLES = frozenset({"pod", "workload", "name"})
 _VALUE = re.compile(r"Value( #[A-Z])?", re.I)
@@ -142,7 +154,7 @@ def _unused_columns(section: TableSection) -> Iterator[Caveat]:
         yield Caveat(f"used the columns {', '.join(used)}; did not use {', '.join(unused)}")
 
 
-def _read_row(cells: Sequence[str], section: TableSection, notation: Notation) -> Iterator[Series]:
+def _read_row(cells: Sequence[str], section: TableSection, notation: Notation) -> Iterator[Series | OomKill]:
     columns, width = section.columns, len(section.headings)
     if len(cells) <= max(column.position for column in columns.values()) or any(cells[width:]):
         raise Malformed(f"the header has {width} columns, and this row has {len(cells)}")
@@ -158,6 +170,9 @@ def _read_row(cells: Sequence[str], section: TableSection, notation: Notation) -
         return
     else:
         raise Malformed("this row names no pod")
+    # Whichever column holds the pod's status or the reason for its last restart.
+    if any(cell.endswith(OOM_KILLED) for cell in cells):
+        yield OomKill(owner, names.get("container"))
     for measure in MEASURES:
         column = columns.get(measure)
         if column and cells[column.position].lower() not in NO_SAMPLE:

@@ -110,3 +110,22 @@ def test_a_rate_over_a_window_longer_than_the_run_lowers_nothing(project, minute
     project.write("usage.csv", answer(series(*[0.2] * minutes, pod="backup-29012345-x7k2p", resource="cpu")))
     assert ["understates" in reason for _, reason in skipped(project)] == ([] if is_sized else [True])
     assert ("over-provisioned" in project.rules("--usage", "usage.csv")) == is_sized
+
+
+@pytest.mark.parametrize(
+    "table", ["workload,memory,status\napi,90Mi,OOMKilled", "workload,container,memory,why\napi,app,90Mi,OOMKilled"]
+)
+def test_a_kill_in_any_column_of_a_table_counts(project, table):
+    project.write("app.yaml", deployment(LIMITED))
+    project.write("usage.csv", table)
+    assert "OOMKilled" in skipped(project)[0][1]
+
+
+def test_usage_that_sizes_several_environments_gets_a_notice(project):
+    for name in ("prod", "staging"):
+        project.write(f"{name}/app.yaml", deployment(LIMITED))
+    project.write(".reslint.yaml", "version: 1\nenvironments: {prod: {paths: [prod/]}, staging: {paths: [staging/]}}")
+    usage(project, "api,app,200m,90Mi")
+    words = "size", "--usage", "usage.csv", "--diff"
+    assert "the same usage is taken for prod and staging" in project.run(*words).err
+    assert "the same usage" not in project.run(*words, "--environment", "prod").err

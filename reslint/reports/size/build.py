@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from reslint.edits import apply_all
@@ -10,6 +10,7 @@ from reslint.engine.analysis import Analysis, analyse
 from reslint.kube.quantity import GIB, ZERO, Quantity
 from reslint.kube.resources import COMPUTE, CPU
 from reslint.model.admitted import AdmittedWorkload
+from reslint.phrases import listing_of_some
 from reslint.project import Project
 from reslint.render.worklist import Progress
 from reslint.reports.common import coverage_of, ref_of, with_names
@@ -61,8 +62,9 @@ def size_report(
         problems[problem.admitted if problem.admitted in recommendations else None].append(_problem(problem))
     places = analysis.locate((admitted.meta.span for admitted in recommendations), exact=False)
     sized = {a: _workload(a, found, places[a.meta.span], problems[a]) for a, found in recommendations.items()}
+    caveats = (caveat for caveat in analysis.measurements.caveats if caveat not in project.notices)
     report = SizeReport(
-        coverage=coverage_of(project, *(c for c in analysis.measurements.caveats if c not in project.notices)),
+        coverage=coverage_of(project, *caveats, *_shared_usage(recommendations)),
         cpu_percentile=policy.cpu_percentile,
         memory_headroom=policy.memory_headroom,
         memory_limit_ratio=policy.memory_limit_ratio,
@@ -78,6 +80,15 @@ def size_report(
     if change == "write":
         apply_all(rewritten.changes, analysis.repository)
     return report._replace(changes=_changes(rewritten, sized, is_written=change == "write"))
+
+
+def _shared_usage(measured: Iterable[AdmittedWorkload]) -> Iterator[str]:
+    """Usage names no cluster, so what was measured in staging would size production too."""
+    homes = defaultdict(set)
+    for admitted in (admitted for admitted in measured if admitted.environment):
+        homes[admitted.ref].add(admitted.environment or "")
+    if names := sorted({name for own in homes.values() if len(own) > 1 for name in own}):
+        yield f"the same usage is taken for {listing_of_some(names, 4)}; --environment names the one that was measured"
 
 
 def _refuse_wrong_options(
