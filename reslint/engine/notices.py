@@ -64,7 +64,7 @@ def notices(analysis: Analysis) -> Iterator[str]:
 def unused_configs(analysis: Analysis, names: tuple[str, ...]) -> Iterator[str]:
     """One config holds for a whole run, so one that lies among the named files may be passed over."""
     repository = analysis.repository
-    for path in (path for path in repository.manifests if path.endswith(names)):
+    for path in (path for path in repository.manifests if path.endswith(names) and repository.is_file(path)):
         folder = folder_of(path)
         is_in_play = repository.is_named(path) or any(is_within(named, folder) for named in repository.named_files)
         used = analysis.settings.config_folder

@@ -59,3 +59,11 @@ def test_a_view_names_the_objects_whose_pods_an_operator_makes(project, command)
     project.write("app.yaml", documents(database, pool, deployment()))
     expected = "reslint: left out Database main, whose pods are not written out in the repository\n"
     assert project.run(command).err == expected
+
+
+def test_a_config_that_was_deleted_is_not_said_to_be_passed_over(project):
+    config = project.write(".reslint.yaml", "version: 1\n")
+    project.write("a.yaml", "a: 1\n")
+    project.commit()
+    config.unlink()
+    assert "is not used" not in project.run("check").err

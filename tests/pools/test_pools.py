@@ -8,7 +8,7 @@ from reslint.kube.quantity import GIB, MIB
 from reslint.settings import Taint, UsageError
 from tests.node_support import node, node_object
 from tests.planning.support import ZONE, affinity, app, counts, steady
-from tests.support import documents
+from tests.support import deployment, documents
 
 NODE_POOL = """\
 apiVersion: karpenter.sh/v1
@@ -169,3 +169,13 @@ def test_a_device_that_the_pool_may_offer_is_neither_lacking_nor_stranded(projec
     plan = steady(project)
     assert (plan["unplaced"], "example.com/fpga" in plan["pools"][0]["stranded"]) == ([], False)
     assert project.run("plan").out.startswith("This needs 1 node at rest")
+
+
+def test_node_takes_a_pool_of_the_repository(project):
+    project.write("a.yaml", documents(NODE_POOL, deployment()))
+    assert [one["name"] for one in project.json("node")["pods"]] == ["api"]
+
+
+def test_plan_says_whom_it_leaves_out_as_refused(project):
+    project.write("a.yaml", documents(NODE_POOL, deployment("{requests: {cpu: 2}, limits: {cpu: 1}}")))
+    assert "left out api, whose pods Kubernetes refuses" in project.run("plan").err

@@ -92,7 +92,8 @@ def _release_name(release: Declaration) -> str:
 
 
 def _values(release: Declaration, lookup: Lookup) -> _ReleaseValues:
-    layers, uses, assumes, secret_files = [], [], [], []
+    layers, uses, assumes = [], [], []
+    secret_files: list[str] = []
     for reference in release.node.mapping("spec").mappings("valuesFrom"):
         key, target = reference.text("valuesKey") or "values.yaml", reference.text("targetPath")
         config_map = referred(reference, release, lookup) if reference.text("kind") == "ConfigMap" else None

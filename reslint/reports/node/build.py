@@ -35,11 +35,13 @@ def node_report(
     busy: Sequence[str],
 ) -> NodeReport:
     settings = project.settings
-    if not settings.nodes:
-        raise UsageError("this needs a node: give one such as --node cpu=4,memory=16Gi, or list nodes in the config")
     analysis = project.analysis
     choice = choose_workloads(analysis, names)
-    node, notices = choose_node(settings.nodes if node_name else choice.profile.pools or settings.nodes, node_name)
+    # An environment has pools of its own if the config names some for it, or if it deploys what describes them.
+    pools = (settings.nodes if node_name else ()) or choice.profile.pools or settings.nodes
+    if not pools:
+        raise UsageError("this needs a node: give one such as --node cpu=4,memory=16Gi, or list nodes in the config")
+    node, notices = choose_node(pools, node_name)
     wanted = choose_replicas([*choice.workloads, *choice.daemon_sets], replicas, node)
     placement = NodePlacement(node, wanted, settings.cgroup)
     loads = choose_loads(placement, busy)

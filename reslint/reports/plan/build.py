@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reslint.model.admitted import AdmittedWorkload
 from reslint.model.environment import Environment
+from reslint.phrases import listing_of_some
 from reslint.planning.cluster import Cluster
 from reslint.planning.costs import cost_by_group
 from reslint.planning.demand import Demand, demands
@@ -32,6 +33,9 @@ def plan_report(project: Project) -> PlanReport:
         for environment in environments
         if not environment.profile.pools
     ]
+    refused = (admitted for environment in planned for admitted in environment.workloads if not admitted.creates_pods)
+    if names := list(dict.fromkeys(admitted.meta.name for admitted in refused)):
+        notices.append(f"left out {listing_of_some(names, 5)}, whose pods Kubernetes refuses; `reslint check` says why")
     return PlanReport(tuple(map(environment_plan, planned)), coverage_of(project, *notices))
 
 
