@@ -1,5 +1,6 @@
 import contextlib
 import os
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -26,7 +27,10 @@ def _plain_environment(monkeypatch, tmp_path_factory):
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.setenv("RESLINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    # `mktemp` would list the folders of all earlier tests to find a free number.
+    caches = tmp_path_factory.getbasetemp() / "caches"
+    caches.mkdir(exist_ok=True)
+    monkeypatch.setenv("RESLINT_CACHE_DIR", tempfile.mkdtemp(dir=caches))
 
 
 @pytest.fixture(scope="session", autouse=True)
