@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,8 @@ RESLINT = [sys.executable, "-m", "reslint"]
 
 def needs(*programs):
     """Skips a test where a program is not on PATH, unless CI has promised to install it."""
+    if os.name == "nt" and {"sh", "bash"} & set(programs):
+        return not_on_windows("has no POSIX shell of its own")
     missing = [program for program in programs if not shutil.which(program)]
     is_required = os.environ.get("RESLINT_REQUIRE_TOOLS")
     return pytest.mark.skipif(bool(missing) and not is_required, reason=f"needs {' and '.join(missing)} on PATH")
@@ -56,6 +59,8 @@ class Project:
 
     def write(self, name, content):
         """Text is dedented, and loses the newline after its opening quotes. Bytes are written as they are."""
+        if os.name == "nt" and re.search(r'[<>:"|?*\x00-\x1f]', str(name)):
+            pytest.skip("Windows allows no file with this name")
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode())

@@ -70,9 +70,8 @@ def test_the_null_device_is_an_empty_config_and_takes_a_report(project):
 
 
 def test_errors_in_a_pipe_are_utf8(project):
-    assert (
-        "中é.yaml: no such file".encode() in subprocess.run([*RESLINT, "check", "中é.yaml"], capture_output=True).stderr
-    )
+    finished = subprocess.run([*RESLINT, "check", "中é.yaml"], capture_output=True)
+    assert "中é.yaml: no such file".encode() in finished.stderr
 
 
 def test_a_program_in_the_repository_is_not_found(project):

@@ -86,7 +86,7 @@ def test_a_github_property_ends_where_it_should(project):
 def test_a_file_name_that_is_not_utf_8(project, format):
     try:
         project.write(os.fsdecode(b"caf\xe9.yaml"), deployment(WRONG_UNIT))
-    except OSError:
+    except (OSError, UnicodeDecodeError):
         pytest.skip("this file system takes only UTF-8 names")
     code, out, _ = project.run("check", "--format", format)
     assert code == 1 and ("caf%E9.yaml" if format == "sarif" else "udce9.yaml") in out

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import RESLINT, deployment, documents, quota
+from tests.support import RESLINT, deployment, documents, needs, quota
 
 NODE = "apiVersion: v1\nkind: Node\nmetadata: {name: n}\nstatus: {capacity: {cpu: 4, memory: 16Gi}}\n"
 FILES = {
@@ -54,15 +54,15 @@ def test_every_command_refuses(filled, words):
     assert_refused(filled, "lib/values.yaml", *words, "lib/values.yaml", "api.yaml")
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
 def test_a_link_is_no_way_round(filled, link):
-    link(filled.path / "lib/values.yaml", filled.path.parent / "report.txt")
+    getattr(filled.path.parent / "report.txt", link)(filled.path / "lib/values.yaml")
     assert_refused(filled, "lib/values.yaml", "check", "api.yaml", "-o", "../report.txt")
 
 
 def test_the_target_of_a_link_that_is_read_is_an_input(filled):
     filled.write("sizes", "resources: {}\n")
-    os.symlink("sizes", "sizes.yaml")
+    (filled.path / "sizes.yaml").symlink_to("sizes")
     assert_refused(filled, "sizes", "check", "api.yaml", "-o", "sizes")
 
 
@@ -112,6 +112,7 @@ def shell(script):
     return subprocess.run(["sh", "-c", script, "sh", *RESLINT], capture_output=True, text=True)
 
 
+@needs("sh")
 def test_standard_input_from_a_file_is_an_input(project):
     project.write("rendered", deployment())
     assert shell('"$@" check - -o rendered < rendered').returncode == 2
@@ -119,6 +120,7 @@ def test_standard_input_from_a_file_is_an_input(project):
 
 
 @pytest.mark.parametrize(("name", "number"), [("/dev/stdout", 1), ("/dev/stderr", 2), ("/dev/fd/5", 5)])
+@needs("sh")
 def test_an_open_file_is_added_to(project, name, number):
     project.write("api.yaml", deployment())
     shell(f'{{ echo before >&{number}; "$@" check -o {name}; echo after >&{number}; }} {number}> log')
@@ -126,6 +128,7 @@ def test_an_open_file_is_added_to(project, name, number):
     assert (lines[0], "no findings" in lines[1], lines[2:]) == ("before", True, ["after"])
 
 
+@needs("sh")
 def test_a_named_pipe_stays_one(project):
     project.write("api.yaml", deployment())
     os.mkfifo("pipe")
@@ -133,6 +136,7 @@ def test_a_named_pipe_stays_one(project):
     assert (project.path / "pipe").is_fifo()
 
 
+@needs("sh")
 def test_a_baseline_is_added_to_a_stream_without_reading_it(project):
     project.write("log", "before\n")
     assert shell('"$@" check --write-baseline /dev/stderr 2>> log').returncode == 0

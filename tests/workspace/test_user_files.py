@@ -5,13 +5,13 @@ import subprocess
 
 import pytest
 
-from tests.support import RESLINT, deployment, needs
+from tests.support import RESLINT, deployment, needs, not_on_windows
 
 NODE = "apiVersion: v1\nkind: Node\nmetadata: {name: n}\nstatus: {capacity: {cpu: 4, memory: 1Gi}}\n"
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
-@pytest.fixture(params=["-", "pipe"])
+@pytest.fixture(params=["-", pytest.param("pipe", marks=not_on_windows("has no /dev/fd"))])
 def piped(request, project):
     """Runs `check` with an option whose file is a stream of this text."""
 
