@@ -82,6 +82,12 @@ def test_it_does_not_replace_an_input(project, name):
     assert "was not overwritten" in result.err
 
 
+def test_pods_that_find_no_node_are_named_at_the_top(project):
+    project.write("a.yaml", with_cpu(8))
+    header, _, _ = project.run("report", "-o", "-", "--node", "cpu=4,memory=16Gi").out.partition("</header>")
+    assert "Some pods find no node at rest." in header
+
+
 def test_it_asks_where_to_write(project):
     result = project.run("report")
     assert result.code == 2

@@ -44,7 +44,7 @@ class PodBar(NamedTuple):
         return any(length and length > 100 for length in (self.request_length, self.limit_length, self.used_length))
 
 
-class WorkloadRow(NamedTuple):
+class WorkloadBars(NamedTuple):
     budget: WorkloadBudget
     home: str
     bars: list[PodBar]
@@ -85,7 +85,7 @@ def fullest_quota(environment: EnvironmentPage) -> QuotaLevel | None:
     return _level(*max(charged, key=lambda one: one[1].nanos / max(one[2].nanos, 1))) if charged else None
 
 
-def workload_rows(environment: EnvironmentPage) -> list[WorkloadRow]:
+def workload_rows(environment: EnvironmentPage) -> list[WorkloadBars]:
     """The workloads that request the largest part of the CPU or of the memory come first."""
     wholes = {resource: max(requested(environment.charges.steady, resource).nanos, 1) for resource in COMPUTE}
     scales = {resource: _scale(environment.workloads, resource) for resource in COMPUTE}
@@ -94,7 +94,7 @@ def workload_rows(environment: EnvironmentPage) -> list[WorkloadRow]:
         return max(requested(workload.budget.charges.steady, r).nanos / wholes[r] for r in COMPUTE)
 
     return [
-        WorkloadRow(
+        WorkloadBars(
             workload.budget, home(workload), [_pod_bar(workload, resource, scales[resource]) for resource in COMPUTE]
         )
         for workload in sorted(environment.workloads, key=share, reverse=True)

@@ -14,7 +14,7 @@ from reslint.reports.plan.records import NodePlan
 _LEAST_STRETCH = 6
 
 
-class Stretch(NamedTuple):
+class NodeStretch(NamedTuple):
     """In percent of what is allocatable."""
 
     start: float
@@ -35,7 +35,7 @@ class CgroupRow(NamedTuple):
     memory: str
 
 
-def stretches(node: NodePlan, resource: str) -> Iterator[Stretch]:
+def stretches(node: NodePlan, resource: str) -> Iterator[NodeStretch]:
     """What each workload takes of the node, the DaemonSets first."""
     start = 0.0
     for is_daemon_set in (True, False):
@@ -44,10 +44,10 @@ def stretches(node: NodePlan, resource: str) -> Iterator[Stretch]:
         for share in sorted((part(one.requests, node.allocatable, resource) * one.pods for one in own), reverse=True):
             length += share * 100
             if length >= _LEAST_STRETCH:
-                yield Stretch(start, length, is_daemon_set)
+                yield NodeStretch(start, length, is_daemon_set)
                 start, length = start + length, 0
         if length:
-            yield Stretch(start, length, is_daemon_set)
+            yield NodeStretch(start, length, is_daemon_set)
             start += length
 
 

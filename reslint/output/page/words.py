@@ -91,8 +91,8 @@ def troubles(report: PageReport) -> Iterator[str]:
         if one.plan and one.plan.scenarios["steady"].unplaced
     ]
     if unplaced:
-        where = f" in {listing_of_some(unplaced, 4)}" if len(report.environments) > 1 else ""
-        yield f"Some pods find no node at rest{where}."
+        where = unplaced[0] if len(unplaced) == 1 else counted(len(unplaced), "environment")
+        yield "Some pods find no node at rest" + (f" in {where}." if len(report.environments) > 1 else ".")
     if places := len(report.coverage.not_checked):
         remedy = " Run `reslint fetch` first." if report.check.counts.not_rendered.get("not-fetched") else ""
         yield f"The figures leave out {counted(places, 'place')} that could not be read or rendered.{remedy}"
