@@ -10,7 +10,9 @@ longest_summary=1000000
 install() {
   # Without -I, a venv.py in the checked-out repository would run in place of Python's own.
   python3 -I -m venv "$venv"
-  "$venv/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+  local pip=("$venv/bin/pip" install --quiet --disable-pip-version-check)
+  # The extra has wheels for common platforms only. Without it, a note says that policies were not checked.
+  "${pip[@]}" "${GITHUB_ACTION_PATH}[policy]" || "${pip[@]}" "$GITHUB_ACTION_PATH"
 }
 
 refuse() {

@@ -34,7 +34,8 @@ class ObjectRef(NamedTuple):
     container: str | None = None
 
     def __str__(self) -> str:
-        title = f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+        name = f"{self.namespace}/{self.name}" if self.namespace and self.name else self.name
+        title = f"{self.kind} {name}"
         return ", ".join(filter(None, (title.strip(), self.container and f"container {self.container}")))
 
 

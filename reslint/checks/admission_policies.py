@@ -89,7 +89,7 @@ def _not_checked(verdict: Unevaluated, object_name: Span) -> Finding:
     name = verdict.bound.policy.meta.name
     if verdict.reason is None:
         message = "ValidatingAdmissionPolicies were not checked: that needs the extra `policy`"
-        advice = "install it with `pip install 'reslint[policy]'`"
+        advice = "install reslint with its extra, as `reslint[policy]`"
     else:
         message = f"ValidatingAdmissionPolicy {name} was not checked: {verdict.reason}"
         advice = "the cluster still enforces it; `kubectl apply --dry-run=server` asks there"

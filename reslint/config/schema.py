@@ -58,23 +58,23 @@ def schema() -> Schema:
     }
     override = {
         "paths": _about("Patterns, as in .gitignore.", _list()),
-        "namespaces": _list(),
-        "kinds": _list(),
+        "namespaces": _about("Names, in which * and ? are wildcards.", _list()),
+        "kinds": _about("Names, in which * and ? are wildcards.", _list()),
         "labels": _about("Of the object or its pod template.", _LABELS),
-        "priority-classes": _list(),
+        "priority-classes": _about("Names, in which * and ? are wildcards.", _list()),
         **choice,
     }
     cluster = {"server": _about("Its API server's URL.", _TEXT), "labels": _LABELS, "annotations": _LABELS}
     chart = {
-        "chart": _TEXT,
-        "values": _list(),
+        "chart": _about("The chart's folder.", _TEXT),
+        "values": _about("Values files. A later one wins.", _list()),
         "set": _about("KEY=VALUE, as for Helm.", _list()),
-        "release-name": _TEXT,
+        "release-name": _about("The default is the chart's name.", _TEXT),
     }
     environment = {
         "paths": _about("Patterns, as in .gitignore.", _list()),
         "overlays": _about("Folders that hold a kustomization.", _list()),
-        "charts": _list(_record(chart, "chart")),
+        "charts": _about("Charts, each as it is installed.", _list(_record(chart, "chart"))),
         "namespace": _about("For objects that name none.", _TEXT),
         "kubernetes-version": _about("Its cluster's, such as 1.34.", _QUANTITY),
         "node": _about("A name from `nodes`, or several.", _list() | {"type": ["string", "array"], "minLength": 1}),
@@ -84,14 +84,16 @@ def schema() -> Schema:
         {"key": _TEXT, "value": {"type": ["string", "number", "boolean"]}, "effect": {"enum": list(TAINT_EFFECTS)}},
         "key",
     )
+    reserved = _about("kubeReserved plus systemReserved, in place of the platform's.", _QUANTITY)
     node = {
-        **dict.fromkeys(("cpu", "memory", "reserved-cpu", "reserved-memory"), _QUANTITY),
-        "platform": {"enum": list(PLATFORMS)},
-        "max-pods": {"type": "integer", "minimum": 1},
-        "labels": _LABELS,
+        **dict.fromkeys(("cpu", "memory"), _about("The capacity of one node.", _QUANTITY)),
+        **dict.fromkeys(("reserved-cpu", "reserved-memory"), reserved),
+        "platform": _about("Whose reservations apply. With none, nothing is reserved.", {"enum": list(PLATFORMS)}),
+        "max-pods": _about("The most pods that one node runs.", {"type": "integer", "minimum": 1}),
+        "labels": _about("A pool with no labels matches any selector that allows Linux.", _LABELS),
         "instance-type": _about("Of AWS, Google Cloud or Azure. It gives the size, the platform and max-pods.", _TEXT),
-        "min-count": {"type": "integer", "minimum": 0, "maximum": MOST_NODES},
-        "max-count": {"type": "integer", "minimum": 0},
+        "min-count": _about("How many nodes the pool keeps.", {"type": "integer", "minimum": 0, "maximum": MOST_NODES}),
+        "max-count": _about("How many nodes the pool may have.", {"type": "integer", "minimum": 0}),
         "zones": _about("Their names, or how many there are.", _list() | {"type": ["array", "integer"], "minimum": 1}),
         "taints": _about("Each as KEY=VALUE:EFFECT, or as in a Node.", _list(taint | {"type": ["string", "object"]})),
         "resources": _about("What else is allocatable, such as nvidia.com/gpu.", _named(_QUANTITY)),
@@ -101,8 +103,8 @@ def schema() -> Schema:
     template = {
         "path": _about("Of the pod template, dotted; `*` stands for each item or key.", _TEXT),
         "replicas": _about("The path of the count of pods.", _TEXT),
-        "max-replicas": _TEXT,
-        "per-node": {"type": "boolean"},
+        "max-replicas": _about("The path of the count of pods when scaled up.", _TEXT),
+        "per-node": _about("One pod runs on each node, as for a DaemonSet.", {"type": "boolean"}),
     }
     kind = {"group": {"type": "string"}, "kind": _TEXT, "templates": _list(_record(template, "path")) | {"minItems": 1}}
     cgroup = {
@@ -131,7 +133,7 @@ def schema() -> Schema:
         "workload-kinds": _about(
             "Custom kinds with complete pod templates.", _list(_record(kind, "group", "kind", "templates"))
         ),
-        "cgroup": _record(cgroup),
+        "cgroup": _about("How the nodes turn requests and limits into cgroup values.", _record(cgroup)),
         "kubernetes-version": _about("The cluster's, such as 1.34.", _QUANTITY),
     }
     rules = _record({rule: _rule_settings(rule) for rule in RULES})

@@ -54,7 +54,8 @@ class UnitFilter:
         """A message for each `--environment` that matches none."""
         for pattern in self._environments:
             if not self._matches(pattern, known):
-                yield f"--environment {pattern}: there is no such environment{_hint(pattern, known)}"
+                hint = _hint(pattern, known) or "; none was found, and those of a Helmfile need --allow-helmfile"
+                yield f"--environment {pattern}: there is no such environment{hint}"
 
     def unknown_units(self, units: Iterable[Unit]) -> Iterator[str]:
         """A message for each `--unit` that matches none."""

@@ -69,3 +69,9 @@ def test_limits_in_a_template_are_noted_only_if_they_are_resources(project, body
     head = "apiVersion: example.com/v1\nkind: Gateway\n{% if enabled %}\nspec:\n"
     project.write("gateway.yaml.j2", head + body + "{% endif %}\n")
     assert project.rules() == ["unrendered-template"] * is_noted
+
+
+def test_an_object_whose_name_is_a_placeholder_goes_by_its_kind(project):
+    head = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ name }}\n"
+    project.write("a.yaml.j2", head + "{% if x %}\nspec:\n  containers: []\n{% endif %}\n")
+    assert project.run("check", "--namespace", "shop", "--format", "concise").out.splitlines()[0].endswith("[Pod]")

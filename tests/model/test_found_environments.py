@@ -241,3 +241,9 @@ def test_a_build_that_deploys_itself_counts_once(project):
     apps = (application(f"path: {name}", name=name, destination=SERVER) for name in ("root", "api"))
     project.write("root/apps.yaml", documents(*apps))
     assert deployed(project) == ["in-cluster api shop/api", "in-cluster root shop/own"]
+
+
+def test_with_no_environments_the_message_names_the_flag_that_a_helmfile_needs(project):
+    project.write("helmfile.yaml", "environments: {prod: {}}\n---\nreleases: [{name: api, chart: ./api}]\n")
+    result = project.run("check", "--environment", "prod")
+    assert result.code == 2 and "--allow-helmfile" in result.err
