@@ -137,7 +137,7 @@ def test_many_workloads_make_few_tiles_and_each_can_be_found(project, show):
     project.write("a.yaml", documents(sized("large", 100), *(sized(f"app-{n}", "10m") for n in range(200))))
     page = show()
     tooltips = page.each(".treemap.cpu .tile", "e.querySelector('title').textContent")
-    assert tooltips == ["Deployment shop/large, 1 pod: 100, 98.0% of all", "200 smaller workloads: 2, 2.0% of all"]
+    assert tooltips == ["Deployment shop/large, 1 pod: 100, 98.0% of all", "200 small workloads: 2, 2.0% of all"]
     assert page.texts(".workloads [role=status]") == ["Showing 12 of 201."]
     page.one(".workloads input").send_keys("app-199")
     assert page.texts(".workloads tbody th") == ["app-199 Deployment · shop"]

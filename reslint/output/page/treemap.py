@@ -52,9 +52,7 @@ class Tile(NamedTuple):
     @property
     def lines(self) -> int:
         """How many lines of text it has room for."""
-        # A count that is cut short would pass for a name.
-        least_width = 100 if self.is_rest else 42
-        return 0 if self.box.width < least_width else min(int(self.box.height - 4) // 16, 2)
+        return 0 if self.box.width < 42 else min(int(self.box.height - 4) // 16, 2)
 
 
 class TreemapBlock(NamedTuple):
@@ -135,8 +133,7 @@ def _laid_out(shares: Sequence[Share], box: Rectangle, least: float, noun: str) 
     shown = [share for share in ranked if share.amount.nanos * scale >= least]
     small = ranked[len(shown) :]
     if len(small) > 1:
-        name = f"{len(small):,} smaller {noun}s" if shown else counted(len(small), noun)
-        small = [Share(name, _sum(small), name, is_rest=True)]
+        small = [Share(f"{len(small):,} small", _sum(small), f"{len(small):,} small {noun}s", is_rest=True)]
     shown = sorted((*shown, *small), key=lambda share: -share.amount.nanos)
     # A sliver is given a pixel's hundredth, since the layout divides by what is left.
     areas = squarify.normalize_sizes([max(one.amount.nanos * scale, 0.01) for one in shown], box.width, box.height)
