@@ -54,10 +54,10 @@ def check(
     The baseline is the config's, unless one is given. `fix` changes the files, and reports what remains.
     With `update_baseline`, the report holds the new text for that file, which is left to the caller to write.
     """
-    from reslint.reports.check.build import check_report
+    from reslint.reports.check.shortcuts import quickest_report
 
     known = None if no_baseline or update_baseline else baseline or project.settings.baseline
-    return check_report(project, known, since, fix, unsafe_fixes, update_baseline)
+    return quickest_report(project, known, since, fix, unsafe_fixes, update_baseline)
 
 
 def fixes(

@@ -74,7 +74,7 @@ def check(project: api.Project, **arguments: Any) -> int:
     _refuse_contradictions(project, flags)
     if flags.diff:
         return _show_fixes(project, flags)
-    project.settings = project.settings._replace(only_findings=not (flags.fix or flags.write_baseline))
+    project.settings = project.settings._replace(only_findings=not flags.write_baseline)
     report = api.check(
         project,
         baseline=flags.baseline,

@@ -1,4 +1,4 @@
-"""Renders, kept by content in the user's cache folder. Any fault here only costs a render."""
+"""Renders and reports, kept by content in the user's cache folder. Any fault here only costs time."""
 
 import contextlib
 import hashlib
@@ -26,17 +26,17 @@ def _checksum(key: str, data: bytes) -> bytes:
     return hashlib.sha256(key.encode() + data).digest()
 
 
-def recall(key: str) -> bytes | None:
+def recall(key: str, shelf: str = "renders") -> bytes | None:
     try:
-        with open(os.path.join(cache_folder(), "renders", key), "rb") as file:
+        with open(os.path.join(cache_folder(), shelf, key), "rb") as file:
             checksum, data = file.read(_DIGEST_SIZE), file.read()
     except OSError:
         return None
     return data if checksum == _checksum(key, data) else None
 
 
-def keep(key: str, data: bytes) -> None:
-    folder = os.path.join(cache_folder(), "renders")
+def keep(key: str, data: bytes, shelf: str = "renders") -> None:
+    folder = os.path.join(cache_folder(), shelf)
     with contextlib.suppress(OSError):
         os.makedirs(folder, mode=0o700, exist_ok=True)
         # A reader that meets a half-written entry sees a wrong checksum, and renders.

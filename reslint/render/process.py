@@ -1,7 +1,9 @@
-"""Running helm and kustomize: with a limit on time and output, and none left behind."""
+"""Running helm and kustomize: with a limit on time, memory and output, and none left behind."""
 
 import contextlib
 import os
+import re
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
@@ -11,6 +13,9 @@ from reslint.render.process_tree import ProcessTree
 
 TIME_LIMIT = 60  # seconds
 OUTPUT_LIMIT = MAX_FILE_BYTES
+MEMORY_LIMIT = 2 * 2**30  # bytes
+# What Go says as it ends, when the system refuses it memory.
+_OUT_OF_MEMORY = re.compile(rb"^fatal error: .*(?:out of memory|cannot allocate memory)", re.M)
 
 _children: set[ProcessTree] = set()
 _stopping = threading.Event()
@@ -28,6 +33,17 @@ class Finished(NamedTuple):
     code: int
     out: bytes
     error: str
+
+
+def _limit_memory(pid: int) -> None:
+    """Only Linux lets one process limit another. The limit is on data, as Go reserves many unused addresses."""
+    if sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(OSError):  # It may have ended already.
+            inherited, _ = resource.getrlimit(resource.RLIMIT_DATA)
+            if not 0 <= inherited < MEMORY_LIMIT:
+                resource.prlimit(pid, resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
 
 
 @contextlib.contextmanager
@@ -55,6 +71,7 @@ def run(command: Sequence[str], cwd: str, env: Mapping[str, str], time_limit: in
         raise ChildError(f"{name} could not be started: {error}") from None
     _children.add(tree)
     child = tree.process
+    _limit_memory(child.pid)
     outputs = {"out": b"", "error": b""}
     causes: list[str] = []
 
@@ -89,4 +106,7 @@ def run(command: Sequence[str], cwd: str, env: Mapping[str, str], time_limit: in
         raise ChildError("the run was interrupted")
     if causes:
         raise ChildError(causes[0])
+    if child.returncode not in (0, 1) and _OUT_OF_MEMORY.search(outputs["error"]):
+        cause = f"{name} ran out of memory, of which it may use {MEMORY_LIMIT // 2**20:,} MiB"
+        raise ChildError(cause, "look for a loop or a value that grows without bound, or exclude it")
     return Finished(child.returncode, outputs["out"], outputs["error"].decode(errors="replace"))

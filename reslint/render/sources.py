@@ -9,7 +9,6 @@ from reslint.render.store.remote import comparable, without_secrets
 from reslint.render.tools import shortened
 from reslint.settings import Settings
 from reslint.span import Span, Text
-from reslint.workspace import git
 from reslint.workspace.paths import is_within, join
 from reslint.workspace.repository import Repository
 
@@ -20,7 +19,7 @@ class Remotes:
     """The addresses by which git knows this repository."""
 
     def __init__(self, repository: Repository, _settings: Settings) -> None:
-        self._addresses = set(map(comparable, git.remote_urls(repository.root) if repository.is_git else ()))
+        self._addresses = set(map(comparable, repository.remote_urls()))
 
     def __contains__(self, url: str) -> bool:
         return comparable(url) in self._addresses

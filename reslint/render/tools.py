@@ -11,12 +11,16 @@ from typing import NamedTuple
 from reslint.manifest.documents import sniff_kinds, split_documents
 from reslint.manifest.encoding import decode
 from reslint.render import cache
-from reslint.render.process import ChildError, run
+from reslint.render.process import MEMORY_LIMIT, ChildError, run
 from reslint.system_paths import with_slashes
 from reslint.workspace.programs import find_program
 
+# The failures that say nothing about the input, such as running out of time. Nothing that rests on one may be cached.
+mishaps: list[str] = []
 _version_lock = threading.Lock()
 _LONGEST_CAUSE = 300
+# The renderers make much garbage, and are quicker if Go collects it less often, until they near the limit on memory.
+_GO_SETTINGS = {"GOGC": "400", "GOMEMLIMIT": str(MEMORY_LIMIT // 2)}
 _SUCCEEDED, _FAILED = b"=", b"!"
 _MORE_ROOM = "make room there, or name another folder in TMPDIR"
 # Writing to some of these would succeed, and reach a device or a hidden part of another file.
@@ -53,6 +57,15 @@ def _installation(tool: Tool, _modified: int, working_folder: str) -> _Installat
 def find_tool(name: str, *version_words: str) -> Tool | None:
     program = find_program(name)
     return Tool(program, version_words) if program else None
+
+
+def find_helm() -> Tool | None:
+    return find_tool("helm", "version", "--short")
+
+
+def find_kustomize() -> Tool | None:
+    """Or else kubectl, which has Kustomize built in."""
+    return find_tool("kustomize", "version") or find_tool("kubectl", "version", "--client")
 
 
 class ToolFailed(Exception):
@@ -103,7 +116,11 @@ def run_job(job: Job, *, cached: bool) -> str:
             result = _run_on_a_copy(job)
             if key:
                 cache.keep(key, result)
+    except ChildError as error:
+        mishaps.append(str(error))
+        raise
     except OSError as error:
+        mishaps.append(str(error))
         cause = f"its files could not be copied to the temporary folder: {(error.strerror or str(error)).lower()}"
         raise ChildError(cause, _MORE_ROOM) from None
     if result.startswith(_FAILED):
@@ -118,7 +135,7 @@ def _run_on_a_copy(job: Job) -> bytes:
         folder = os.path.realpath(temporary)
         stage(folder, job.files)
         command = [job.tool.program, *job.words(folder if home else ".")]
-        finished = run(command, home or folder, {**os.environ, **job.environment(folder)})
+        finished = run(command, home or folder, {**os.environ, **_GO_SETTINGS, **job.environment(folder)})
     if finished.code == 0:
         return _SUCCEEDED + _without_secrets(decode(finished.out)).encode()
     printed = without_folder(finished.error, folder)

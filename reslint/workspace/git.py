@@ -99,9 +99,17 @@ def read_objects(root: str, wanted: Collection[str], largest: int) -> dict[str, 
     return contents
 
 
-def remote_urls(root: str) -> list[str]:
+# The names of questions about a repository. Nothing but a name is ever stored, so no cache can make git do more.
+_QUESTIONS = {
+    "remotes": ("config", "--local", "--get-regexp", r"^remote\..*\.url$"),
+    "head": ("rev-parse", "--verify", "--quiet", "HEAD"),
+    "names of head": ("for-each-ref", "--points-at=HEAD", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags"),
+    "default branches": ("for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD"),
+}
+
+
+def answer(root: str, question: str) -> list[str]:
     try:
-        lines = git(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$", also_ok=1)
+        return git(root, *_QUESTIONS[question], also_ok=1).decode(errors="replace").splitlines()
     except GitError:
         return []
-    return [line.partition(" ")[2] for line in os.fsdecode(lines).splitlines()]

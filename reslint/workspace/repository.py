@@ -8,7 +8,7 @@ import copy
 import os
 import time
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from reslint.manifest.cursors import Cursor, root_cursors
@@ -16,6 +16,7 @@ from reslint.manifest.encoding import decode
 from reslint.manifest.limits import MAX_FILE_BYTES
 from reslint.settings import Settings, UsageError
 from reslint.system_paths import relative_path
+from reslint.workspace import git
 from reslint.workspace.discovery import discover, walk
 from reslint.workspace.filesystem import Disk, FileSystem, FileType, Listing, Unreadable, changed_at, too_large
 from reslint.workspace.git_files import working_tree
@@ -27,6 +28,7 @@ from reslint.workspace.roots import locate, root_of
 from reslint.workspace.selection import PathSelection
 
 if TYPE_CHECKING:
+    from reslint.workspace.journal import Journal
     from reslint.workspace.kept import KeptFiles
 
 
@@ -52,6 +54,7 @@ class Repository:
         self._kept = kept
         self.settings = settings
         self._stdin = stdin
+        self._journal: Journal | None = None
         contents = {locate(path): content for path, content in unsaved.items()}
         named = [locate(path) for path in paths if path != "-"]
         for path in paths:
@@ -65,7 +68,8 @@ class Repository:
         self._view(file_system, map(file_system.relative, named))
 
     def _view(self, file_system: FileSystem, named: Iterable[str]) -> None:
-        self.file_system = WithMounts(file_system, self.settings.mirrors)
+        mounted = self._journal.watch if self._journal else WithMounts
+        self.file_system: WithMounts = mounted(file_system, self.settings.mirrors)
         self._selection = PathSelection(file_system, named, self.settings)
         self.named_folders, self.named_files = self._selection.folders, self._selection.files
         self._lines_at_version = lru_cache(maxsize=16)(self._read_lines)
@@ -88,6 +92,12 @@ class Repository:
         """The same files and names, with what other settings exclude."""
         other = copy.copy(self)
         other.settings = settings
+        return other.reopened()
+
+    def noted_in(self, journal: "Journal") -> "Repository":
+        """The same files and names. Whatever is asked about them from now on is noted."""
+        other = copy.copy(self)
+        other._journal = journal
         return other.reopened()
 
     def naming(self, paths: Iterable[str]) -> "Repository":
@@ -261,6 +271,14 @@ class Repository:
         candidates = self.manifests if among is None else among
         lacking = self.file_system.lacking(words, candidates)
         return [p for p in candidates if p not in lacking and any(map(self.text_or_empty(p).__contains__, words))]
+
+    def ask_git(self, question: str) -> list[str]:
+        """One of the questions that `git.answer` knows."""
+        ask = partial(git.answer, self.root, question) if self.is_git else list[str]
+        return self._journal.ask(("git", question), ask) if self._journal else ask()
+
+    def remote_urls(self) -> list[str]:
+        return [line.partition(" ")[2] for line in self.ask_git("remotes")]
 
     def has_changed(self, path: str) -> bool:
         """Whether the file on disk was written since the repository was opened."""

@@ -68,7 +68,7 @@ def test_a_corrupt_entry_is_rendered_again(project, programs, tool, spoil):
     expected = write(project, tool)
     places(project)
     programs.renders()
-    for entry in entries():
+    for entry in Path(cache.cache_folder()).glob("*/*"):
         entry.write_bytes(spoil(entry.read_bytes()))
     assert places(project) == expected
     assert programs.renders()

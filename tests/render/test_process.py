@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -53,6 +54,18 @@ def test_a_child_past_a_limit_is_not_checked_and_the_rest_is(project, programs, 
     assert (failure["rule"], other["rule"]) == ("not-checked", "missing-requests")
     assert f"{tool} {cause}" in failure["message"]
     assert failure["help"]
+
+
+@needs("helm")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets one process limit another")
+def test_a_chart_that_takes_ever_more_memory_is_not_checked(project, monkeypatch):
+    monkeypatch.setattr(process, "MEMORY_LIMIT", 400 * 2**20)
+    doubling = '{{ $text := "x" }}{{ range until 30 }}{{ $text = print $text $text }}{{ end }}'
+    chart(project, template=doubling + deployment())
+    chart(project, folder="modest")
+    [failure] = project.findings()
+    assert failure["location"]["path"] == "app/Chart.yaml"
+    assert "helm ran out of memory, of which it may use 400 MiB" in failure["message"]
 
 
 def test_a_child_that_was_stopped_is_not_cached(project, programs, tool):

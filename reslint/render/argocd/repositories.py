@@ -9,7 +9,6 @@ from reslint.render.renderer import Workbench
 from reslint.render.store.lookup import Store
 from reslint.render.store.remote import comparable, without_secrets
 from reslint.render.tools import shortened
-from reslint.workspace import git
 from reslint.workspace.discovery import walk
 from reslint.workspace.paths import is_within, join, name_of
 from reslint.workspace.repository import Repository
@@ -79,16 +78,9 @@ class _ThisRepository:
     def __init__(self, repository: Repository, _settings: object) -> None:
         self._repository = repository
 
-    def _ask_git(self, *words: str) -> list[str]:
-        try:
-            output = git.git(self._repository.root, *words, also_ok=1) if self._repository.is_git else b""
-        except git.GitError:
-            return []
-        return output.decode(errors="replace").splitlines()
-
     @cached_property
     def _remotes(self) -> set[str]:
-        return set(map(_address, git.remote_urls(self._repository.root) if self._repository.is_git else ()))
+        return set(map(_address, self._repository.remote_urls()))
 
     def is_named_by(self, url: str) -> bool:
         return _address(url) in self._remotes
@@ -109,11 +101,8 @@ class _ThisRepository:
     @cached_property
     def _revisions(self) -> list[str]:
         """The commit that is checked out, the branches and tags at it, and the default branch of each remote."""
-        names = self._ask_git(
-            "for-each-ref", "--points-at=HEAD", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags"
-        )
-        defaults = self._ask_git("for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD")
-        return [*self._ask_git("rev-parse", "--verify", "--quiet", "HEAD"), *names, *defaults]
+        questions = ("head", "names of head", "default branches")
+        return [line for question in questions for line in self._repository.ask_git(question)]
 
     def is_at(self, revision: str) -> bool:
         name = re.sub(r"^refs/(heads|tags)/", "", revision)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from reslint.render.helm.dependencies import helm_environment
 from reslint.render.process import ChildError
-from reslint.render.tools import Job, ToolFailed, find_tool, run_job, shortened
+from reslint.render.tools import Job, ToolFailed, find_helm, run_job, shortened
 
 Parameters = Mapping[str, Any]
 
@@ -90,7 +90,7 @@ class TemplateEngine(NamedTuple):
         return _FIELD.sub(lambda action: str(values[action[1]]), text)
 
     def _with_helm(self, texts: list[list[str]], parameters: list[Parameters]) -> list[list[str]]:
-        helm = find_tool("helm", "version", "--short")
+        helm = find_helm()
         if helm is None:
             raise HelmIsMissing("its Go templates take helm, which is not on PATH")
         helpers = {_NORMALIZE}

@@ -21,7 +21,7 @@ from reslint.render.helm.trace import HelmTracer
 from reslint.render.process import ChildError
 from reslint.render.renderer import Renderer, Workbench
 from reslint.render.spec import UNNAMED_NAMESPACE, UNNAMED_RELEASE
-from reslint.render.tools import Job, Tool, ToolFailed, find_tool, run_job
+from reslint.render.tools import Job, Tool, ToolFailed, find_helm, run_job
 from reslint.span import RenderedPath, Span
 
 _RELEASE_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?")
@@ -110,7 +110,7 @@ class HelmRenderer(Renderer):
         """`overlay` is a values file that beats all others."""
         if self.recipe.obstacle:
             raise self.recipe.obstacle
-        helm = find_tool("helm", "version", "--short")
+        helm = find_helm()
         if helm is None:
             cause = "this chart was not rendered: helm is not on PATH"
             raise RenderError(Span(self.chart.manifest), cause, "install Helm 3.16 or later", "missing-tool")

@@ -29,7 +29,7 @@ from reslint.render.kustomize.tree import WRAPPER, Tree
 from reslint.render.process import ChildError
 from reslint.render.renderer import Recipe, Renderer, Tracer, Workbench
 from reslint.render.resolvers import RESOLVERS
-from reslint.render.tools import Job, ToolFailed, find_tool, run_job
+from reslint.render.tools import Job, ToolFailed, find_kustomize, run_job
 from reslint.span import RenderedPath, Span
 from reslint.workspace.filesystem import Unreadable
 from reslint.workspace.paths import KUSTOMIZATION_NAMES, folder_of, join
@@ -224,8 +224,7 @@ class KustomizeRenderer(Renderer):
 
     def _run_kustomize(self, contents: dict[str, bytes]) -> str:
         tree = self.tree
-        kustomize = find_tool("kustomize", "version")
-        tool = kustomize or find_tool("kubectl", "version", "--client")
+        tool = find_kustomize()
         if tool is None:
             cause = "this kustomization was not built: kustomize (or kubectl) is not on PATH"
             raise RenderError(Span(tree.root), cause, "install either", "missing-tool")
@@ -237,13 +236,14 @@ class KustomizeRenderer(Renderer):
         # The tree has seen to it that every path stays within the copy.
         flags = ["--load-restrictor=LoadRestrictionsNone"] if tree.reaches_out_of_folders else []
 
+        command = "kustomize" if os.path.basename(tool.program).lower().startswith("kubectl") else "build"
+
         def words(folder: str) -> list[str]:
-            return ["build" if kustomize else "kustomize", *flags, os.path.join(folder, WRAPPER)]
+            return [command, *flags, os.path.join(folder, WRAPPER)]
 
         return run_job(Job(tool, words, files, _environment), cached=self.bench.settings.cache)
 
 
 def _environment(folder: str) -> dict[str, str]:
-    """No plugins and no git. Kustomize makes much garbage, and is quicker if Go collects it less often."""
-    offline = {"KUSTOMIZE_PLUGIN_HOME": folder, "TMPDIR": folder, "KUBERC": "off", "GIT_ALLOW_PROTOCOL": "none"}
-    return offline | {"GOGC": "400", "GOMEMLIMIT": "1GiB"}
+    """No plugins and no git."""
+    return {"KUSTOMIZE_PLUGIN_HOME": folder, "TMPDIR": folder, "KUBERC": "off", "GIT_ALLOW_PROTOCOL": "none"}
