@@ -158,41 +158,43 @@ def application(name: str, namespace: str = "shop") -> str:
     return "---\n".join(documents).replace("NAME", name).replace("POD_" + name, "POD_NAME").replace("SPACE", namespace)
 
 
-def _write(path: Path, text: str) -> None:
+def write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
 
 
 def plain_files(folder: Path, count: int, *, quota: bool = False) -> None:
     for number in range(count):
-        _write(folder / f"team-{number // 50}" / f"app-{number}.yaml", application(f"app-{number}"))
+        write(folder / f"team-{number // 50}" / f"app-{number}.yaml", application(f"app-{number}"))
     if quota:
-        _write(folder / "team-0" / "quota.yaml", QUOTA)
+        write(folder / "team-0" / "quota.yaml", QUOTA)
 
 
 def one_file(folder: Path, count: int) -> None:
-    _write(folder / "all.yaml", "---\n".join(application(f"app-{number}") for number in range(count)))
+    write(folder / "all.yaml", "---\n".join(application(f"app-{number}") for number in range(count)))
+
+
+def chart(folder: Path, name: str, namespace: str = "shop") -> None:
+    """Of one application, which takes its resources from the values."""
+    start, end = DEPLOYMENT.index("            requests:"), DEPLOYMENT.index("          volumeMounts:")
+    from_values = "            {{- toYaml .Values.resources | nindent 12 }}\n"
+    write(folder / "Chart.yaml", f"apiVersion: v2\nname: {folder.name}\nversion: 1.0.0\n")
+    write(folder / "templates" / "app.yaml", application(name, namespace).replace(DEPLOYMENT[start:end], from_values))
+    write(folder / "values.yaml", "resources:\n  requests: {cpu: 100m, memory: 128Mi}\n  limits: {memory: 128Mi}\n")
 
 
 def charts_and_overlays(folder: Path, count: int) -> None:
     """`count` charts with one values file besides their own, and as many bases with two overlays each."""
     for number in range(count):
         name = f"app-{number}"
-        start, end = DEPLOYMENT.index("            requests:"), DEPLOYMENT.index("          volumeMounts:")
-        template = application(name).replace(
-            DEPLOYMENT[start:end], "            {{- toYaml .Values.resources | nindent 12 }}\n"
-        )
-        chart = folder / "charts" / name
-        _write(chart / "Chart.yaml", f"apiVersion: v2\nname: {name}\nversion: 1.0.0\n")
-        _write(chart / "templates" / "app.yaml", template)
-        _write(chart / "values.yaml", "resources:\n  requests: {cpu: 100m, memory: 128Mi}\n  limits: {memory: 128Mi}\n")
-        _write(chart / "values-prod.yaml", "resources:\n  requests: {cpu: 500m}\n")
+        chart(folder / "charts" / name, name)
+        write(folder / "charts" / name / "values-prod.yaml", "resources:\n  requests: {cpu: 500m}\n")
         root = folder / "apps" / name
-        _write(root / "base" / "app.yaml", application(name))
-        _write(root / "base" / "kustomization.yaml", "resources: [app.yaml]\n")
+        write(root / "base" / "app.yaml", application(name))
+        write(root / "base" / "kustomization.yaml", "resources: [app.yaml]\n")
         for overlay in ("staging", "prod"):
-            _write(root / overlay / "patch.yaml", PATCH.replace("NAME", name))
-            _write(
+            write(root / overlay / "patch.yaml", PATCH.replace("NAME", name))
+            write(
                 root / overlay / "kustomization.yaml",
                 f"namespace: {overlay}\nresources: [../base]\npatches: [{{path: patch.yaml}}]\n",
             )

@@ -75,7 +75,8 @@ def total_memory(command: Sequence[str], folder: Path) -> float:
     child, peak = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL), 0
     while child.poll() is None:
         try:
-            family = [child.pid, *Path(f"/proc/{child.pid}/task/{child.pid}/children").read_text().split()]
+            of_threads = Path(f"/proc/{child.pid}/task").glob("*/children")
+            family = [child.pid, *(pid for children in of_threads for pid in children.read_text().split())]
             maps = [Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in family]
             peak = max(peak, sum(int(text.partition("\nPss:")[2].split()[0]) for text in maps))
         except (OSError, IndexError):

@@ -90,6 +90,7 @@ class Analysis:
         self.unit_filter: Final = UnitFilter(repository, settings)
         self.declared_environments: Final = loaded.environments
         self.all_claims: Final = contents.claims
+        self.supporting: Final = loaded.supporting
         self._contents: Final = contents
 
     @cached_property

@@ -5,6 +5,7 @@ A build knows only its own files. What the rest of the repository has to do with
 
 from collections.abc import Collection
 
+from reslint.kube.admission_policy import AdmissionPolicy
 from reslint.kube.autoscaling import HorizontalAutoscaler, VerticalAutoscaler
 from reslint.kube.quota import ResourceQuota
 from reslint.model.admitted import AdmittedWorkload
@@ -21,6 +22,9 @@ def too_narrow(repository: Repository, loaded: Loaded, contents: Contents) -> Co
         return ()
     # Every workload takes room on the nodes.
     if any(admitted.profile.pools for admitted in contents.workloads):
+        return narrowed
+    # The parameters of an admission policy may be any object.
+    if any(isinstance(thing, AdmissionPolicy) and thing.param_kind for _, thing in loaded.supporting()):
         return narrowed
     if _names_a_shared_object(repository, loaded, contents):
         return narrowed
@@ -41,10 +45,8 @@ def too_narrow(repository: Repository, loaded: Loaded, contents: Contents) -> Co
 def _names_a_shared_object(repository: Repository, loaded: Loaded, contents: Contents) -> bool:
     """Whether a named object may bear on workloads that are not at hand, as a LimitRange does."""
     matched = {id(match.object) for admitted in contents.workloads for match in admitted.scope.matches}
-    sources = (*(source for unit in loaded.units for source in unit.sources), *loaded.context)
     return any(
         not (isinstance(thing, HorizontalAutoscaler | VerticalAutoscaler) and id(thing) in matched)
-        for source in sources
-        for manifest in source.manifests
-        if (thing := manifest.supporting) and any(map(repository.is_named, source.inputs_of(manifest.meta)))
+        for source, thing in loaded.supporting()
+        if any(map(repository.is_named, source.inputs_of(thing.meta)))
     )

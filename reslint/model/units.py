@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Final, Literal, NamedTuple
 
 from reslint.kube.objects import Meta
-from reslint.manifest.records import Manifest
+from reslint.manifest.records import Manifest, SupportingObject
 from reslint.render.spec import Render, ToolName
 
 
@@ -117,3 +117,8 @@ class Loaded(NamedTuple):
     environments: tuple[DeclaredEnvironment, ...] = ()
     # The text of a source, by its path.
     text_of: Callable[[str], str] = lambda _: ""
+
+    def supporting(self) -> Iterator[tuple[Source, SupportingObject]]:
+        """Those of the units and of the context."""
+        sources = (*(source for unit in self.units for source in unit.sources), *self.context)
+        return ((source, one.supporting) for source in sources for one in source.manifests if one.supporting)

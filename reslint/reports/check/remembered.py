@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Set
 
 import reslint
+from reslint.kube.admission_policy import AdmissionPolicy
 from reslint.project import Project
 from reslint.render import cache, tools
 from reslint.render.process import ChildError
@@ -36,7 +37,9 @@ def remembered_report(project: Project, baseline: str | None, make: Callable[[],
     journal, mishaps = Journal(), len(tools.mishaps)
     project.repository = repository.noted_in(journal)
     report = make()
-    if journal.is_steady and not report.has_fault and len(tools.mishaps) == mishaps:
+    # What an admission policy says depends on whether an optional package is there, and on a time limit.
+    has_policies = any(isinstance(thing, AdmissionPolicy) for _, thing in project.analysis.supporting())
+    if journal.is_steady and len(tools.mishaps) == mishaps and not (report.has_fault or has_policies):
         entry = list(journal.answers), _digest(journal, project.repository), to_stored(report)
         cache.keep(key, json.dumps(entry).encode(), _SHELF)
     return report
