@@ -7,14 +7,15 @@ from reslint.finding import Finding, Related
 from reslint.model.admitted import AdmittedWorkload
 from reslint.phrases import quoted
 from reslint.render.kustomize.replaced import replacing_patch
-from reslint.render.kustomize.selections import TargetedPatch, builds_of, idle_patches, sizing_patches
+from reslint.render.kustomize.selections import TargetedPatch, builds_of, doubtful_patches, idle_patches, sizing_patches
 from reslint.render.spec import Render
 
 
 def unused_patch(subject: RenderedSource) -> Iterator[Finding]:
     render = subject.source.render
     for build in builds_of(render) if render else ():
-        for patch in idle_patches(build):
+        is_in_doubt = render and any(_has_all_users(patch, render, subject) for patch in doubtful_patches(build))
+        for patch in idle_patches(build) if is_in_doubt else ():
             key = patch.entry.child("target")
             if render and key and _has_all_users(patch, render, subject) and not _is_used_elsewhere(patch, subject):
                 target = ", ".join(f"{name}: {text.value}" for name, text in patch.target.entries().items())

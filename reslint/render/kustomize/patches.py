@@ -11,6 +11,7 @@ from reslint.manifest.nodes import Mapping as MappingNode
 from reslint.render.excerpt import Read
 from reslint.render.kustomize.tree import Tree
 from reslint.render.renderer import Traced
+from reslint.span import RenderedPath
 
 
 def as_mapping(node: Node) -> MappingNode:
@@ -37,7 +38,14 @@ class Patches:
         self._read = read
         # A generated root has no file, and a file that has its name is not meant.
         absent = tree.root if tree.is_generated else None
-        self.roots = cache(lambda path: [] if path == absent else root_cursors(read(path), path))
+
+        def roots(path: str) -> list[Cursor]:
+            if path == absent:
+                return []
+            # Many builds share a file, and the repository parses it once for all of them.
+            return root_cursors(read(path), path) if isinstance(path, RenderedPath) else tree.repository.documents(path)
+
+        self.roots = cache(roots)
 
     @cached_property
     def _targets(self) -> dict[str, list[tuple[str, str]]]:

@@ -96,14 +96,19 @@ def idle_patches(build: KustomizeRenderer) -> list[TargetedPatch]:
     return known[build]
 
 
-def _find_idle(build: KustomizeRenderer) -> list[TargetedPatch]:
+def doubtful_patches(build: KustomizeRenderer) -> list[TargetedPatch]:
+    """Those that may be idle. To be sure takes another build."""
     output = build.bench.text(build.path)
     if not sizing_patches(build) or not (output or build.is_narrowed):
         return []
     objects = list(split_documents(output))
     if build.is_narrowed:
         objects += build.left_out_objects()
-    doubtful = [patch for patch in sizing_patches(build) if not _plainly_selects(patch, build, objects)]
+    return [patch for patch in sizing_patches(build) if not _plainly_selects(patch, build, objects)]
+
+
+def _find_idle(build: KustomizeRenderer) -> list[TargetedPatch]:
+    doubtful = doubtful_patches(build)
     if doubtful and build.is_narrowed:
         doubtful = _unselected(doubtful, build, whole=False)
     return _unselected(doubtful, build, whole=True) if doubtful else []

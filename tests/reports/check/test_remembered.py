@@ -71,12 +71,12 @@ def test_a_change_to_a_mirror_outside_the_repository_is_seen(project, tmp_path_f
     base(project)
     project.write("source.yaml", source("HelmRepository", "charts", "url: https://charts.example.com", "shop"))
     project.write("release.yaml", helm_release(chart="chart: app, sourceRef: {kind: HelmRepository, name: charts}"))
-    project.write(".reslint.yaml", f"version: 1\nmirrors: {{'https://charts.example.com': '{elsewhere.path}'}}")
+    config = elsewhere.write("config.yaml", f"mirrors: {{'https://charts.example.com': '{elsewhere.path}'}}")
     project.commit()
     chart(elsewhere)
-    assert project.rules() == []
+    assert project.rules("--config", config) == []
     chart(elsewhere, f"resources: {TOO_SMALL}")
-    assert project.rules() == ["wrong-unit"]
+    assert project.rules("--config", config) == ["wrong-unit"]
 
 
 def test_other_code_computes_it_again(shop, computed, monkeypatch):
