@@ -98,7 +98,7 @@ def missing_requests(admitted: AdmittedWorkload) -> Iterator[Finding]:
         message = f"no {listing(map(noun, missing), 'or')} request is set, so {outcome}"
         stray = stray_values.stray_advice(admitted, container) if admitted.source.render else None
         advice = stray.help if stray else f"{how_to_set(container, fields)} to what it typically uses"
-        related = (stray.related,) if stray else ()
+        related = stray.related if stray else ()
         yield Finding(message, container.span, advice, container.name, tuple(fields), related, absent=True)
     yield from _overruled_by_pod_level(admitted)
 

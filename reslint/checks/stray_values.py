@@ -16,7 +16,7 @@ _ITEM_NAME = re.compile(r"""[ -]*name: *["']?([\w.-]+)["']? *$""")
 
 class StrayAdvice(NamedTuple):
     help: str
-    related: Related
+    related: tuple[Related, ...]
 
 
 def stray_advice(admitted: AdmittedWorkload, container: Container) -> StrayAdvice | None:
@@ -25,11 +25,13 @@ def stray_advice(admitted: AdmittedWorkload, container: Container) -> StrayAdvic
     if render is None:
         return None
     name = ContainerName(admitted.meta.kind, admitted.meta.name, container.name)
-    for use in values_use(render):
-        for stray in use.strays:
-            if not stray.leaves[0].node.is_null and (advice := _advice(stray, use, name, admitted, render)):
-                return StrayAdvice(advice, Related("these values do not reach it", stray.span))
-    return None
+    meant = [
+        (advice, Related("these values do not reach it", stray.span))
+        for use in values_use(render)
+        for stray in use.strays
+        if not stray.leaves[0].node.is_null and (advice := _advice(stray, use, name, admitted, render))
+    ]
+    return StrayAdvice(meant[0][0], tuple(related for _, related in meant)) if meant else None
 
 
 def _advice(stray: Stray, use: ValuesUse, name: ContainerName, admitted: AdmittedWorkload, render: Render) -> str:

@@ -134,13 +134,15 @@ def test_dependencies_are_downloaded_only_when_allowed(project, server):
 
 
 @needs("helm")
-@pytest.mark.parametrize("file", ["URL/values.yaml", "../../outside/values.yaml"])
-def test_the_values_files_of_an_application_must_be_in_the_repository(project, server, outside, file):
+@pytest.mark.parametrize(
+    ("file", "rule"), [("URL/values.yaml", "not-rendered"), ("../../outside/values.yaml", "not-checked")]
+)
+def test_the_values_files_of_an_application_must_be_in_the_repository(project, server, outside, file, rule):
     chart(project)
     (outside / "values.yaml").write_text(f"resources: {TOO_SMALL}")
     source = f"{{path: app, helm: {{valueFiles: ['{file.replace('URL', server.url)}']}}}}"
     project.write("shop.yaml", f"apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: {{source: {source}}}")
-    assert project.rules() == ["not-checked"]
+    assert project.rules() == [rule]
     assert server.requests == []
 
 
@@ -171,7 +173,14 @@ def test_names_in_a_manifest_never_become_flags(project, programs):
     project.run("check", "shop.yaml")
     [render] = programs.renders()
     flags = {word.partition("=")[0] for word in render.split() if word.startswith("-")}
-    assert flags == {"--skip-tests", "--skip-schema-validation", "--namespace", "--set"}
+    assert flags == {
+        "--skip-tests",
+        "--skip-schema-validation",
+        "--namespace",
+        "--set",
+        "--kube-version",
+        "--api-versions",
+    }
 
 
 @needs("helm")

@@ -177,7 +177,8 @@ class _Proof:
         partly_used = {leaf.path[:depth] for leaf in others for depth in range(len(leaf.path))}
         for leaf in leaves:
             # A mapping of another name, such as `nodePool`, holds more than its `limits`.
-            depths = range(len(leaf.block) + (not is_resources(leaf.block[-1])), len(leaf.path) + 1)
+            is_only_amounts = is_resources(leaf.block[-1]) or leaf.block[-1] in SIDES
+            depths = range(len(leaf.block) + (not is_only_amounts), len(leaf.path) + 1)
             depth = next((one for one in depths if leaf.path[:one] not in partly_used), len(leaf.path))
             groups[leaf.path[:depth], leaf.keys[depth - 1]].append(leaf)
         for (path, span), own in groups.items():
