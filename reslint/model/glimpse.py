@@ -28,6 +28,7 @@ def _kind_pattern(kinds: Collection[str]) -> re.Pattern[str]:
 _POLICY = _kind_pattern(POLICIES.file_words)
 _NAMESPACE_WIDE = _kind_pattern([word for link in LINKS if link.covers_namespace for word in link.file_words])
 _POLICY_IN_VALUES = re.compile("quota|limit_?range", re.I)
+_ADMISSION_IN_VALUES = re.compile(r"admission[-_]?polic|validating[-_]?polic|\bvaps?\b", re.I)
 
 
 def holds_policy(text: str) -> bool:
@@ -89,9 +90,13 @@ class Glimpse:
 
     @cached_property
     def may_fetch_admission_policy(self) -> bool:
-        """Such a policy bears on every namespace. Those in the repository's own files are found by a search."""
+        """Such a policy bears on every namespace. Those in the files that the run lists are found by a search."""
+        # Which charts its releases use is not known until it has run, so their names and values have to tell.
+        if _ADMISSION_IN_VALUES.search(self._text) and self.may_hold_releases:
+            return True
         bench, pattern = self._render.renderer.bench, _kind_pattern((POLICY_KIND, BINDING_KIND))
-        texts = map(bench.text, filter(bench.repository.is_mounted, self._render.renderer.inputs))
+        repository, inputs = bench.repository, self._render.renderer.inputs
+        texts = (bench.text(path) for path in inputs if repository.is_mounted(path) or repository.is_excluded(path))
         return any(POLICY_KIND in text and pattern.search(text) for text in texts)
 
     @cached_property

@@ -125,3 +125,39 @@ def test_size_writes_no_change_that_a_policy_denies(project, action, is_written)
     project.write("usage.csv", "namespace,pod,container,cpu,memory\nshop,api-5d4f8c7b9d-x2v4k,app,100m,2Gi\n")
     result = project.run("size", "--usage", "usage.csv", "--write")
     assert ("128Mi" not in project.read("all.yaml")) == is_written, result
+
+
+FLUX = """\
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {{name: {0}, namespace: flux-system}}
+spec: {{path: ./{0}, sourceRef: {{kind: GitRepository, name: flux-system}}}}
+"""
+RELEASE = """\
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: HelmRepository
+metadata: {name: charts, namespace: guard}
+spec: {url: "https://charts.example.com"}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: guard, namespace: guard}
+spec:
+  chart: {spec: {chart: guard, sourceRef: {kind: HelmRepository, name: charts}}}
+  values: {admissionPolicy: {enabled: true}}
+"""
+
+
+@needs("kustomize", "helm")
+@pytest.mark.parametrize("is_in_chart", [False, True])
+def test_a_policy_that_flux_deploys_to_the_same_cluster_is_sure(project, is_in_chart):
+    project.write("clusters/prod/all.yaml", documents(FLUX.format("apps"), FLUX.format("infra")))
+    project.write("apps/api.yaml", deployment(LARGE, namespace="shop"))
+    project.write("infra/guard.yaml", RELEASE if is_in_chart else documents(policy(), binding()))
+    if is_in_chart:
+        project.write(".reslint.yaml", "mirrors: {https://charts.example.com: vendor}\nexclude: [vendor/]")
+        project.write("vendor/guard/Chart.yaml", "apiVersion: v2\nname: guard\nversion: 1.0.0")
+        project.write("vendor/guard/templates/policy.yaml", documents(policy(), binding()))
+    project.commit()
+    for path in (".", "apps/api.yaml", "infra/guard.yaml"):
+        assert verdicts(project.findings(path)) == DENIED, path
