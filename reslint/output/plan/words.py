@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from reslint.kube.quantity import Quantity
+from reslint.kube.resources import CPU
 from reslint.output.costs import money
-from reslint.phrases import amount_of, counted, listing, listing_of_some
+from reslint.phrases import amount_of, counted, decimal, listing, listing_of_some, noun
 from reslint.reports.plan.records import EnvironmentPlan, PlanReport, PoolPlan, ScenarioPlan, Survival
 from reslint.reports.records import Quantities
 
@@ -79,10 +81,17 @@ def pool_title(pools: list[PoolPlan]) -> str:
     return f"{first.name} ({', '.join(details)})" if details else first.name
 
 
+def _roughly(resource: str, quantity: Quantity) -> str:
+    is_cores = resource == CPU and quantity.milli > 1000
+    return f"{decimal(quantity.milli, 1000, 1)} CPUs" if is_cores else amount_of(resource, quantity)
+
+
 def pool_remark(pool: PoolPlan) -> str:
+    if len(pool.nodes) == 1 and pool.decided_by and pool.decided_by in pool.allocatable:
+        return f"One node is enough. It would run out of {noun(pool.decided_by).replace('`', '')} first."
     decides = _DECIDERS.get(pool.decided_by or "", f"{pool.decided_by} decides")
     # A twentieth of the pool is too little to act on.
-    stranded = [amount_of(r, left) for r, left in pool.stranded.items() if left.nanos * 20 > pool.allocatable[r].nanos]
+    stranded = [_roughly(r, left) for r, left in pool.stranded.items() if left.nanos * 20 > pool.allocatable[r].nanos]
     return f"{decides}, which strands {listing(stranded)}." if stranded else f"{decides}."
 
 
