@@ -143,3 +143,11 @@ def test_a_write_that_fails_leaves_nothing_behind(project, monkeypatch):
     monkeypatch.setattr(os, "fsync", fail)
     assert "no space left" in project.run("check", "--fix").err
     assert (os.listdir(), project.read("api.yaml")) == (["api.yaml"], SOURCE)
+
+
+def test_a_piped_diff_carries_no_inline_command_and_a_file_is_exact(project):
+    project.write("api.yaml", SOURCE + "        workingDir: |\n          ::1 ##[error]y\n")
+    out = project.run("check", "--diff").out
+    assert "  ::1 ##" in out and "##[" not in out
+    project.run("check", "--diff", "-o", "../fix.patch")
+    assert "##[error]y" in project.read("../fix.patch")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from reslint.lazy import LazyModule
-from reslint.output.escape import harmless, printable
+from reslint.output.escape import harmless, printable, without_inline_commands
 from reslint.output.printout import Printout
 from reslint.output.wrapping import hanging, view_width
 from reslint.settings import UsageError
@@ -74,12 +74,14 @@ def _repository_of_run() -> "Repository | None":
 
 def _encoded(printout: Printout, output: str | None) -> bytes:
     # A patch has no way to escape a character, so it stays exact unless its reader would obey some of it.
-    if printout.syntax == "patch" and not _is_obeyed(output):
-        return printout.text.encode(errors="surrogateescape")
-    text = harmless(printout)
+    if printout.syntax != "patch" or _is_obeyed(output):
+        text = harmless(printout)
+    else:
+        # A pipe may lead to a CI log unannounced, as from a container. No honest manifest holds these commands.
+        text = printout.text if _is_file(output) else without_inline_commands(printout.text)
     if printout.syntax == "patch" and text != printout.text:
         notice("parts of this patch are escaped for display; `-o FILE` writes it exactly")
-    return text.encode()
+    return text.encode(errors="surrogateescape")
 
 
 def _is_obeyed(output: str | None) -> bool:

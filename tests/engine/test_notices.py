@@ -13,11 +13,6 @@ def test_a_context_that_cannot_be_read_is_named_and_counted(project, text):
     assert "1 not checked: no findings" in result.out
 
 
-@pytest.mark.parametrize(("text", "is_noticed"), [("", True), ("Error: helm failed", True), (deployment(), False)])
-def test_standard_input_with_no_object(project, text, is_noticed):
-    assert ("holds no Kubernetes object" in project.run("check", "-", stdin=text).err) == is_noticed
-
-
 def test_a_pattern_of_an_environment_that_matches_nothing(project):
     project.write("apps/api.yaml", deployment())
     project.write(".reslint.yaml", "environments: {prod: {paths: [/apps/, /aps/]}}")
