@@ -2,10 +2,10 @@
 
 import os
 from functools import cached_property
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
+from reslint.lazy import LazyModule
 from reslint.render import cache
-from reslint.render.store.remote import is_address
 from reslint.settings import Mirror, UsageError
 from reslint.span import Span, Text
 from reslint.system_paths import is_below, real_path
@@ -15,6 +15,11 @@ from reslint.workspace.git_files import working_tree
 from reslint.workspace.mounts import ARCHIVE_ENDINGS
 from reslint.workspace.paths import is_within
 from reslint.workspace.user_files import is_stream, read_user_bytes
+
+if TYPE_CHECKING:
+    from reslint.render.store import remote
+else:
+    remote = LazyModule("reslint.render.store.remote")
 
 
 def where(span: Span) -> str:
@@ -51,7 +56,7 @@ class ConfigPaths:
 
     def base(self, text: Text) -> str:
         """A config to extend. It is looked for beside the file that names it, whatever that file's name."""
-        if is_address(text.value):
+        if remote.is_address(text.value):
             fail(text.span, "`extends` takes files, and fetches nothing: add the config as a submodule or a copy")
         path = real_path(os.path.join(self._folder_of_file, text.value.replace("\0", "")))
         if not self._is_the_users_own and not self._is_in_repository(path):
@@ -61,7 +66,7 @@ class ConfigPaths:
         return path
 
     def mirror(self, start: str, target: Text) -> Mirror:
-        if is_address(target.value):
+        if remote.is_address(target.value):
             return Mirror(start, target.value, is_local=False)
         path = self.path(target, may_leave=self._is_the_users_own)
         if os.path.isfile(path) and path.endswith(ARCHIVE_ENDINGS):

@@ -11,6 +11,8 @@ from reslint.workspace.programs import find_program
 _OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 # Within a hook, these may point at another repository, or be relative to another folder.
 _OF_THE_HOOK = ("GIT_DIR", "GIT_WORK_TREE")
+# The characters of manifests, roughly from the most frequent on.
+_COMMONEST = b" etaonirs:cpml-dhu.gfbvyk/wxjqz"
 
 
 class GitError(Exception):
@@ -62,10 +64,18 @@ def makes_links(root: str) -> bool:
 
 def grep(root: str, words: Iterable[str], patterns: Sequence[str]) -> list[str]:
     """The tracked files that hold one of the words, and those in UTF-16, which git cannot search."""
-    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogatepass")) for word in words)
-    expression = "|".join((*escaped, r"\xff\xfe", r"\xfe\xff"))
+    expression = "|".join((*map(_pattern, words), r"\xff\xfe", r"\xfe\xff"))
     options = ("-l", "-z", "-a", "-P", "--no-color", "--no-textconv", "--no-recurse-submodules")
     return split_names(git(root, "grep", *options, "-e", expression, "--", *patterns, also_ok=1))
+
+
+def _pattern(word: str) -> str:
+    """It starts at the word's rarest character and looks back for the rest, so that git tries it in fewer places."""
+    data = word.encode(errors="surrogatepass")
+    rarity = [_COMMONEST.index(byte) if byte in _COMMONEST else len(_COMMONEST) for byte in data]
+    start = rarity.index(max(rarity)) if data else 0
+    escaped = [f"\\x{byte:02x}" for byte in data]
+    return "".join(escaped[start:]) + (f"(?<={''.join(escaped)})" if start else "")
 
 
 def objects_at_hand(root: str, wanted: Collection[str]) -> set[str]:
