@@ -149,3 +149,16 @@ def test_a_value_that_a_chart_uses_elsewhere_too_is_not_fixed(project):
     assert [one.kind for one in Open(project, "chart/values.yaml").remedies("size: 128m\n")] == ["fix", "suppression"]
     project.write("chart/templates/api.yaml", template + "        args: ['--timeout={{ .Values.size }}']\n")
     assert [one.kind for one in Open(project, "chart/values.yaml").remedies("size: 128m\n")] == ["suppression"]
+
+
+@needs("kustomize")
+def test_a_file_whose_render_fails_elsewhere_does_not_look_clean(project):
+    project.write("apps/api.yaml", GOOD)
+    project.write("apps/kustomization.yaml", "resources:\n- api.yaml\n- missing.yaml\n")
+    editor = Open(project)
+    [finding] = api.file_findings(editor.file(GOOD)).findings
+    assert (finding.rule, finding.span.path, finding.severity) == ("not-checked", "apps/api.yaml", "note")
+    assert finding.related[0].span.path == "apps/kustomization.yaml"
+    assert editor.remedies(GOOD) == []
+    project.write("apps/missing.yaml", "")
+    assert editor.after_rescan() == []

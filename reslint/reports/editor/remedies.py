@@ -17,6 +17,8 @@ _OPENS_BLOCK_SCALAR = re.compile(r"(?:^|\s)[|>][-+0-9]{0,2}\s*(?:#.*)?$")
 
 
 def remedies_for(file: OpenFile, found: FileFindings, finding: Finding) -> tuple[Remedy, ...]:
+    if not any((one.rule, one.span) == (finding.rule, finding.span) for one in found.occurrences):
+        return ()  # It only points to a finding in another file.
     text = file.project.repository.text_or_empty(finding.span.path)
     return (*_fixes(file, found, finding), *_suppressions(text, finding))
 
