@@ -34,6 +34,8 @@ else:
     tekton = LazyModule("reslint.manifest.operators.tekton")
 
 _CLAIM = "PersistentVolumeClaim"
+# No field tells a whole object of this group from a patch. The other operators' whole objects can be as short.
+_NO_REQUIRED_FIELDS = "monitoring.coreos.com"
 _MOST_FIELDS_OF_A_PATCH = 2
 
 
@@ -127,7 +129,8 @@ class ObjectReader:
         is_partial = is_partial and not workloads
         manifest = Manifest(meta, tuple(workloads), None, tuple(reading.blocks), tuple(reading.flaws), is_partial)
         is_sparse = not reading.blocks and len(root.mapping("spec").values) <= _MOST_FIELDS_OF_A_PATCH
-        return manifest._replace(may_be_patch=True) if mode == "plain" and not kind and is_sparse else manifest
+        may_be_patch = mode == "plain" and meta.group == _NO_REQUIRED_FIELDS and is_sparse
+        return manifest._replace(may_be_patch=True) if may_be_patch else manifest
 
     def _workload_kind(self, root: Mapping, meta: Meta, reading: Reading) -> WorkloadKind | None:
         kind = self._workload_kinds.get((meta.group, meta.kind))

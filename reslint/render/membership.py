@@ -1,6 +1,7 @@
 """Which environments of the config a render is part of, and so which version of Kubernetes it is made for."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from reslint.render.spec import Spec
 from reslint.settings import EnvironmentConfig, KubernetesVersion, Settings
@@ -34,6 +35,11 @@ def _versions(repository: Repository, settings: Settings, spec: Spec) -> list[Ku
     if not any(environment.kubernetes_version for environment in settings.environments):
         return [settings.version]
     names = [environment.name for environment in settings.environments if takes(repository, environment, spec)]
+    # Where several installations of Argo CD have one name for their clusters, each is named after its folder too.
+    homes = (f"{spec.environment} ({path})" for path in (spec.entry, *PurePosixPath(spec.entry).parents))
+    configured = {environment.name for environment in settings.environments}
+    if installation := next((name for name in homes if name in configured), None):
+        return [settings.version_of(installation)]
     if spec.environment in names or not names:
         return [settings.version_of(spec.environment)]
     return list(dict.fromkeys(map(settings.version_of, names)))

@@ -346,3 +346,9 @@ def test_sparse_objects_of_one_name_are_patches(project):
     assert project.rules() == []
     project.write("whole.yaml", custom(PROMETHEUS, "replicas: 2, serviceAccountName: a, serviceMonitorSelector: {}"))
     assert project.found() == ["missing-requests@whole.yaml:3"]
+
+
+def test_short_objects_of_one_name_that_are_whole_stay_workloads(project):
+    for count in (1, 3):
+        project.write(f"{count}.yaml", custom(CNPG, f"instances: {count}, storage: {{size: 1Gi}}"))
+    assert project.rules() == ["missing-requests"] * 2

@@ -81,3 +81,13 @@ def test_node_names_the_environment_that_it_shows(project):
     out = project.run("node", "--node", "cpu=2,memory=4Gi").out
     assert "This shows the environment eu; --environment chooses another: us." in out
     assert "--unit" not in out
+
+
+def test_an_installation_of_argo_cd_may_have_its_own_version(project):
+    chart(project, template=TELLING)
+    for name in ("dev", "prod"):
+        project.write(
+            f"{name}/shop.yaml", application(f"path: app, helm: {{releaseName: {name}}}", destination="name: a")
+        )
+    project.write(".reslint.yaml", "version: 1\nenvironments: {a (prod): {kubernetes-version: '1.30'}}\n")
+    assert deployed(project) == ["a (dev) shop None/on-34-false", "a (prod) shop None/on-30-false"]
