@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from reslint import __version__, api
@@ -30,10 +31,22 @@ class CheckedDocument(NamedTuple):
     config_problem: ConfigProblem | None
 
 
+class _TidyProtocol(LanguageServerProtocol):
+    """pygls keeps a finished future for each notification, such as an edit, for as long as it runs."""
+
+    def _handle_notification(self, method_name: str, params: Any) -> None:
+        before = set(self._request_futures)
+        super()._handle_notification(method_name, params)
+        for key in self._request_futures.keys() - before:
+            if self._request_futures[key].done():
+                del self._request_futures[key]
+
+
 class ReslintServer(LanguageServer):
     def __init__(self) -> None:
         # pygls applies partial changes by Python's idea of a line, which is not the protocol's.
-        super().__init__("reslint", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        whole_texts = types.TextDocumentSyncKind.Full
+        super().__init__("reslint", __version__, text_document_sync_kind=whole_texts, protocol_cls=_TidyProtocol)
         self.scheduler: Scheduler[CheckedDocument] = Scheduler(self)
         self.task: asyncio.Task[None] | None = None
         self.is_shut_down = False
