@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import accumulate
 
 from reslint.manifest.documents import Document, sniff_kinds, split_documents
 from reslint.render.declarations import Declaration, declarations_in
 from reslint.render.renderer import Workbench
 from reslint.render.spec import Render
-from reslint.workspace.paths import is_within, join
+from reslint.workspace.paths import folders_above, is_within
 
 
 class Catalog:
@@ -102,10 +101,8 @@ def _in_namespace(declarations: Iterable[Declaration], namespace: str | None) ->
 def _nearest(declarations: list[Declaration], file: str) -> Declaration | None:
     """The one that shares the most folders with the file, unless another that differs from it is as near."""
 
-    folders = list(accumulate(file.split("/")[:-1], join))
-
     def nearness(declaration: Declaration) -> int:
-        return sum(is_within(declaration.file, folder) for folder in folders)
+        return sum(is_within(declaration.file, folder) for folder in folders_above(file))
 
     best = max(map(nearness, declarations), default=0)
     nearest = [one for one in declarations if nearness(one) == best]

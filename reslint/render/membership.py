@@ -1,11 +1,10 @@
 """Which environments of the config a render is part of, and so which version of Kubernetes it is made for."""
 
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 
 from reslint.render.spec import Spec
 from reslint.settings import EnvironmentConfig, KubernetesVersion, Settings
-from reslint.workspace.paths import folder_of
+from reslint.workspace.paths import folder_of, folders_above
 from reslint.workspace.repository import Repository
 
 
@@ -36,7 +35,7 @@ def _versions(repository: Repository, settings: Settings, spec: Spec) -> list[Ku
         return [settings.version]
     names = [environment.name for environment in settings.environments if takes(repository, environment, spec)]
     # Where several installations of Argo CD have one name for their clusters, each is named after its folder too.
-    homes = (f"{spec.environment} ({path})" for path in (spec.entry, *PurePosixPath(spec.entry).parents))
+    homes = (f"{spec.environment} ({path})" for path in (spec.entry, *folders_above(spec.entry)))
     configured = {environment.name for environment in settings.environments}
     if installation := next((name for name in homes if name in configured), None):
         return [settings.version_of(installation)]

@@ -1,7 +1,5 @@
 """From the address of a chart or a git repository to a folder that can be read. Each function raises `RenderError`."""
 
-from pathlib import PurePosixPath
-
 from reslint.render.errors import BY_HAND, RenderError
 from reslint.render.renderer import Workbench
 from reslint.render.store.lookup import Found, Store
@@ -9,7 +7,7 @@ from reslint.render.store.remote import comparable, without_secrets
 from reslint.render.tools import shortened
 from reslint.settings import Settings
 from reslint.span import Span, Text
-from reslint.workspace.paths import is_within, join
+from reslint.workspace.paths import folders_above, is_within, join
 from reslint.workspace.repository import Repository
 
 FETCH = "run `reslint fetch`, or name a copy under `mirrors` in the config"
@@ -71,7 +69,7 @@ def lookalike(repository: Repository, path: str, near: str) -> str | None:
     path = _from_root(path)
     if path == "." or "\0" in path or not is_within(path, "."):
         return None
-    folders = (join(str(root), path) for root in reversed(PurePosixPath(near).parents))
+    folders = (join(root, path) for root in reversed(folders_above(near)))
     return next((one for one in folders if repository.is_folder(one) and not repository.leaves(one)), None)
 
 

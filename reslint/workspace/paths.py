@@ -20,6 +20,15 @@ def folder_of(path: str) -> str:
     return path.rpartition("/")[0] or "."
 
 
+def folders_above(path: str) -> list[str]:
+    """From the path's own folder up to the root."""
+    folders = []
+    while path != ".":
+        path = folder_of(path)
+        folders.append(path)
+    return folders
+
+
 def join(folder: str, *names: str) -> str:
     return posixpath.normpath(posixpath.join(folder, *names))
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from reslint.render.renderer import Workbench
@@ -10,7 +9,7 @@ from reslint.render.store.lookup import Store
 from reslint.render.store.remote import comparable, without_secrets
 from reslint.render.tools import shortened
 from reslint.workspace.discovery import walk
-from reslint.workspace.paths import is_within, join, name_of
+from reslint.workspace.paths import folders_above, is_within, join, name_of
 from reslint.workspace.repository import Repository
 
 _REPO_URL = re.compile(r"""repoURL["']?:\s*["']?([^\s"',}]+)""")
@@ -57,7 +56,7 @@ def title_of(url: str, revision: str) -> str:
 
 def _root_that_holds(repository: Repository, path: str, near: str) -> str | None:
     """A copy of a repository may lie in a subfolder, so each folder above `near` is tried as its root."""
-    for root in map(str, reversed(PurePosixPath(near).parents)):
+    for root in reversed(folders_above(near)):
         if (inner := Checkout(root).path(path)) and repository.exists(inner):
             return root
     return None
