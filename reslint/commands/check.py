@@ -13,6 +13,7 @@ from reslint.output.printout import Printout
 from reslint.phrases import counted
 from reslint.reports.check.records import CheckReport
 from reslint.settings import FAIL_ON
+from reslint.system_paths import real_path
 
 
 class _Flags(NamedTuple):
@@ -131,6 +132,11 @@ def _refuse_contradictions(project: api.Project, flags: _Flags) -> None:
         raise api.UsageError("--diff prints a patch and no report, so it cannot go with --format or --sarif")
     if flags.statistics and (flags.diff or flags.format not in (None, "text", "concise", "json")):
         raise api.UsageError("--statistics prints counts as text or JSON, so it cannot go with --diff or this --format")
+    named = (path for path in (flags.output, flags.sarif, flags.write_baseline) if path and path != "-")
+    # A device or a pipe takes one output after the other, and a file keeps only the last.
+    files = [real_path(path) for path in named if os.path.isfile(path) or not os.path.exists(path)]
+    if len(set(files)) < len(files):
+        raise api.UsageError("--output, --sarif and --write-baseline each need a file of their own")
     if flags.baseline and flags.no_baseline:
         raise api.UsageError("--baseline and --no-baseline exclude each other")
     if flags.write_baseline and (flags.baseline or flags.since or flags.diff):

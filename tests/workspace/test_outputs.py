@@ -141,3 +141,10 @@ def test_a_baseline_is_added_to_a_stream_without_reading_it(project):
     project.write("log", "before\n")
     assert shell('"$@" check --write-baseline /dev/stderr 2>> log').returncode == 0
     assert project.read("log").startswith('before\n{\n  "tool": "reslint"')
+
+
+@pytest.mark.parametrize("other", ["--sarif", "--write-baseline"])
+def test_two_outputs_cannot_share_a_file(project, other):
+    result = project.run("check", "-o", "out.json", other, "./out.json")
+    assert (result.code, "a file of their own" in result.err) == (2, True)
+    assert not (project.path / "out.json").exists()
