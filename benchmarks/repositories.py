@@ -41,7 +41,7 @@ def run(command: Sequence[str], folder: Path, cache: str = "") -> None:
     done = subprocess.run(
         command, cwd=folder, env=environment | {"RESLINT_CACHE_DIR": cache}, capture_output=True, text=True
     )
-    found_the_mistake = done.returncode == 1 and "[wrong-unit]" in done.stdout and "not checked" not in done.stdout
+    found_the_mistake = done.returncode == 1 and "[wrong-unit]" in done.stdout and "; 0 not checked" in done.stdout
     if done.returncode and not found_the_mistake:
         sys.exit(f"{' '.join(command)} failed in {folder}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
 
