@@ -208,3 +208,10 @@ def test_a_policy_that_is_named_too_bears_on_all_of_it(project):
 def test_other_commands_see_the_whole_build(project):
     two_apps(project)
     assert "web" in project.run("budget", "base/api.yaml").out
+
+
+def test_a_fix_is_made_after_a_narrowed_build_has_found_it(project):
+    two_apps(project)
+    project.write("base/api.yaml", deployment(HEALTHY.replace("128Mi", "128m", 1)))
+    assert project.run("check", "--fix", "base/api.yaml").code == 0
+    assert project.read("base/api.yaml") == deployment()
