@@ -47,6 +47,7 @@ def _skip_where_links_cannot_be_made(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         if not link.is_symlink():
             patch.setattr(Path, "symlink_to", skip)
+            patch.setattr(os, "symlink", skip)
         yield
 
 
