@@ -1,6 +1,7 @@
-"""Folders that a kustomization reaches through links, on systems that can make none."""
+"""Links on the way to a kustomization, also on systems that can make none."""
 
 import os
+import tempfile
 
 from tests.render.support import TOO_SMALL, base, merge_patch
 from tests.support import deployment, needs
@@ -38,3 +39,19 @@ def test_a_linked_component_is_applied(project, monkeypatch):
     link_as_text(project, "prod/small", "../shared/small")
     [finding] = project.findings()
     assert (finding["location"]["path"], finding["units"]) == ("shared/small/patch.yaml", ["prod"])
+
+
+def test_the_temporary_folder_and_the_repository_may_lie_behind_links(project, monkeypatch):
+    """As on macOS, where /tmp and /var lead into /private."""
+    above = project.path.parent
+    (above / "temporary").mkdir()
+    (above / "var").symlink_to(above, target_is_directory=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(above / "var/temporary"))
+    base(project, deployment(TOO_SMALL), "app")
+    base(project)
+    project.write("broken/kustomization.yaml", "resources: [../base, bad.yaml]\n")
+    project.write("broken/bad.yaml", "kind: ConfigMap\n")
+    project.commit()
+    unit, broken = project.findings(above / "var/project")
+    assert (unit["location"]["path"], broken["location"]["path"]) == ("app/api.yaml", "broken/kustomization.yaml")
+    assert "temporary" not in broken["message"]
