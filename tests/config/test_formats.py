@@ -35,9 +35,9 @@ def test_version_1_of_the_config(frozen):
     added = ("not-guaranteed", "wrong-unit")
     choice = RuleChoice(("wrong-unit",), added, ("cpu-limit-set",), {"wrong-unit": "note"}, {"wrong-unit": {}})
     assert tuple(overrides) == (Override(choice, ("app/",), ("outlet",), ("Pod",), {"tier": "db"}, ("critical",)),)
-    release = ChartConfig(f"{here}/chart", (f"{here}/chart/values.yaml",), ("replicas=2",), "till")
+    release = ChartConfig(str(here / "chart"), (str(here / "chart/values.yaml"),), ("replicas=2",), "till")
     assert settings.environments == (
-        EnvironmentConfig("prod", ("app/",), (release,), (f"{here}/overlay",), "outlet-prod", ("general",)),
+        EnvironmentConfig("prod", ("app/",), (release,), (str(here / "overlay"),), "outlet-prod", ("general",)),
     )
     general, real = settings.nodes
     assert general == NodeSpec("general", 4000, 16 * 2**30, "gke", 64, 100, 2**30, labels={"pool": "general"})
@@ -46,7 +46,7 @@ def test_version_1_of_the_config(frozen):
     template = TemplatePath("spec.template", ("spec.size",), "spec.maxSize", True)
     assert settings.workload_kinds == (("example.com", "Farm", (template,)),)
     assert (settings.fail_on, settings.baseline, settings.exclude) == ("error", "baseline.json", ("vendor/",))
-    assert (settings.namespace, settings.context, settings.node_count) == ("outlet", (f"{here}/cluster",), 3)
+    assert (settings.namespace, settings.context, settings.node_count) == ("outlet", (str(here / "cluster"),), 3)
     assert (settings.cgroup, settings.version) == (CgroupOptions(50_000, "linear"), (1, 33))
 
 
