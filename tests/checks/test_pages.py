@@ -11,7 +11,12 @@ from tests.support import ROOT, needs, needs_cel
 
 FENCE = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.M | re.S)
 FLAGS = re.compile(r"<!-- flags: (.*) -->\n\Z")
-PROGRAMS = {"not-rendered": ["helm"], "unused-patch": ["kustomize"], "destructive-patch": ["kustomize"]}
+PROGRAMS = {
+    "not-rendered": ["helm"],
+    "unused-value": ["helm"],
+    "unused-patch": ["kustomize"],
+    "destructive-patch": ["kustomize"],
+}
 MARKS = {rule: needs(*programs) for rule, programs in PROGRAMS.items()} | {"policy-violation": needs_cel}
 every_rule = pytest.mark.parametrize("rule", [pytest.param(rule, marks=MARKS.get(rule, ())) for rule in RULES])
 
