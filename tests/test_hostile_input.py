@@ -113,7 +113,9 @@ def test_a_fault_in_one_rule_names_the_file_and_loses_nothing(project, monkeypat
     assert project.run("check", "--write-baseline", "known.json").code == 2
 
 
-@pytest.mark.parametrize("words", [["check"], ["check", "--format", "json"], ["explain", "--format", "json"]])
+@pytest.mark.parametrize(
+    "words", [["check", "--verbose"], ["check", "--format", "json"], ["explain", "--format", "json"]]
+)
 def test_a_closed_pipe_ends_quietly(project, words):
     project.write("a.yaml", documents(*(deployment(None, name=f"app-{number}") for number in range(600))))
     with subprocess.Popen([*RESLINT, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:

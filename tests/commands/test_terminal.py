@@ -52,14 +52,15 @@ def test_a_patch_in_a_ci_log_commands_nothing(project, monkeypatch, words, varia
 
 
 @pytest.mark.parametrize("words", PATCHES)
-def test_a_patch_in_a_file_or_a_pipe_is_exact(project, monkeypatch, words):
+def test_a_patch_in_a_file_is_exact_and_in_a_pipe_holds_no_command(project, monkeypatch, words):
     write_for_patches(project)
     piped = project.run(*words).out
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     project.run(*words, "-o", "named.patch")
     with open(project.path / "redirected.patch", "wb") as file:
         subprocess.run([*RESLINT, *words], stdout=file, stderr=subprocess.DEVNULL)
-    assert COMMAND in piped and project.read("named.patch") == project.read("redirected.patch") == piped
+    assert COMMAND in project.read("named.patch") == project.read("redirected.patch")
+    assert COMMAND not in piped and piped.count("\n") == project.read("named.patch").count("\n")
     project.git("apply", "named.patch")
 
 
