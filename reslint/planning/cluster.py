@@ -50,6 +50,10 @@ class Cluster:
     def count_of(self, pool: str) -> int:
         return self._by_pool[pool]
 
+    def templates_in_use(self) -> Iterator[tuple[NodeTemplate, int]]:
+        """Each with its count of nodes."""
+        return ((self.problem.templates[number], count) for number, count in self._by_template.items() if count)
+
     @property
     def cost(self) -> float:
         return sum(node.template.cost for node in self.nodes)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from operator import le, sub
 from typing import NamedTuple
@@ -61,8 +62,9 @@ class Problem:
         self.groups = groups
         self.resources = tuple(dict.fromkeys(resource for group in groups for resource in group.needs))
         self.needs = [tuple(group.needs.get(resource, 0) for resource in self.resources) for group in groups]
+        self.index = LabelIndex(groups)
         # By topology key and group: the groups that may not share a domain with it.
-        self.repelled = _repelled(groups)
+        self.repelled = _repelled(groups, self.index, pools)
         keys = {key for group in groups for key in _label_keys(group.pod)}
         costs = relative_costs(pools)
         choices = [
@@ -165,12 +167,19 @@ def _label_sets(pool: NodeSpec, keys: set[str]) -> list[Mapping[str, str]]:
     return list(distinct.values())
 
 
-def _repelled(groups: Sequence[PodGroup]) -> dict[str, dict[int, frozenset[int]]]:
+def _repelled(
+    groups: Sequence[PodGroup], index: "LabelIndex", pools: Sequence[NodeSpec]
+) -> dict[str, dict[int, frozenset[int]]]:
     pairs: dict[str, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
 
+    @cache
+    def topologies(key: str) -> tuple[str, ...]:
+        """Two pods on one node share its domain, unless the node lacks the label and so is in none."""
+        is_lacked = any(label_of(pool, labels, key) is None for pool in pools for labels in label_sets(pool))
+        return (key,) if is_lacked else (key, HOSTNAME)
+
     def separate(key: str, one: int, other: int) -> None:
-        # Two pods on one node are in the same domain of every topology.
-        for topology in (key, HOSTNAME):
+        for topology in topologies(key):
             pairs[topology][one].add(other)
             pairs[topology][other].add(one)
 
@@ -178,7 +187,6 @@ def _repelled(groups: Sequence[PodGroup]) -> dict[str, dict[int, frozenset[int]]
     for one, other in combinations_with_replacement(with_ports, 2):
         if ports_clash(groups[one].pod.constraints, groups[other].pod.constraints):
             separate(HOSTNAME, one, other)
-    index = LabelIndex(groups)
     for one, group in enumerate(groups):
         for term in group.pod.constraints.anti_affinity:
             for other in index.candidates(term.selector.requirements):
@@ -192,13 +200,16 @@ class LabelIndex:
 
     def __init__(self, groups: Sequence[PodGroup]) -> None:
         self._groups = groups
-        self._by_label: dict[tuple[str, str], list[int]] = defaultdict(list)
+
+    @cached_property
+    def _by_label(self) -> Mapping[tuple[str, str], list[int]]:
+        found: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, group in enumerate(self._groups):
+            for label in group.neighbour.labels.items():
+                found[label].append(number)
+        return found
 
     def candidates(self, requirements: Sequence[Requirement]) -> Sequence[int]:
-        if not self._by_label:
-            for number, group in enumerate(self._groups):
-                for label in group.neighbour.labels.items():
-                    self._by_label[label].append(number)
         narrowed = (
             [number for value in requirement.values for number in self._by_label.get((requirement.key, value), ())]
             for requirement in requirements

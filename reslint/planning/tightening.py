@@ -8,7 +8,6 @@ from reslint.kube.constraints import HOSTNAME
 from reslint.kube.node import MOST_NODES
 from reslint.planning.cluster import Cluster, PlannedNode
 from reslint.planning.filling import Queue, Scales
-from reslint.planning.problem import LabelIndex
 from reslint.planning.spreading import counted_groups, is_spread
 
 # How many pods the search may try for one node.
@@ -60,13 +59,13 @@ def tighten(packed: Cluster, scales: Scales, enough: float) -> Cluster:
 
 def _spread_by_host(cluster: Cluster) -> tuple[set[int], set[int]]:
     """The groups that such a spread holds in place, and those that may move as long as no node gets two."""
-    problem, index = cluster.problem, LabelIndex(cluster.problem.groups)
+    problem = cluster.problem
     doubled = {number for node in cluster.nodes for number, pods in node.pods.items() if pods > 1}
     pinned: set[int] = set()
     one_a_node = set()
     for number, group in enumerate(problem.groups):
         for constraint in (one for one in group.pod.constraints.spread if one.topology_key == HOSTNAME):
-            counted = counted_groups(problem, index, number, constraint)
+            counted = counted_groups(problem, number, constraint)
             if counted == {number} and number not in doubled:
                 one_a_node.add(number)
             else:

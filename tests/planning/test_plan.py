@@ -177,3 +177,9 @@ def test_a_count_beyond_any_cluster_is_answered(project, cpu, nodes, why):
     project.write("a.yaml", app("api", cpu, replicas=2_000_000_000, kind="StatefulSet"))
     plan = steady(project, NODE)
     assert (plan["count"], why in plan["unplaced"][0]["why"]) == (nodes, True)
+
+
+def test_anti_affinity_does_not_hold_on_a_node_without_its_label(project):
+    project.write("a.yaml", app("api", 1, "1Gi", apart("api", "rack"), replicas=3))
+    plan = steady(project, NODE + ",label.pool=web")
+    assert (plan["count"], plan["unplaced"]) == (1, [])
