@@ -1,4 +1,7 @@
+import pytest
 import pytest_asyncio
+
+pytest.importorskip("pytest_lsp", reason="the server needs Python 3.11 or later")
 
 from tests.server.support import Editor
 
