@@ -63,7 +63,7 @@ def configured_pool(name: str, node: Mapping, where: str) -> NodeSpec:
         *(text.value for text in node.texts("taints")),
         *(str(read_taint(one)) for one in node.mappings("taints")),
     )
-    labels = {key: text.value for key, text in node.mapping("labels").entries().items()}
+    labels = node.mapping("labels").string_entries()
     return described_pool(name, Description(fields, labels, _texts(node.mapping("resources")), zones, taints), where)
 
 

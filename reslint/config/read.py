@@ -112,9 +112,7 @@ def _kubernetes_version(node: Mapping) -> KubernetesVersion | None:
 
 
 def _cluster(name: str, node: Mapping) -> ClusterConfig:
-    labels, annotations = (
-        {key: text.value for key, text in node.mapping(field).entries().items()} for field in ("labels", "annotations")
-    )
+    labels, annotations = (node.mapping(field).string_entries() for field in ("labels", "annotations"))
     # A template may well use the server as the destination. The name stands for it, and leads back to this cluster.
     return ClusterConfig(name, node.text("server") or name, labels, annotations)
 

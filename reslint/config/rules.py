@@ -29,10 +29,6 @@ def rule_steps(file: ConfigFile) -> Iterator[RuleStep]:
         yield RuleStep(_override(node, file), file.key, where(node.span))
 
 
-def _words(node: Mapping, key: str) -> tuple[str, ...]:
-    return tuple(text.value for text in node.texts(key))
-
-
 def _options(rule: Rule, details: Mapping) -> Iterator[tuple[str, float | str]]:
     for option in rule.options:
         value = details.scalar(option.name)
@@ -46,7 +42,7 @@ def _options(rule: Rule, details: Mapping) -> Iterator[tuple[str, float | str]]:
 
 
 def _rule_choice(node: Mapping) -> RuleChoice:
-    added, ignored = list(_words(node, "extend-select")), list(_words(node, "ignore"))
+    added, ignored = list(node.strings("extend-select")), list(node.strings("ignore"))
     levels: dict[str, Level] = {}
     options = {}
     helps = {}
@@ -65,7 +61,7 @@ def _rule_choice(node: Mapping) -> RuleChoice:
             helps[rule] = advice
     if problem := _crossed_bounds(options):
         fail(rules.span, problem)
-    select = _words(node, "select") if node.get("select") else None
+    select = node.strings("select") if node.get("select") else None
     if problem := contradiction({*added, *(select or ())} - set(ignored)):
         fail(node.span, problem)
     return RuleChoice(select, tuple(added), tuple(ignored), levels, options, helps)
@@ -86,6 +82,6 @@ def _override(node: Mapping, file: ConfigFile) -> Override:
             fail(
                 node.keys[key].span, f"`{key}` is empty, so this override would hold for everything; fill or remove it"
             )
-    labels = {key: text.value for key, text in node.mapping("labels").entries().items()}
-    conditions = (_words(node, "namespaces"), _words(node, "kinds"), labels, _words(node, "priority-classes"))
+    labels = node.mapping("labels").string_entries()
+    conditions = (node.strings("namespaces"), node.strings("kinds"), labels, node.strings("priority-classes"))
     return Override(_rule_choice(node), file.patterns(node, "paths"), *conditions)

@@ -59,11 +59,7 @@ def read_policy_binding(root: Mapping, meta: Meta, _: Reading) -> PolicyBinding:
         selector = label_selector(reference.mapping("selector"))
         param_ref = ParamRef(reference.head, reference.text("name"), reference.text("namespace") or None, selector)
     resources = _match_resources(spec.mapping("matchResources"))
-    return PolicyBinding(meta, spec.text("policyName"), _words(spec, "validationActions"), resources, param_ref)
-
-
-def _words(node: Mapping, key: str) -> tuple[str, ...]:
-    return tuple(text.value for text in node.texts(key))
+    return PolicyBinding(meta, spec.text("policyName"), spec.strings("validationActions"), resources, param_ref)
 
 
 def _match_resources(node: Mapping) -> MatchResources:
@@ -78,10 +74,10 @@ def _match_resources(node: Mapping) -> MatchResources:
 
 def _rule(node: Mapping) -> ResourceRule:
     return ResourceRule(
-        groups=_words(node, "apiGroups"),
-        versions=_words(node, "apiVersions"),
-        resources=_words(node, "resources"),
-        operations=_words(node, "operations"),
-        names=_words(node, "resourceNames"),
+        groups=node.strings("apiGroups"),
+        versions=node.strings("apiVersions"),
+        resources=node.strings("resources"),
+        operations=node.strings("operations"),
+        names=node.strings("resourceNames"),
         scope=node.text("scope") or "*",
     )

@@ -80,22 +80,18 @@ def _host_ports(spec: Mapping) -> Iterator[HostPort]:
                 yield HostPort(number, port.text("protocol") or "TCP", port.text("hostIP") or "0.0.0.0")
 
 
-def _words(node: Mapping, key: str) -> tuple[str, ...]:
-    return tuple(text.value for text in node.texts(key))
-
-
 def _pod_selector(node: Mapping) -> PodSelector | None:
     if node.get("labelSelector") is None:
         return None
     requirements = label_selector(node.mapping("labelSelector"))
-    return PodSelector(requirements, _words(node, "matchLabelKeys"), _words(node, "mismatchLabelKeys"))
+    return PodSelector(requirements, node.strings("matchLabelKeys"), node.strings("mismatchLabelKeys"))
 
 
 def _anti_affinity(rules: Mapping) -> Iterator[AntiAffinityTerm]:
     for term in rules.mappings(REQUIRED):
         if (selector := _pod_selector(term)) is not None:
             by_label = label_selector(term.mapping("namespaceSelector")) if term.get("namespaceSelector") else None
-            yield AntiAffinityTerm(term.text("topologyKey"), selector, _words(term, "namespaces"), by_label)
+            yield AntiAffinityTerm(term.text("topologyKey"), selector, term.strings("namespaces"), by_label)
 
 
 def _spread(spec: Mapping) -> Iterator[SpreadConstraint]:

@@ -18,10 +18,6 @@ _PLATFORMS = {"EC2NodeClass": "eks", "NodeClass": "eks", "": "eks", "AKSNodeClas
 _DEFAULT_TYPE, _DEFAULT_COUNT = "m5.large", 2
 
 
-def _labels(node: Mapping) -> dict[str, str]:
-    return {key: text.value for key, text in node.mapping("labels").entries().items()}
-
-
 def _quantity(text: str) -> Quantity | None:
     try:
         return parse_quantity(text)
@@ -38,7 +34,7 @@ def read_node_pool(root: Mapping, meta: Meta, _: Reading) -> NodePools:
         meta.name,
         _PLATFORMS.get(node_class.text("kind"), ""),
         tuple(expressions(spec, "requirements")),
-        {"karpenter.sh/nodepool": meta.name, **_labels(template.mapping("metadata"))},
+        {"karpenter.sh/nodepool": meta.name, **template.mapping("metadata").mapping("labels").string_entries()},
         # Startup taints are left out: something removes them, and Karpenter expects no pod to tolerate them.
         tuple(map(read_taint, spec.mappings("taints"))),
         min_count=root.mapping("spec").integer("replicas") or 0,
@@ -70,7 +66,11 @@ def _node_group(group: Mapping, cluster: Mapping) -> PoolRequest:
         least = _DEFAULT_COUNT if desired is None else desired
     if most is None:
         most = max(least if desired is None else desired, 1)
-    labels = {"alpha.eksctl.io/nodegroup-name": name, "eks.amazonaws.com/nodegroup": name, **_labels(group)}
+    labels = {
+        "alpha.eksctl.io/nodegroup-name": name,
+        "eks.amazonaws.com/nodegroup": name,
+        **group.mapping("labels").string_entries(),
+    }
     if group.text("amiFamily").startswith("Windows"):
         labels["kubernetes.io/os"] = "windows"
     requirements = list(_instance_types(group))

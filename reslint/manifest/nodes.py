@@ -133,12 +133,20 @@ class Mapping(Node):
     def texts(self, key: str) -> tuple[Text, ...]:
         return tuple(item.located() for item in self.items(key) if isinstance(item, Scalar))
 
+    def strings(self, key: str) -> tuple[str, ...]:
+        """`texts` without their places."""
+        return tuple(item.text for item in self.items(key) if isinstance(item, Scalar))
+
     def located(self, key: str) -> Text | None:
         node = self.scalar(key)
         return node.located() if node else None
 
     def entries(self) -> dict[str, Text]:
         return {key: node.located() for key, node in self.values.items() if isinstance(node, Scalar)}
+
+    def string_entries(self) -> dict[str, str]:
+        """`entries` without their places."""
+        return {key: node.text for key, node in self.values.items() if isinstance(node, Scalar)}
 
     def integer(self, key: str) -> int | None:
         node = self.scalar(key)

@@ -78,7 +78,7 @@ def read_pod(template: Mapping, reading: Reading, strays: list[Flaw]) -> Pod | N
         has_deadline=spec.get("activeDeadlineSeconds") is not None,
         cross_namespace_affinity=_has_cross_namespace_affinity(spec.mapping("affinity")),
         has_node_affinity=spec.mapping("affinity", "nodeAffinity").get(REQUIRED) is not None,
-        node_selector={key: text.value for key, text in spec.mapping("nodeSelector").entries().items()},
+        node_selector=spec.mapping("nodeSelector").string_entries(),
         labels=metadata.mapping("labels").entries(),
         annotations=metadata.mapping("annotations").entries(),
         volumes=tuple(filter(None, (_volume(volume, reading) for volume in spec.mappings("volumes")))),

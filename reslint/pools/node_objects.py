@@ -60,17 +60,13 @@ def _nodes_in(text: str, path: str) -> Iterator[NodeSpec]:
             yield from (_node(one) for one in root.mappings("items") or [root] if is_list or one.text("kind") == "Node")
 
 
-def _texts(node: Mapping) -> dict[str, str]:
-    return {key: text.value for key, text in node.entries().items()}
-
-
 def _node(item: Mapping) -> NodeSpec:
     where = f"{item.span.path}:{item.span.line}"
     name = item.mapping("metadata").text("name") or where
-    labels = _texts(item.mapping("metadata", "labels"))
-    written = _texts(item.mapping("status", "capacity"))
+    labels = item.mapping("metadata", "labels").string_entries()
+    written = item.mapping("status", "capacity").string_entries()
     capacity = Numbers(written, f"{where}: status.capacity")
-    written = _texts(item.mapping("status", "allocatable")) or written
+    written = item.mapping("status", "allocatable").string_entries() or written
     room = Numbers(written, f"{where}: status.allocatable")
     taints = map(read_taint, item.mapping("spec").mappings("taints"))
     node = NodeSpec(

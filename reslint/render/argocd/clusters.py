@@ -51,21 +51,19 @@ def _clusters_in(repository: Repository, path: str) -> Iterator[ClusterConfig]:
         if not isinstance(node, Mapping) or node.text("kind") not in _SECRET_MAKERS:
             continue
         secret = node.mapping(*_SECRET_MAKERS[node.text("kind")])
-        labels, annotations = (_texts(secret.mapping("metadata", key)) for key in ("labels", "annotations"))
+        labels, annotations = (secret.mapping("metadata", key).string_entries() for key in ("labels", "annotations"))
         if labels.get(SECRET_TYPE) != "cluster":
             continue
-        data = _texts(secret.mapping("data"))
+        data = secret.mapping("data").string_entries()
         if secret is node:
             data = {key: _decoded(data[key]) for key in ("name", "server", "project") if key in data}
-        data = {key: text for key, text in (data | _texts(secret.mapping("stringData"))).items() if _is_plain(text)}
+        data = {
+            key: text for key, text in (data | secret.mapping("stringData").string_entries()).items() if _is_plain(text)
+        }
         name = data.get("name") or node.mapping("metadata").text("name")
         if _is_plain(name):
             # Where the address is secret, the name stands for it, so that a destination can still be told.
             yield ClusterConfig(name, data.get("server") or name, labels, annotations, data.get("project", ""))
-
-
-def _texts(node: Mapping) -> dict[str, str]:
-    return {key: text.value for key, text in node.entries().items()}
 
 
 def _decoded(text: str) -> str:
